@@ -1,0 +1,1 @@
+"""Which boxes overlap: sweep-and-prune and a hierarchical spatial hash."""

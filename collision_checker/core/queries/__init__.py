@@ -1,0 +1,1 @@
+"""Questions about poses and paths, answered with the two phases."""
