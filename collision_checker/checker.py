@@ -1,0 +1,146 @@
+"""A footprint in a scene: the questions that planners ask."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .core.codes import MALFORMED_PATH
+from .core.geometry import Array
+from .core.tolerances import finest_tolerance
+from .headings import drive, relocate
+from .layers import StillLayer
+from .limits import DEFAULT_BUDGET, MAX_BATCH_POSES, MAX_THREADS
+from .path_checks import PathCheck
+from .paths import Batch, many_paths, one_path
+from .pose_checks import collisions, gaps
+from .results import PathResult, PathResults
+from .scene import Scene
+from .shapes import Shape, ShapeLike, as_shape, outlines_of
+from .validation import as_amount, as_count, as_numbers, as_table, check_choice
+
+
+class Checker:
+    """Checks poses and paths of one footprint. It is cheap to make, and any thread may use it.
+
+    A gap of `margin` or less is always a collision, and one above `margin + tolerance` never is. A call
+    that would take more than `budget` units of work, each a few nanoseconds, answers UNKNOWN.
+    """
+
+    def __init__(
+        self,
+        scene: Scene | Iterable[ShapeLike],
+        footprint: ShapeLike,
+        margin: float = 0.0,
+        tolerance: float = 1e-4,
+        threads: int = 1,
+        *,
+        budget: int = DEFAULT_BUDGET,
+    ) -> None:
+        self._scene = scene if isinstance(scene, Scene) else Scene(scene)
+        self._footprint = as_shape(footprint, "footprint")
+        self._margin = as_amount(margin, "margin")
+        self._tolerance = as_amount(tolerance, "tolerance", positive=True)
+        self._threads = as_count(threads, "threads", MAX_THREADS)
+        self._budget = as_count(budget, "budget", 2**63 - 1)
+        finest = finest_tolerance(self._scene._stack.extent, self._footprint._body.reach)
+        if self._tolerance < finest:
+            raise ValueError(
+                f"a tolerance of {tolerance:g} is too fine for float64 with this scene and footprint: "
+                f"use {finest * 1.05:.2g} or more"
+            )
+
+    @property
+    def scene(self) -> Scene:
+        return self._scene
+
+    @property
+    def footprint(self) -> Shape:
+        return self._footprint
+
+    @property
+    def margin(self) -> float:
+        return self._margin
+
+    @property
+    def tolerance(self) -> float:
+        return self._tolerance
+
+    def collides(self, poses: ArrayLike) -> Array:
+        """Whether each of (N, 3) poses is within the margin of an obstacle. A non-finite pose is True."""
+        table, single = _as_poses(poses)
+        hits = collisions(table, self._footprint._body, self._still_layers(), self._margin, self._threads)
+        return hits[0] if single else hits
+
+    def clearance(self, poses: ArrayLike) -> Array:
+        """The signed gap at each of (N, 3) poses, negative for a depth. A non-finite pose is NaN."""
+        table, single = _as_poses(poses)
+        least = gaps(table, self._footprint._body, self._still_layers(), self._threads)
+        return least[0] if single else least
+
+    def check_path(
+        self,
+        path: ArrayLike,
+        mode: str = "continuous",
+        step: float | None = None,
+        heading: str = "given",
+        times: ArrayLike | None = None,
+        clearance: bool = False,
+    ) -> PathResult:
+        """Check (N, 3) poses, or (N, 2) points driven facing along them, and the motion between.
+
+        `mode="sampled"` checks only the poses or, with `step`, samples between which no point of the
+        footprint moves farther than that. Moving obstacles need `times`, one for each pose.
+        """
+        return self._check(one_path(path, times), mode, step, heading, clearance)[0]
+
+    def check_paths(
+        self,
+        paths: Any,
+        mode: str = "continuous",
+        step: float | None = None,
+        heading: str = "given",
+        times: Any = None,
+        clearance: bool = False,
+        *,
+        offsets: ArrayLike | None = None,
+    ) -> PathResults:
+        """`check_path` for a (P, N, 3) array or a list. A bad path is UNKNOWN and the rest are answered.
+
+        With `offsets`, `paths` and `times` are flat, and path i is rows `offsets[i]:offsets[i + 1]`.
+        """
+        return self._check(many_paths(paths, times, offsets), mode, step, heading, clearance)
+
+    def _check(self, batch: Batch, mode: str, step: float | None, heading: str, clearance: bool) -> PathResults:
+        check_choice(mode, ("continuous", "sampled"), "mode")
+        spacing = math.inf if step is None else as_amount(step, "step", positive=True)
+        driven, stack = drive(batch, heading), self._scene._stack
+        jobs = PathCheck(
+            stack,
+            self._footprint._body,
+            driven.batch,
+            self._margin,
+            self._tolerance,
+            spacing if mode == "sampled" else None,
+            bool(clearance),
+            self._threads,
+        ).run(self._budget)
+        relocate(jobs, batch, driven)
+        for number in batch.faults:
+            jobs[number].reason = MALFORMED_PATH
+        return PathResults(jobs, driven.tangent, batch.faults, stack.id_of)
+
+    def _still_layers(self) -> list[StillLayer]:
+        stack = self._scene._stack
+        if stack.moving:
+            raise ValueError("the scene has moving obstacles, so a pose needs a time: use check_path(times=...)")
+        # Even an empty scene must refuse a non-finite pose.
+        return stack.still or [StillLayer.of_outlines(outlines_of([], []), "auto")]
+
+
+def _as_poses(poses: ArrayLike) -> tuple[Array, bool]:
+    array = as_numbers(poses, "poses")
+    single = array.shape == (3,)
+    return as_table(array[np.newaxis] if single else array, (3,), "poses", MAX_BATCH_POSES), single

@@ -1,0 +1,92 @@
+"""Which movers meet each other."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .core.codes import UNKNOWN, Reason
+from .core.geometry import BOX, Array
+from .core.queries.conflicts import meeting_times
+from .core.queries.encounters import CONTACT, Search
+from .core.queries.state import JOB, make_scratch
+from .core.tracks import sweep_boxes
+from .layers import MovingLayer
+from .limits import DEFAULT_BUDGET, MAX_OBSTACLES, check_count
+from .movers import Mover, moving_layer
+from .overlaps import SweepAndPrune, decode_pairs
+from .results import explain
+from .validation import as_amount
+
+_TOLERANCE = 1e-4
+"""Metres, as a Checker's by default."""
+
+_SIZES_PER_WINDOW = 4.0
+"""How far the average mover travels in a window of time. Shorter windows cost more sweeps than they save."""
+
+_MAX_WINDOWS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Conflicts:
+    """A row for each pair that meets: their indices, a < b, and when they first do."""
+
+    a: Array
+    b: Array
+    time: Array
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+
+def find_conflicts(movers: Iterable[Mover], horizon: float | None = None, margin: float = 0.0) -> Conflicts:
+    """Every pair of movers that come within `margin` by the time `horizon`, by default the tracks' end.
+
+    The search starts with the earliest track. A drifter's starts at time 0.
+    """
+    fleet, margin = list(movers), as_amount(margin, "margin")
+    check_count(len(fleet), MAX_OBSTACLES, "movers")
+    for index, mover in enumerate(fleet):
+        if not isinstance(mover, Mover):
+            raise ValueError(f"movers[{index}] does not move: make it with moving() or drifting()")
+    codes, times = [np.empty(0, np.int64)], [np.empty(0)]
+    if fleet:
+        layer = moving_layer(fleet, range(len(fleet)), "auto")
+        for found in _meetings(layer, *_period(layer, horizon), margin):
+            codes.append(found[0])
+            times.append(found[1])
+    unique, earliest = np.unique(np.concatenate(codes), return_index=True)
+    a, b = decode_pairs(unique).T
+    return Conflicts(a, b, np.concatenate(times)[earliest])
+
+
+def _period(layer: MovingLayer, horizon: float | None) -> tuple[float, float]:
+    times, movers = layer.tracks.waypoints["time"], layer.tracks.movers
+    if horizon is None:
+        if (movers["drifts"] | (movers["vx"] != 0) | (movers["vy"] != 0) | (movers["omega"] != 0)).any():
+            raise ValueError("a mover that drifts or continues never stops: pass horizon=, in seconds")
+        return float(times.min()), float(times.max())
+    end = as_amount(horizon, "horizon")
+    return min(float(times.min()), end), end
+
+
+def _meetings(layer: MovingLayer, start: float, end: float, margin: float) -> Iterable[tuple[Array, Array]]:
+    """The codes of the pairs that meet, and their times, for each window of time in turn."""
+    tracks, search = layer.tracks, Search(CONTACT, margin, _TOLERANCE)
+    boxes, padding = np.empty(len(tracks.movers), BOX), (margin + _TOLERANCE) / 2
+    standing, swept = (sweep_boxes(tracks, start, until, padding, boxes) for until in (start, end))
+    windows = min(max(math.ceil((swept / standing - 1) / _SIZES_PER_WINDOW), 1), _MAX_WINDOWS)
+
+    sweep, jobs = SweepAndPrune(), np.zeros(1, JOB)
+    scratch = make_scratch(0, len(layer.geometry.pieces), layer.longest_track)
+    jobs[0].work = DEFAULT_BUDGET
+    edges = np.linspace(start, end, windows + 1).tolist()
+    for opens, closes in zip(edges, edges[1:]):
+        sweep_boxes(tracks, opens, closes, padding, boxes)
+        pairs = sweep._pair_codes(boxes, "auto")
+        times = np.empty(len(pairs))
+        meeting_times(layer.geometry, tracks, pairs, opens, closes, search, scratch, jobs, times)
+        if jobs[0].status == UNKNOWN:
+            raise RuntimeError(explain(Reason(jobs[0].reason)))
+        yield pairs[times < np.inf], times[times < np.inf]

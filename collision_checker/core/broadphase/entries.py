@@ -1,0 +1,53 @@
+"""What both broadphases are made of."""
+
+from typing import NamedTuple
+
+from ..geometry import Array, record_type
+from ..jit import inline
+
+ENTRY = record_type(
+    xmin="f8",
+    ymin="f8",
+    xmax="f8",
+    ymax="f8",
+    key="f8",  # sweep: the farthest that any entry so far extends; hash: the entry's row
+    item="i8",
+)
+
+LEVEL = record_type(
+    xmin="f8",  # the bounds of its boxes
+    ymin="f8",
+    xmax="f8",
+    ymax="f8",
+    width="f8",  # of its widest box
+    height="f8",
+    scale="f8",  # cells to a metre
+    stride="i8",  # buckets from one row to the next
+    buckets="i8",  # a power of two
+    first_bucket="i8",
+    first_entry="i8",
+    count="i8",
+)
+
+
+class Index(NamedTuple):
+    """Boxes sorted along `axis` or, if there are levels, by their bucket in a spatial hash."""
+
+    entries: Array
+    levels: Array
+    starts: Array  # each bucket's first entry
+    axis: int
+
+
+class Gathered(NamedTuple):
+    found: int
+    scanned: int
+
+
+PAIR_SHIFT = 32
+"""A pair of items is one int64, the lower item in its upper half, so that sorting orders the pairs."""
+
+
+@inline
+def pair_code(a: int, b: int) -> int:
+    return min(a, b) << PAIR_SHIFT | max(a, b)

@@ -1,0 +1,167 @@
+"""Points, boxes and placements, as scalars that stay in registers."""
+
+import math
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .jit import inline
+from .tolerances import TAME_YAW
+
+Array: TypeAlias = np.ndarray
+Integer: TypeAlias = int | np.int64
+Record: TypeAlias = Any
+"""One row of a record array. Kernels pass it by reference."""
+
+
+def record_type(**fields: str) -> np.dtype:
+    """A dtype whose rows have attributes, with the JIT on or off."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+POINT = record_type(x="f8", y="f8")
+POSE = record_type(x="f8", y="f8", yaw="f8")
+BOX = record_type(xmin="f8", ymin="f8", xmax="f8", ymax="f8")
+
+
+def as_records(rows: Array, dtype: np.dtype) -> Array:
+    """A view of a contiguous float64 table with one record to a row."""
+    return rows.reshape(-1).view(dtype)
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+
+
+class Box(NamedTuple):
+    xmin: float
+    ymin: float
+    xmax: float
+    ymax: float
+
+
+class Placement(NamedTuple):
+    """A pose with its yaw's cosine and sine."""
+
+    x: float
+    y: float
+    cos: float
+    sin: float
+
+
+@inline
+def minus(a: Record, b: Record) -> Point:
+    return Point(a.x - b.x, a.y - b.y)
+
+
+@inline
+def scaled(a: Record, factor: float) -> Point:
+    return Point(a.x * factor, a.y * factor)
+
+
+@inline
+def dot(a: Record, b: Record) -> float:
+    return a.x * b.x + a.y * b.y
+
+
+@inline
+def cross(a: Record, b: Record) -> float:
+    return a.x * b.y - a.y * b.x
+
+
+@inline
+def length(a: Record) -> float:
+    return math.sqrt(dot(a, a))
+
+
+@inline
+def lerp(start: float, end: float, fraction: float) -> float:
+    return start + (end - start) * fraction
+
+
+@inline
+def placement(x: float, y: float, yaw: float) -> Placement:
+    return Placement(x, y, math.cos(yaw), math.sin(yaw))
+
+
+@inline
+def rotated(a: Record, at: Placement) -> Point:
+    return Point(at.cos * a.x - at.sin * a.y, at.sin * a.x + at.cos * a.y)
+
+
+@inline
+def unrotated(a: Record, at: Placement) -> Point:
+    return Point(at.cos * a.x + at.sin * a.y, at.cos * a.y - at.sin * a.x)
+
+
+@inline
+def placed(a: Record, at: Placement) -> Point:
+    turned = rotated(a, at)
+    return Point(at.x + turned.x, at.y + turned.y)
+
+
+@inline
+def unplaced(a: Record, at: Placement) -> Point:
+    return unrotated(minus(a, at), at)
+
+
+@inline
+def seen_from(frame: Placement, at: Placement) -> Placement:
+    origin, heading = unplaced(at, frame), unrotated(Point(at.cos, at.sin), frame)
+    return Placement(origin.x, origin.y, heading.x, heading.y)
+
+
+@inline
+def tame(yaw: float) -> float:
+    return yaw if abs(yaw) <= TAME_YAW else math.atan2(math.sin(yaw), math.cos(yaw))
+
+
+@inline
+def shorter_turn(start: float, end: float) -> float:
+    turn = end - start
+    if abs(turn) <= math.pi:
+        return turn
+    turn = tame(end) - tame(start)
+    return turn - math.tau * math.floor(turn / math.tau + 0.5)
+
+
+@inline
+def empty_box() -> Box:
+    return Box(math.inf, math.inf, -math.inf, -math.inf)
+
+
+@inline
+def box_around(a: Record, radius: float) -> Box:
+    return Box(a.x - radius, a.y - radius, a.x + radius, a.y + radius)
+
+
+@inline
+def grown(box: Record, by: float) -> Box:
+    return Box(box.xmin - by, box.ymin - by, box.xmax + by, box.ymax + by)
+
+
+@inline
+def joined(a: Record, b: Record) -> Box:
+    return Box(min(a.xmin, b.xmin), min(a.ymin, b.ymin), max(a.xmax, b.xmax), max(a.ymax, b.ymax))
+
+
+@inline
+def including(box: Box, a: Record) -> Box:
+    return joined(box, Box(a.x, a.y, a.x, a.y))
+
+
+@inline
+def longer_side(box: Record) -> float:
+    return max(box.xmax - box.xmin, box.ymax - box.ymin)
+
+
+@inline
+def overlap(a: Record, b: Record) -> bool:
+    # `&`, not `and`: these four outcomes are too random for the branch predictor.
+    return (a.xmin <= b.xmax) & (b.xmin <= a.xmax) & (a.ymin <= b.ymax) & (b.ymin <= a.ymax)
+
+
+@inline
+def store_box(into: Record, box: Record) -> None:
+    into.xmin, into.ymin, into.xmax, into.ymax = box.xmin, box.ymin, box.xmax, box.ymax

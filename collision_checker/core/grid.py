@@ -1,0 +1,77 @@
+"""Occupancy grids: their outline for distances, their cells for what is inside."""
+
+from typing import NamedTuple
+
+from .codes import NONE
+from .geometry import Array, Placement, Point, unplaced
+from .jit import inline, kernel
+
+LONGEST_RUN = 32
+"""Cell sides joined into one edge. Longer edges would widen every look-up in the index."""
+
+
+class Grid(NamedTuple):
+    cells: Array  # [row, column]: the reason for a hit there, or NONE
+    outside: int  # the same, beyond the cells
+    resolution: float
+    origin: Placement
+    filled: bool  # False when only the cells' centres block
+
+
+@inline
+def _cell(cells: Array, outside: int, row: int, column: int) -> int:
+    if 0 <= row < cells.shape[0] and 0 <= column < cells.shape[1]:
+        return int(cells[row, column])
+    return outside
+
+
+@inline
+def reason_at(grid: Grid, point: Point) -> int:
+    local = unplaced(point, grid.origin)
+    row, column = local.y / grid.resolution, local.x / grid.resolution
+    if not (0 <= row < grid.cells.shape[0] and 0 <= column < grid.cells.shape[1]):
+        return grid.outside
+    return int(grid.cells[int(row), int(column)]) if grid.filled else NONE
+
+
+@inline
+def _side(a: int, b: int) -> int:
+    """The reason for a hit on the side between two cells: NONE unless just one is blocked."""
+    return a + b if a == NONE or b == NONE else NONE
+
+
+@inline
+def _emit(edges: Array, count: int, x0: int, y0: int, x1: int, y1: int, reason: int) -> int:
+    if count < len(edges):
+        edge = edges[count]
+        edge[0], edge[1], edge[2], edge[3], edge[4] = x0, y0, x1, y1, reason
+    return count + 1
+
+
+@kernel
+def trace_outline(cells: Array, outside: int, open_runs: Array, edges: Array) -> int:
+    """Write the edges between free and blocked as rows (x0, y0, x1, y1, reason), in cells.
+
+    Returns their number, even if they do not all fit. `open_runs` is zeros, (columns + 1, 2).
+    """
+    count = 0
+    for row in range(cells.shape[0] + 1):
+        run_reason = run_start = 0
+        here = below = outside
+        for column in range(cells.shape[1] + 1):
+            left = here
+            here, below = _cell(cells, outside, row, column), _cell(cells, outside, row - 1, column)
+
+            reason = _side(here, below)
+            if reason != run_reason or (reason != NONE and column - run_start == LONGEST_RUN):
+                if run_reason != NONE:
+                    count = _emit(edges, count, run_start, row, column, row, run_reason)
+                run_reason, run_start = reason, column
+
+            reason = _side(here, left)
+            rising_reason, rising_start = open_runs[column, 0], open_runs[column, 1]
+            if reason != rising_reason or (reason != NONE and row - rising_start == LONGEST_RUN):
+                if rising_reason != NONE:
+                    count = _emit(edges, count, column, rising_start, column, row, rising_reason)
+                open_runs[column, 0], open_runs[column, 1] = reason, row
+    return count

@@ -1,0 +1,51 @@
+"""Whether a point is inside: the side test for convex pieces, ray casting for other rings."""
+
+from ..geometry import Array, Point, cross, minus
+from ..jit import helper, inline
+from ..pieces import CUTOUT, FILL, Geometry
+
+NOWHERE = -1
+
+
+@inline
+def in_convex(points: Array, point: Point) -> bool:
+    for index in range(len(points)):
+        if cross(minus(points[index], points[index - 1]), minus(point, points[index])) < 0:
+            return False
+    return len(points) > 2
+
+
+@inline
+def winding(geometry: Geometry, ring: int, point: Point) -> int:
+    """How often a ring goes round a point, from the edges that a ray along +x crosses.
+
+    Edge number n knows the y range of the next `n & -n` edges, so most are skipped in long runs.
+    """
+    turns, number = 0, 1
+    while number < geometry.pieces[ring].count:
+        edge = geometry.pieces[ring + number]
+        if not edge.run_low <= point.y < edge.run_high:
+            number += number & -number
+            continue
+        start, end = geometry.vertices[edge.first], geometry.vertices[edge.first + 1]
+        side = cross(minus(end, start), minus(point, start))
+        turns += int(start.y <= point.y < end.y and side > 0) - int(end.y <= point.y < start.y and side < 0)
+        number += 1
+    return turns
+
+
+@helper
+def fill_holding(geometry: Geometry, items: Array, point: Point) -> int:
+    """The first FILL among the items that holds a point outside its holes, or NOWHERE.
+
+    The items are in order, so each polygon's holes come straight after it.
+    """
+    holder = NOWHERE
+    for item in items:
+        kind = geometry.pieces[item].kind
+        if kind == FILL and holder != NOWHERE:
+            break
+        may_change = kind == (FILL if holder == NOWHERE else CUTOUT)
+        if may_change and winding(geometry, item, point) != 0:
+            holder = item if kind == FILL else NOWHERE
+    return holder

@@ -1,0 +1,92 @@
+"""GJK: the gap between two convex pieces is the distance from the origin to their Minkowski difference.
+
+`a` stands at a placement in `b`'s frame. The difference is taken as b - a, so that the direction to its
+nearest point is the normal from a to b. It is never built: `_support` gives its extreme vertex along any
+direction, and a simplex of one or two such vertices walks towards the origin.
+"""
+
+import math
+from typing import NamedTuple
+
+from ..geometry import Array, Placement, Point, cross, dot, length, minus, rotated, scaled, unrotated
+from ..jit import helper, inline
+from ..pieces import Convex
+from ..tolerances import EPSILON
+
+_SPARE_ITERATIONS = 16
+"""Exact arithmetic needs no more than one iteration for each vertex."""
+
+
+class Separation(NamedTuple):
+    """An empty slab `gap` wide lies between the pieces, across `normal`. So `gap` is never too large."""
+
+    gap: float
+    normal: Point
+
+
+@inline
+def extreme(points: Array, origin: Point, direction: Point) -> int:
+    """The point farthest along a direction. `origin` is subtracted first, to keep digits far from zero."""
+    best, farthest = 0, -math.inf
+    for index in range(len(points)):
+        along = dot(minus(points[index], origin), direction)
+        best = index if along > farthest else best
+        farthest = max(farthest, along)
+    return best
+
+
+@inline
+def _support(a: Convex, at: Placement, b: Convex, normal: Point) -> Point:
+    """The vertex of b - a that lies least far along `normal`."""
+    of_a = a.points[extreme(a.points, Point(0.0, 0.0), unrotated(normal, at))]
+    of_b = b.points[extreme(b.points, Point(at.x, at.y), scaled(normal, -1.0))]
+    return minus(minus(of_b, at), rotated(of_a, at))
+
+
+@helper
+def separate(a: Convex, at: Placement, b: Convex, guess: Point, enough: float) -> Separation:
+    """The widest slab between two pieces, or the first found that is wider than `enough`.
+
+    `guess` is a unit vector. The gap is -inf if the pieces overlap before rounding, and NaN at the cap.
+    """
+    radii = a.radius + b.radius
+    normal = guess
+    p = q = _support(a, at, b, normal)
+    if dot(p, normal) - radii > enough:
+        return Separation(dot(p, normal) - radii, normal)
+
+    for _ in range(len(a.points) + len(b.points) + _SPARE_ITERATIONS):
+        edge = minus(q, p)
+        on_edge = dot(p, edge) < 0 < dot(q, edge)
+        if on_edge:
+            # The edge's own normal stays accurate however near the origin is.
+            normal = scaled(Point(edge.y, -edge.x), math.copysign(1 / length(edge), cross(p, edge)))
+        else:
+            p = q = p if dot(p, edge) >= 0 else q
+            if dot(p, p) == 0:
+                return Separation(-math.inf, normal)
+            normal = scaled(p, 1 / length(p))
+
+        w = _support(a, at, b, normal)
+        gap, advance = dot(w, normal) - radii, minus(p, w)
+        noise = 2 * EPSILON * (abs(advance.x) + abs(advance.y))
+        if gap > enough or w == q or dot(advance, normal) <= noise:
+            return Separation(gap, normal)
+
+        if on_edge:
+            orientation = cross(advance, edge)
+            past_p = cross(w, minus(p, w)) * orientation < 0
+            past_q = cross(minus(q, w), w) * orientation < 0
+            if not (past_p or past_q):
+                return Separation(-math.inf, normal)
+            if not past_p or (past_q and dot(w, advance) >= 0):
+                p = q
+        q = w
+    return Separation(math.nan, normal)
+
+
+@inline
+def direction_to(offset: Point) -> Point:
+    """A first guess at the normal."""
+    size = length(offset)
+    return scaled(offset, 1 / size) if size > 1e-100 else Point(1.0, 0.0)

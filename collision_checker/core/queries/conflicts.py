@@ -1,0 +1,74 @@
+"""When two movers first meet, within one window of time."""
+
+import math
+
+from ..broadphase.entries import PAIR_SHIFT
+from ..codes import FREE, UNKNOWN
+from ..geometry import Array, Record, lerp, placement, seen_from
+from ..jit import inline, kernel
+from ..narrowphase.containment import NOWHERE
+from ..pieces import Geometry
+from ..tolerances import rounding_for
+from ..tracks import Tracks, state_at, state_before, waypoint_after
+from .advancement import NEVER, leg_at
+from .encounters import Search, meet_mover
+from .nearest import enclosure_among
+from .state import Scratch
+
+
+@kernel
+def meeting_times(
+    geometry: Geometry,
+    tracks: Tracks,
+    pairs: Array,
+    start: float,
+    end: float,
+    search: Search,
+    scratch: Scratch,
+    jobs: Array,
+    times: Array,
+) -> None:
+    """Write each pair's time, or inf. Stops if the one job, which holds the budget, becomes UNKNOWN."""
+    job = jobs[0]
+    job.status = FREE
+    for index in range(len(pairs)):
+        a, b = tracks.movers[pairs[index] >> PAIR_SHIFT], tracks.movers[pairs[index] & (1 << PAIR_SHIFT) - 1]
+        times[index] = math.inf
+        if start > min(a.until, b.until) or job.status == UNKNOWN:
+            continue
+        body = Geometry(geometry.vertices, geometry.pieces[a.first_piece : a.end_piece])
+        if len(body.pieces) + b.end_piece - b.first_piece > 2 and _nested(body, a, geometry, b, tracks, start, scratch):
+            times[index] = start
+            continue
+        knots = scratch.knots[: _load_track(tracks, a, start, min(end, a.until), scratch.knots, job)]
+        station = meet_mover(body, knots, geometry, tracks, b, search, scratch, job)
+        if station != NEVER:
+            leg = leg_at(knots, station)
+            times[index] = lerp(knots[leg].time, knots[leg + 1].time, station - leg)
+
+
+@inline
+def _nested(
+    body: Geometry, a: Record, geometry: Geometry, b: Record, tracks: Tracks, time: float, scratch: Scratch
+) -> bool:
+    own, other = state_at(tracks, a, time), state_at(tracks, b, time)
+    at = seen_from(placement(other.x, other.y, other.yaw), placement(own.x, own.y, own.yaw))
+    items = scratch.counting[b.first_piece : b.end_piece]
+    return enclosure_among(body, at, geometry, items, scratch.counting).owner != NOWHERE
+
+
+@inline
+def _load_track(tracks: Tracks, mover: Record, start: float, end: float, knots: Array, job: Record) -> int:
+    upcoming, time, count, extent = waypoint_after(tracks, mover, start), start, 0, 0.0
+    while True:
+        state, knot = state_before(tracks, mover, upcoming, time), knots[count]
+        knot.x, knot.y, knot.yaw, knot.swell = state
+        knot.time = time
+        extent = max(extent, max(abs(state.x), abs(state.y)) + state.swell + mover.reach * abs(state.yaw))
+        count += 1
+        if time == end and count > 1:
+            job.rounding = rounding_for(extent, mover.reach)
+            return count
+        time = end
+        if upcoming < mover.end_waypoint and tracks.waypoints[upcoming].time < end:
+            time, upcoming = tracks.waypoints[upcoming].time, upcoming + 1

@@ -1,0 +1,95 @@
+"""Follow paths without a gap between poses, to their first contact or their closest approach.
+
+Only outlines are compared. Nothing gets inside anything without crossing its outline, so `sampled` need
+settle containment at the first pose alone.
+"""
+
+from ..broadphase.sorting import sort_items
+from ..codes import BUDGET, COLLISION, FREE, UNKNOWN
+from ..geometry import Array, Record, grown, overlap
+from ..jit import inline, kernel
+from ..pieces import is_outline
+from ..tracks import swept_box
+from .advancement import NEVER
+from .encounters import CONTACT, Circle, Search, meet_mover, meet_piece, range_of_interest
+from .state import Body, Layer, Query, Scratch, give_up, locate, moves, note_contact
+from .windows import Window, before_first_window, next_window, set_times, spot_at
+
+
+@kernel
+def sweep_paths(query: Query, body: Body, layer: Layer, goal: int, scratch: Scratch, jobs: Array) -> None:
+    search = Search(goal, query.margin, query.tolerance)
+    for job in jobs:
+        side = 1
+        while job.status == FREE or (job.status == COLLISION and goal == CONTACT):
+            _follow(query, body, layer, search, side, scratch, job)
+            if side < 0 or not job.half_turn:
+                break
+            side = -1
+
+
+@inline
+def _follow(
+    query: Query, body: Body, layer: Layer, search: Search, side: int, scratch: Scratch, job: Record
+) -> None:
+    window = before_first_window()
+    while job.status != UNKNOWN and window.start + window.span < _segments_of_interest(job):
+        radius = body.reach + range_of_interest(search, job) + job.rounding
+        window = next_window(query, job, window, side, layer.index, radius, scratch)
+        knots, items = scratch.knots[: window.knots], scratch.found[: window.found]
+        if job.work < 0:
+            give_up(job, BUDGET)
+        if len(items) == 0:
+            continue
+        sort_items(items)  # so that the answer does not depend on the broadphase
+        if moves(layer):
+            set_times(query, job, window, layer.clock, knots)
+            station = _meet_movers(body, layer, items, window, search, scratch, job)
+        else:
+            station = _meet_pieces(body, layer, items, window, search, scratch, job)
+        if station == NEVER or job.status == UNKNOWN:
+            continue
+        spot = spot_at(query, job, window, knots, station)
+        if search.goal == CONTACT:
+            note_contact(job, spot)
+        else:
+            locate(job, spot)
+
+
+@inline
+def _segments_of_interest(job: Record) -> float:
+    if job.status == COLLISION:
+        return job.segment - job.first + job.fraction
+    return max(job.last - job.first, 1)
+
+
+@inline
+def _meet_pieces(
+    body: Body, layer: Layer, items: Array, window: Window, search: Search, scratch: Scratch, job: Record
+) -> float:
+    best, knots = NEVER, scratch.knots[: window.knots]
+    for item in items:
+        piece = layer.geometry.pieces[item]
+        if is_outline(piece):
+            bound = Circle(piece.x, piece.y, piece.outer)
+            best = meet_piece(
+                body.geometry, layer.geometry, piece, bound, knots, window.stride, search, scratch.stack, job, best
+            )
+    return best
+
+
+@inline
+def _meet_movers(
+    body: Body, layer: Layer, items: Array, window: Window, search: Search, scratch: Scratch, job: Record
+) -> float:
+    best, knots = NEVER, scratch.knots[: window.knots]
+    for item in items:
+        mover = layer.tracks.movers[item]
+        job.work -= 8
+        near = grown(window.box, body.reach + range_of_interest(search, job) + job.rounding)
+        if knots[0].time > mover.until or job.status == UNKNOWN:
+            continue
+        if overlap(near, swept_box(layer.tracks, mover, knots[0].time, knots[-1].time)):
+            station = meet_mover(body.geometry, knots, layer.geometry, layer.tracks, mover, search, scratch, job)
+            best = min(best, station) if search.goal == CONTACT or station == NEVER else station
+    return best

@@ -1,0 +1,124 @@
+"""Each piece of a body against an obstacle's piece or a mover, over a run of knots."""
+
+from typing import NamedTuple
+
+from ..codes import BUDGET, TOO_FINE, UNKNOWN
+from ..geometry import Array, Point, Record, dot, lerp, minus
+from ..jit import helper, inline
+from ..pieces import Geometry, convex_of, is_outline
+from ..tolerances import CLEARANCE_SLACK, ROUNDINGS_PER_TOLERANCE, TURNING_CLEARANCE_SLACK, rounding_for
+from ..tracks import Tracks
+from .advancement import NEVER, Encounter, closest_approach, first_contact, leg_at
+from .state import Scratch, give_up
+from .windows import merge_with_track
+
+CONTACT, CLEARANCE = range(2)
+
+
+class Search(NamedTuple):
+    goal: int
+    margin: float
+    tolerance: float
+
+
+class Circle(NamedTuple):
+    x: float
+    y: float
+    radius: float
+
+
+@inline
+def range_of_interest(search: Search, job: Record) -> float:
+    return search.margin + search.tolerance if search.goal == CONTACT else job.gap
+
+
+@inline
+def _stations_within(knots: Array, circle: Circle, stride: float) -> tuple[float, float]:
+    """Brackets the stations at which the origin is in a circle. Each is within half a leg of a knot."""
+    limit = (circle.radius + stride / 2) ** 2
+    first, last = len(knots), -1
+    for index in range(len(knots)):
+        offset = minus(knots[index], circle)
+        near = dot(offset, offset) <= limit
+        first, last = min(first, index if near else first), index if near else last
+    return max(first - 0.5, 0.0), min(last + 0.5, len(knots) - 1.0)
+
+
+@inline
+def _slack(pair: Encounter, job: Record) -> float:
+    turning = 0.0
+    for knot in pair.knots:
+        turning += pair.a.reach * abs(knot.yaw - pair.knots[0].yaw)
+        turning += pair.b.reach * abs(knot.other_yaw - pair.knots[0].other_yaw)
+    return max(CLEARANCE_SLACK, 2 * job.rounding) + min(turning, TURNING_CLEARANCE_SLACK)
+
+
+@helper
+def meet_piece(
+    body: Geometry,
+    geometry: Geometry,
+    piece: Record,
+    bound: Circle,
+    knots: Array,
+    stride: float,
+    search: Search,
+    stack: Array,
+    job: Record,
+    best: float,
+) -> float:
+    """The station of an earlier contact, or of a closer approach, than `best`; or else `best`.
+
+    `bound` holds the piece throughout. `stride` is the longest leg between the knots.
+    """
+    for own in body.pieces:
+        if not is_outline(own) or job.status == UNKNOWN:
+            continue
+        job.work -= 1 + len(knots) // 4
+        if job.work < 0:
+            give_up(job, BUDGET)
+        near = bound.radius + own.reach + own.radius + range_of_interest(search, job) + job.rounding
+        low, high = _stations_within(knots, Circle(bound.x, bound.y, near), stride)
+        if search.goal == CONTACT:
+            high = min(high, best)
+        if low > high:
+            continue
+        pair = Encounter(
+            convex_of(body, own), convex_of(geometry, piece), knots, Point(bound.x, bound.y), low, high
+        )
+        if search.goal == CONTACT:
+            best = min(best, first_contact(pair, search.margin, search.tolerance, job))
+            continue
+        slack = _slack(pair, job)
+        closest = closest_approach(pair, slack, stack, job)
+        job.clearance = min(job.clearance, job.gap - slack - job.rounding)
+        best = best if closest == NEVER else closest
+    return best
+
+
+@inline
+def meet_mover(
+    body: Geometry,
+    knots: Array,
+    geometry: Geometry,
+    tracks: Tracks,
+    mover: Record,
+    search: Search,
+    scratch: Scratch,
+    job: Record,
+) -> float:
+    """The station, among the body's timed knots, of the first contact or a closer approach; or NEVER."""
+    merged = merge_with_track(knots, tracks, mover, scratch.relative)
+    relative = scratch.relative[: merged.knots]
+    job.work -= 4 * merged.knots
+    job.rounding = max(job.rounding, rounding_for(merged.extent, mover.reach))
+    if not job.rounding * ROUNDINGS_PER_TOLERANCE <= search.tolerance:
+        give_up(job, TOO_FINE)
+    best = NEVER
+    for piece in geometry.pieces[mover.first_piece : mover.end_piece]:
+        if is_outline(piece):
+            bound = Circle(0.0, 0.0, piece.reach + piece.radius + relative[-1].swell)
+            best = meet_piece(body, geometry, piece, bound, relative, merged.stride, search, scratch.stack, job, best)
+    if best == NEVER:
+        return NEVER
+    leg = leg_at(relative, best)
+    return lerp(relative[leg].station, relative[leg + 1].station, best - leg)

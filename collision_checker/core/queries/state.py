@@ -1,0 +1,140 @@
+"""What the query kernels are given, and what they write."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..broadphase.entries import Index
+from ..codes import COLLISION, UNKNOWN
+from ..geometry import Array, Record, record_type
+from ..grid import Grid
+from ..jit import inline
+from ..pieces import Geometry
+from ..tracks import Tracks
+
+WINDOW = 16
+"""Path segments that share one look-up in the broadphase. A power of two."""
+
+_DEEPEST_BISECTION = 128
+
+KNOT = record_type(
+    x="f8",  # the robot's origin, less the obstacle's if that moves
+    y="f8",
+    yaw="f8",  # unwrapped
+    other_yaw="f8",
+    swell="f8",  # metres by which the two have grown
+    time="f8",
+    station="f8",  # where among the robot's own knots this is
+)
+"""Between two knots all of these change at a steady rate. Station 2.5 is half way from knot 2 to knot 3."""
+
+INTERVAL = record_type(low="f8", high="f8")
+
+JOB = record_type(
+    first="i8",  # pose
+    last="i8",
+    work="i8",  # left to spend
+    rounding="f8",  # metres by which a gap may be off
+    gap="f8",  # the least seen so far
+    segment="i8",  # of the first contact or, while free, of `gap`
+    fraction="f8",
+    x="f8",
+    y="f8",
+    yaw="f8",
+    time="f8",
+    travelled="f8",
+    clearance="f8",
+    s="f8",
+    nearest="f8",  # the gap at that pose, to this:
+    obstacle="i8",
+    point_x="f8",
+    point_y="f8",
+    normal_x="f8",
+    normal_y="f8",
+    status="u1",
+    reason="u1",
+    proved="?",
+    half_turn="?",  # seen on the way
+)
+"""A path, or a stretch of a long one. Each layer of the scene narrows the answer in turn."""
+
+
+class Body(NamedTuple):
+    geometry: Geometry
+    reach: float  # of any point from the origin, rounding included
+    hollow: bool  # it has FILL pieces
+
+
+class Layer(NamedTuple):
+    """Pieces that stand still or, if there are tracks, movers. The index holds the one or the other."""
+
+    geometry: Geometry
+    index: Index
+    grid: Grid
+    tracks: Tracks
+    hollow: bool  # something can be inside it and touch no piece
+    first_obstacle: int
+    clock: float  # its time at the query's time 0
+
+
+class Query(NamedTuple):
+    poses: Array
+    times: Array  # empty if there are none
+    margin: float
+    tolerance: float
+    step: float  # between samples; inf for the given poses
+
+
+class Scratch(NamedTuple):
+    found: Array
+    knots: Array  # the robot's
+    relative: Array  # the robot's and a mover's, merged
+    stack: Array
+    counting: Array  # 0, 1, 2, ...: lists all the pieces of a body or a mover
+
+
+class Spot(NamedTuple):
+    """A place on a path."""
+
+    segment: int
+    fraction: float
+    x: float
+    y: float
+    yaw: float
+    time: float
+
+
+def make_scratch(items: int, pieces: int = 0, waypoints: int = 0) -> Scratch:
+    """Room for one thread, given the most that a look-up finds, a body or movers have, and a track has."""
+    knots = max(WINDOW, waypoints) + 2
+    return Scratch(
+        np.empty(items + 1, np.int64),
+        np.zeros(knots, KNOT),
+        np.empty(knots + waypoints + 1, KNOT),
+        np.empty(_DEEPEST_BISECTION, INTERVAL),
+        np.arange(pieces, dtype=np.int64),
+    )
+
+
+@inline
+def moves(layer: Layer) -> bool:
+    return len(layer.tracks.movers) > 0
+
+
+@inline
+def give_up(job: Record, reason: int) -> None:
+    job.status, job.reason = UNKNOWN, reason
+
+
+@inline
+def locate(job: Record, spot: Spot) -> None:
+    job.segment, job.fraction, job.x, job.y, job.yaw, job.time = spot
+
+
+@inline
+def note_contact(job: Record, spot: Spot) -> None:
+    """Keep the earliest."""
+    earlier = spot.segment < job.segment or (spot.segment == job.segment and spot.fraction < job.fraction)
+    if job.status != COLLISION or earlier:
+        job.status = COLLISION
+        locate(job, spot)

@@ -1,0 +1,160 @@
+"""A path is followed a window at a time: its knots, its swept box, and what the broadphase finds there."""
+
+import math
+from typing import NamedTuple
+
+from ..broadphase.entries import Index
+from ..broadphase.index import gather
+from ..geometry import (
+    Array,
+    Box,
+    Record,
+    box_around,
+    dot,
+    grown,
+    including,
+    lerp,
+    longer_side,
+    minus,
+    shorter_turn,
+    tame,
+)
+from ..jit import helper, inline
+from ..tolerances import HALF_TURN_BAND
+from ..tracks import Tracks, state_before, waypoint_after
+from .advancement import leg_at, moment_at
+from .state import WINDOW, Query, Scratch, Spot
+
+_CROWD = 48
+"""Finding more than this halves the window, while that still shrinks its box much."""
+
+_SHORTEST_SPAN = 2.0**-30
+
+
+class Window(NamedTuple):
+    """Whole segments, or a part of one. `start` and `span` count segments from the job's first pose."""
+
+    start: float
+    span: float
+    knots: int
+    box: Box  # of the robot's origin
+    stride: float  # the longest leg
+    found: int
+
+
+@inline
+def turn_between(start: float, end: float, side: int, job: Record) -> float:
+    """The shorter turn. Half a turn has none: it goes to `side`, and the job is marked for the other."""
+    if abs(end - start) < 3:
+        return end - start
+    turn = shorter_turn(start, end)
+    if abs(turn) < math.pi - HALF_TURN_BAND:
+        return turn
+    job.half_turn = True
+    return turn if turn * side > 0 else turn + side * math.tau
+
+
+@inline
+def _load(query: Query, job: Record, start: float, span: float, side: int, knots: Array) -> Window:
+    first = job.first + int(start)
+    poses = query.poses[first : min(first + math.ceil(span), job.last) + 1]
+    yaw, previous, box, stride = tame(poses[0].yaw), poses[0], box_around(poses[0], 0.0), 0.0
+    for index in range(len(poses)):
+        pose, knot = poses[index], knots[index]
+        yaw += turn_between(previous.yaw, pose.yaw, side, job)
+        knot.x, knot.y, knot.yaw = pose.x, pose.y, yaw
+        box, stride = including(box, pose), max(stride, dot(minus(pose, previous), minus(pose, previous)))
+        previous = pose
+    if len(poses) == 1:
+        knots[1].x, knots[1].y, knots[1].yaw = previous.x, previous.y, yaw
+    if span < 1:
+        a, b = moment_at(knots[:2], start % 1), moment_at(knots[:2], start % 1 + span)
+        knots[0].x, knots[0].y, knots[0].yaw, knots[1].x, knots[1].y, knots[1].yaw = a[:3] + b[:3]
+        box, stride = including(box_around(a, 0.0), b), stride * span * span
+    return Window(start, span, max(len(poses), 2), box, math.sqrt(stride), 0)
+
+
+@inline
+def before_first_window() -> Window:
+    return Window(-float(WINDOW), float(WINDOW), 0, Box(0.0, 0.0, 0.0, 0.0), 0.0, 0)
+
+
+@inline
+def next_window(
+    query: Query, job: Record, previous: Window, side: int, index: Index, radius: float, scratch: Scratch
+) -> Window:
+    """Load the knots that follow, and gather the items within `radius` of them."""
+    start, span = previous.start + previous.span, previous.span
+    if span < WINDOW and start % (2 * span) == 0:
+        span *= 2
+    while True:
+        window = _load(query, job, start, span, side, scratch.knots)
+        found, scanned = gather(index, grown(window.box, radius), scratch.found)
+        job.work -= window.knots + scanned
+        if found <= _CROWD or longer_side(window.box) <= 2 * radius or span <= _SHORTEST_SPAN:
+            return Window(start, span, window.knots, window.box, window.stride, found)
+        span /= 2
+
+
+@inline
+def _place(job: Record, window: Window, knots: Array, station: float) -> tuple[int, float]:
+    leg = leg_at(knots, station)
+    whole = int(window.start)
+    return job.first + whole + leg, window.start - whole + (station - leg) * min(window.span, 1.0)
+
+
+@inline
+def time_at(query: Query, job: Record, segment: int, fraction: float) -> float:
+    if len(query.times) == 0:
+        return math.nan
+    end = query.times[min(segment + 1, job.last)]
+    return end if fraction == 1 else min(lerp(query.times[segment], end, fraction), end)
+
+
+@inline
+def spot_at(query: Query, job: Record, window: Window, knots: Array, station: float) -> Spot:
+    segment, fraction = _place(job, window, knots, station)
+    now = moment_at(knots, station)
+    return Spot(segment, fraction, now.x, now.y, now.yaw, time_at(query, job, segment, fraction))
+
+
+@inline
+def set_times(query: Query, job: Record, window: Window, clock: float, knots: Array) -> None:
+    for index in range(len(knots)):
+        segment, fraction = _place(job, window, knots, float(index))
+        knots[index].time = time_at(query, job, segment, fraction) + clock
+
+
+class Merged(NamedTuple):
+    knots: int
+    stride: float
+    extent: float  # the largest coordinate of the mover, or turn at its reach
+
+
+@helper
+def merge_with_track(knots: Array, tracks: Tracks, mover: Record, merged: Array) -> Merged:
+    """The robot's motion relative to a mover, with a knot wherever either has one, until it vanishes."""
+    upcoming = waypoint_after(tracks, mover, knots[0].time)
+    count, knot, stride, extent = 0, 0, 0.0, 0.0
+    while knot < len(knots):
+        time, station = knots[knot].time, float(knot)
+        waypoint_time = tracks.waypoints[upcoming].time if upcoming < mover.end_waypoint else math.inf
+        if min(waypoint_time, mover.until) < time:
+            if count > 0 and merged[count - 1].time >= mover.until:
+                break
+            time = min(waypoint_time, mover.until)
+            station -= (knots[knot].time - time) / (knots[knot].time - knots[knot - 1].time)
+        else:
+            knot += 1
+        upcoming += int(waypoint_time <= time)
+
+        own, other, into = moment_at(knots, station), state_before(tracks, mover, upcoming, time), merged[count]
+        into.x, into.y, into.yaw, into.other_yaw = own.x - other.x, own.y - other.y, own.yaw, other.yaw
+        into.swell, into.time, into.station = own.swell + other.swell, time, station
+        leg = minus(into, merged[max(count - 1, 0)])
+        stride = max(stride, dot(leg, leg))
+        extent = max(extent, max(abs(other.x), abs(other.y)) + other.swell + mover.reach * abs(other.yaw))
+        count += 1
+    if count == 1:
+        merged[1] = merged[0]
+    return Merged(max(count, 2), math.sqrt(stride), extent)

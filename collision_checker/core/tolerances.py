@@ -1,0 +1,53 @@
+"""Every numerical threshold of the kernels."""
+
+from .jit import inline
+
+EPSILON = 2.0**-52
+
+MAX_COORDINATE = 1e10
+"""Metres, radians or seconds. float64 steps by 2 micrometres there."""
+
+TAME_YAW = 1024.0
+"""Radians. A larger yaw is wrapped before anything is added to it."""
+
+HALF_TURN_BAND = 1e-9
+"""Radians. A turn this close to pi has no shorter way round, and is checked both ways."""
+
+SAME_VERTEX = 1e-13
+"""Metres. Neighbouring vertices this close are one."""
+
+HARMLESS_DENT = 1e-10
+"""Metres. A ring dented by less than this, as rounding does to a straight side, is convex."""
+
+CLEARANCE_SLACK = 1e-6
+"""Metres by which clearance may be understated where nothing turns."""
+
+TURNING_CLEARANCE_SLACK = 7e-4
+"""Metres more where something turns. The search's cost grows as the inverse root of this."""
+
+MEANINGFUL_STEP = 1e-3
+"""Metres. A shorter move has no direction to face along."""
+
+SAME_YAW = 1e-6
+"""Radians. Yaws this close count as equal when looking for unset ones."""
+
+ALONG_TRAVEL = 1e-2
+"""Radians. A yaw this close to the direction of travel faces along it."""
+
+ROUNDINGS_PER_TOLERANCE = 4.0
+"""A tolerance is too fine unless it spans this many rounding allowances."""
+
+
+def rounding_allowance(extent: float, reach: float) -> float:
+    """Metres by which float64 may misjudge a gap, among coordinates up to `extent`.
+
+    The second term covers the error of a yaw, at `reach` from the axis.
+    """
+    return 8 * EPSILON * (extent + TAME_YAW * (1 + 4 * reach))
+
+
+rounding_for = inline(rounding_allowance)
+
+
+def finest_tolerance(extent: float, reach: float) -> float:
+    return ROUNDINGS_PER_TOLERANCE * rounding_allowance(extent, reach)

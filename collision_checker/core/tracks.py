@@ -1,0 +1,100 @@
+"""Where a mover is at a time."""
+
+import math
+from typing import NamedTuple
+
+from .geometry import Array, Box, Record, empty_box, grown, including, lerp, record_type, store_box
+from .jit import helper, inline, kernel
+from .tolerances import MAX_COORDINATE
+
+WAYPOINT = record_type(time="f8", x="f8", y="f8", yaw="f8")  # yaws are unwrapped
+
+MOVER = record_type(
+    first_piece="i8",
+    end_piece="i8",
+    first_waypoint="i8",
+    end_waypoint="i8",
+    vx="f8",  # past the last waypoint
+    vy="f8",
+    omega="f8",
+    until="f8",  # when it vanishes
+    growth="f8",  # m/s from the first waypoint on
+    reach="f8",  # rounding included
+    owner="i8",
+    drifts="?",  # it had the same velocity before its waypoint
+)
+
+
+class Tracks(NamedTuple):
+    movers: Array
+    waypoints: Array
+
+
+class State(NamedTuple):
+    x: float
+    y: float
+    yaw: float
+    swell: float  # metres grown
+
+
+@inline
+def waypoint_after(tracks: Tracks, mover: Record, time: float) -> int:
+    low, high = mover.first_waypoint, mover.end_waypoint
+    while low < high:
+        middle = (low + high) // 2
+        if tracks.waypoints[middle].time <= time:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@inline
+def state_before(tracks: Tracks, mover: Record, upcoming: int, time: float) -> State:
+    """The state at a time between waypoint `upcoming` and the one before it."""
+    first = tracks.waypoints[mover.first_waypoint]
+    swell = mover.growth * max(time - first.time, 0.0)
+    if upcoming == mover.first_waypoint and not mover.drifts:
+        return State(first.x, first.y, first.yaw, swell)
+    a = tracks.waypoints[max(upcoming - 1, mover.first_waypoint)]
+    elapsed = time - a.time
+    if upcoming == mover.end_waypoint or mover.drifts:
+        return State(a.x + mover.vx * elapsed, a.y + mover.vy * elapsed, a.yaw + mover.omega * elapsed, swell)
+    b = tracks.waypoints[upcoming]
+    share = elapsed / (b.time - a.time)
+    return State(lerp(a.x, b.x, share), lerp(a.y, b.y, share), lerp(a.yaw, b.yaw, share), swell)
+
+
+@inline
+def state_at(tracks: Tracks, mover: Record, time: float) -> State:
+    return state_before(tracks, mover, waypoint_after(tracks, mover, time), time)
+
+
+@helper
+def swept_box(tracks: Tracks, mover: Record, start: float, end: float) -> Box:
+    """Holds all that the mover covers between two times."""
+    end = max(start, min(end, mover.until))
+    upcoming = waypoint_after(tracks, mover, start)
+    box = including(empty_box(), state_before(tracks, mover, upcoming, start))
+    while upcoming < mover.end_waypoint and tracks.waypoints[upcoming].time < end:
+        box = including(box, tracks.waypoints[upcoming])
+        upcoming += 1
+    last = state_before(tracks, mover, upcoming, end)
+    return grown(including(box, last), mover.reach + last.swell)
+
+
+@inline
+def _clamped(value: float) -> float:
+    return min(max(value, -4 * MAX_COORDINATE), 4 * MAX_COORDINATE)
+
+
+@kernel
+def sweep_boxes(tracks: Tracks, start: float, end: float, padding: float, boxes: Array) -> float:
+    """Write each mover's swept box; return the sum of their diagonals."""
+    total = 0.0
+    for index in range(len(tracks.movers)):
+        box = grown(swept_box(tracks, tracks.movers[index], start, end), padding)
+        box = Box(_clamped(box.xmin), _clamped(box.ymin), _clamped(box.xmax), _clamped(box.ymax))
+        store_box(boxes[index], box)
+        total += math.sqrt((box.xmax - box.xmin) ** 2 + (box.ymax - box.ymin) ** 2)
+    return total

@@ -1,0 +1,68 @@
+"""A scene is a stack of layers, each with an index of its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .core.broadphase.index import build_index
+from .core.geometry import BOX, Array, Placement
+from .core.grid import Grid
+from .core.pieces import FILL, Geometry
+from .core.queries.state import Layer
+from .core.tracks import MOVER, WAYPOINT, Tracks, sweep_boxes
+from .outlines import Outlines, cut
+
+_NO_GRID = Grid(np.empty((0, 0), np.uint8), 0, 1.0, Placement(0.0, 0.0, 1.0, 0.0), False)
+_NO_TRACKS = Tracks(np.empty(0, MOVER), np.empty(0, WAYPOINT))
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A grid as the caller gave it, for pictures."""
+
+    kinds: Array  # the Reason for a hit on each cell
+    outside: int
+    resolution: float
+    origin: tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class StillLayer:
+    data: Layer
+    extent: float  # the largest coordinate
+    outlines: Outlines | None = None
+    grid: Cells | None = None
+
+    @classmethod
+    def of_outlines(cls, outlines: Outlines, broadphase: str) -> "StillLayer":
+        geometry, boxes = cut(outlines)
+        return cls(*index_pieces(geometry, boxes, _NO_GRID, broadphase), outlines)
+
+
+def index_pieces(geometry: Geometry, boxes: Array, grid: Grid, broadphase: str) -> tuple[Layer, float]:
+    """A layer for the kernels, and its largest coordinate."""
+    hollow = grid.cells.size > 0 or FILL in geometry.pieces["kind"]
+    corners = boxes.view(np.float64)
+    extent = max(corners.max(initial=0.0), -corners.min(initial=0.0))
+    return Layer(geometry, build_index(boxes, broadphase), grid, _NO_TRACKS, hollow, 0, 0.0), float(extent)
+
+
+@dataclass(frozen=True)
+class MovingLayer:
+    geometry: Geometry
+    tracks: Tracks
+    movers: tuple[object, ...]  # as the caller gave them
+    broadphase: str
+    clock: float = 0.0  # the movers' time at a query's time 0
+
+    @property
+    def longest_track(self) -> int:
+        movers = self.tracks.movers
+        return int((movers["end_waypoint"] - movers["first_waypoint"]).max())
+
+    def between(self, start: float, end: float) -> Layer:
+        """Indexed by all that each mover covers between two times of a query."""
+        boxes = np.empty(len(self.movers), BOX)
+        sweep_boxes(self.tracks, start + self.clock, end + self.clock, 0.0, boxes)
+        index = build_index(boxes, self.broadphase)
+        return Layer(self.geometry, index, _NO_GRID, self.tracks, len(self.geometry.pieces) > len(boxes), 0, self.clock)

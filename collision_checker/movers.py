@@ -1,0 +1,114 @@
+"""Obstacles that move."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .core.geometry import Array, as_records
+from .core.tolerances import TAME_YAW
+from .core.tracks import MOVER, WAYPOINT, Tracks
+from .layers import MovingLayer
+from .limits import MAX_PATH_POSES
+from .outlines import cut
+from .shapes import Shape, ShapeLike, as_shape, outlines_of
+from .validation import as_amount, as_numbers, as_table, as_vector, check_choice, check_range
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Mover:
+    """A shape with its motion. Make one with `moving` or `drifting`."""
+
+    _shape: Shape
+    _waypoints: Array  # rows of time, x, y and unwrapped yaw
+    _velocity: Array  # past the last of them
+    _growth: float
+    _until: float = math.inf
+    _drifts: bool = False
+
+    def at(self, time: float) -> Shape | None:
+        """The shape as placed and grown at a time; None once it has vanished."""
+        if time > self._until:
+            return None
+        times, *columns = self._waypoints.T
+        beyond = time - times[-1] if self._drifts else max(time - times[-1], 0.0)
+        pose = np.array([np.interp(time, times, column) for column in columns]) + beyond * self._velocity
+        swell = self._growth * max(time - times[0], 0.0)
+        return Shape(part._replace(radius=part.radius + swell) for part in self._shape.at(pose).parts)
+
+
+def moving(
+    shape: ShapeLike, times: ArrayLike, poses: ArrayLike, after: str = "stay", *, growth: float = 0.0
+) -> Mover:
+    """A shape that passes (N, 3) poses at rising times, and waits at the first until then.
+
+    After the last it will "stay", "vanish" or "continue" at its last velocity. From the first time on it
+    widens by `growth` metres a second.
+    """
+    check_choice(after, ("stay", "vanish", "continue"), "after")
+    track = check_range(as_table(poses, (3,), "poses", MAX_PATH_POSES), "poses")
+    clock = as_numbers(times, "times")
+    if clock.shape != (len(track),) or len(track) == 0:
+        raise ValueError(f"a track needs poses and a time for each, not {len(track)} poses and times {clock.shape}")
+    waypoints = np.column_stack([check_range(clock, "times"), track[:, :2], _unwrapped(track[:, 2])])
+    steps = waypoints[1:] - waypoints[:-1]
+    if (steps[:, 0] <= 0).any():
+        raise ValueError(f"times must rise, but times[{(steps[:, 0] <= 0).argmax() + 1}] does not")
+    velocity = np.zeros(3)
+    if after == "continue" and len(steps):
+        velocity = check_range(steps[-1, 1:] / steps[-1, 0], "the last velocity")
+    until = float(waypoints[-1, 0]) if after == "vanish" else math.inf
+    return Mover(as_shape(shape), waypoints, velocity, as_amount(growth, "growth"), until)
+
+
+def drifting(shape: ShapeLike, velocity: ArrayLike, *, growth: float = 0.0) -> Mover:
+    """A shape, placed as at time 0, whose centroid goes straight at (vx, vy) while it spins at omega."""
+    placed = as_shape(shape)
+    x, y = _centroid(placed)
+    start, rates = np.array([[0.0, x, y, 0.0]]), as_vector(velocity, 3, "velocity")
+    return Mover(placed._shifted(-x, -y), start, rates, as_amount(growth, "growth"), _drifts=True)
+
+
+def moving_layer(movers: Sequence[Mover], owners: Sequence[int], broadphase: str) -> MovingLayer:
+    geometry, _ = cut(outlines_of([mover._shape for mover in movers], range(len(movers))))
+    pieces, records = geometry.pieces, np.empty(len(movers), MOVER)
+    piece_bounds = np.searchsorted(pieces["owner"], np.arange(len(movers) + 1))
+    track_bounds = np.cumsum([0, *(len(mover._waypoints) for mover in movers)])
+    records["first_piece"], records["end_piece"] = piece_bounds[:-1], piece_bounds[1:]
+    records["first_waypoint"], records["end_waypoint"] = track_bounds[:-1], track_bounds[1:]
+    records["vx"], records["vy"], records["omega"] = np.array([mover._velocity for mover in movers]).T
+    records["until"] = [mover._until for mover in movers]
+    records["growth"] = [mover._growth for mover in movers]
+    records["drifts"] = [mover._drifts for mover in movers]
+    records["reach"] = np.maximum.reduceat(pieces["reach"] + pieces["radius"], piece_bounds[:-1])
+    records["owner"] = owners
+    waypoints = as_records(np.concatenate([mover._waypoints for mover in movers]), WAYPOINT)
+    return MovingLayer(geometry, Tracks(records, waypoints), tuple(movers), broadphase)
+
+
+def _unwrapped(yaws: Array) -> Array:
+    """Each yaw plus whole turns, so that every step is the shorter turn."""
+    tame = np.where(np.abs(yaws) <= TAME_YAW, yaws, np.arctan2(np.sin(yaws), np.cos(yaws)))
+    return tame - math.tau * np.append(0.0, np.round((tame[1:] - tame[:-1]) / math.tau).cumsum())
+
+
+def _centroid(shape: Shape) -> Array:
+    """Of the area before rounding; of the outline if there is no area, and of the points if no length."""
+    origin = shape.parts[0].points[0]
+    area, length = np.zeros(3), np.zeros(3)  # each with its two moments
+    for part in shape.parts:
+        for number, ring in enumerate((part.points, *part.holes)):
+            chain = (np.concatenate([ring, ring[:1]]) if part.closed else ring) - origin
+            a, b = chain[:-1], chain[1:]
+            sides = np.hypot(*(b - a).T)
+            length += np.append(sides.sum(), sides @ (a + b) / 2)
+            if part.closed:
+                fans = a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]
+                area += np.append(fans.sum(), fans @ (a + b) / 3) * np.sign(fans.sum()) * (-1 if number else 1)
+    if area[0] > 1e-12 * length[0] ** 2:
+        return origin + area[1:] / area[0]
+    if length[0] > 0:
+        return origin + length[1:] / length[0]
+    return np.mean([part.points[0] for part in shape.parts], axis=0)

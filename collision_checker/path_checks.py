@@ -1,0 +1,120 @@
+"""Run the path kernels over layers and threads."""
+
+import numpy as np
+
+from .core.codes import BUDGET, UNKNOWN
+from .core.geometry import POSE, Array, as_records
+from .core.queries.admission import admit, conclude, join_stretches
+from .core.queries.continuous import sweep_paths
+from .core.queries.encounters import CLEARANCE, CONTACT
+from .core.queries.sampled import LOCATED, SAMPLES, SAMPLES_AND_GAP, SEEDS, START, look_at_paths
+from .core.queries.state import JOB, Body, Layer, Query, Scratch, make_scratch
+from .limits import MAX_COORDINATE
+from .parallel import in_blocks
+from .paths import Batch
+from .stack import Stack
+
+_STRETCH = 4096
+"""Segments. Longer paths are cut here whatever the number of threads, so that answers never depend on it."""
+
+
+class PathCheck:
+    """One call's paths against a scene. `step` is None for a continuous check, and inf for the given poses."""
+
+    def __init__(
+        self,
+        stack: Stack,
+        body: Body,
+        batch: Batch,
+        margin: float,
+        tolerance: float,
+        step: float | None = None,
+        clearance: bool = False,
+        threads: int = 1,
+    ) -> None:
+        self._stack, self._body, self._offsets = stack, body, batch.offsets
+        self._sampled, self._clearance, self._threads = step is not None, clearance, threads
+        self._query = Query(as_records(batch.poses, POSE), batch.times, margin, tolerance, step or np.inf)
+        self._moving: list[Layer] = []
+        self._room = (len(body.geometry.pieces), 0)
+        if stack.moving and len(batch.poses):
+            self._index_movers(batch.times)
+
+    def run(self, budget: int) -> Array:
+        """A finished job for each path.
+
+        Half the budget is shared equally among all paths, and half among those that needed more.
+        """
+        firsts, ends = self._offsets[:-1], self._offsets[1:]
+        if len(firsts) <= 1:
+            return self._answer(firsts, ends, budget)[0]
+        jobs, exhausted = self._answer(firsts, ends, budget // 2 // len(firsts))
+        if 0 < exhausted < len(firsts):
+            again = np.flatnonzero((jobs["status"] == UNKNOWN) & (jobs["reason"] == BUDGET))
+            jobs[again] = self._answer(firsts[again], ends[again], budget // 2 // exhausted)[0]
+        return jobs
+
+    def _index_movers(self, times: Array) -> None:
+        if len(times) == 0:
+            raise ValueError("the scene has moving obstacles: pass times=, one in seconds for each pose")
+        usable = times[np.abs(times) <= MAX_COORDINATE]
+        start, end = (float(usable.min()), float(usable.max())) if len(usable) else (0.0, 0.0)
+        self._moving = self._stack.moving_between(start, end)
+        pieces = max(self._room[0], *(len(layer.geometry.pieces) for layer in self._moving))
+        self._room = (pieces, max(layer.longest_track for _, layer in self._stack.moving))
+
+    def _answer(self, firsts: Array, ends: Array, work: int) -> tuple[Array, int]:
+        jobs, exhausted = np.empty(len(firsts), JOB), []
+        poses = len(self._query.poses)
+        is_long = poses > _STRETCH and (ends - firsts).max() > _STRETCH + 1
+
+        def start(block: slice) -> None:
+            extent, reach = self._stack.extent, self._body.reach
+            admit(self._query, firsts[block], ends[block], extent, reach, self._sampled, work, jobs[block])
+
+        def finish(block: slice) -> None:
+            scratch, own = self._scratch(), jobs[block]
+            if not is_long:
+                start(block)
+                self._search(own, scratch)
+            for layer in self._stack.standing + self._moving:
+                look_at_paths(self._query, self._body, layer, LOCATED, scratch, own)
+            exhausted.append(conclude(self._query, self._clearance, own))
+
+        if is_long:
+            start(slice(None))
+            stretches, bounds = _cut_into_stretches(jobs)
+            in_blocks(lambda block: self._search(stretches[block], self._scratch()), len(stretches), poses, self._threads)
+            join_stretches(stretches, bounds, jobs)
+        in_blocks(finish, len(jobs), poses, self._threads)
+        return jobs, sum(exhausted)
+
+    def _scratch(self) -> Scratch:
+        items = max((len(layer.index.entries) for layer in self._stack.standing + self._moving), default=0)
+        return make_scratch(items, *self._room)
+
+    def _search(self, jobs: Array, scratch: Scratch) -> None:
+        query, body = self._query, self._body
+        swept = self._moving if self._sampled else self._stack.standing + self._moving
+        for layer in self._stack.standing if self._sampled else ():
+            look_at_paths(query, body, layer, SAMPLES_AND_GAP if self._clearance else SAMPLES, scratch, jobs)
+        for layer in swept:
+            if layer.hollow or body.hollow:
+                look_at_paths(query, body, layer, START, scratch, jobs)
+            sweep_paths(query, body, layer, CONTACT, scratch, jobs)
+        if self._clearance:
+            for layer in swept:
+                look_at_paths(query, body, layer, SEEDS, scratch, jobs)
+            for layer in swept:
+                sweep_paths(query, body, layer, CLEARANCE, scratch, jobs)
+
+
+def _cut_into_stretches(jobs: Array) -> tuple[Array, Array]:
+    """Jobs for the stretches, and the bounds of each path's among them. They share the path's work."""
+    counts = np.maximum(-((jobs["first"] - jobs["last"]) // _STRETCH), 1)
+    bounds = np.append(0, np.cumsum(counts))
+    stretches = np.repeat(jobs, counts)
+    stretches["first"] += _STRETCH * (np.arange(len(stretches)) - np.repeat(bounds[:-1], counts))
+    stretches["last"] = np.minimum(stretches["first"] + _STRETCH, stretches["last"])
+    stretches["work"] //= np.repeat(counts, counts)
+    return stretches, bounds

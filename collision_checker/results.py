@@ -1,0 +1,161 @@
+"""What a path check found."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+
+from .core.codes import FREE, Reason, Status
+from .core.geometry import Array
+from .limits import MAX_COORDINATE, MAX_PATH_POSES
+
+__all__ = ["PathResult", "PathResults", "Reason", "Status"]
+
+_EXPLANATIONS = {
+    Reason.NONE: "",
+    Reason.OBSTACLE: "hits obstacle {obstacle!r}",
+    Reason.UNKNOWN_CELL: "hits unknown cells of the map",
+    Reason.OUTSIDE_MAP: "reaches outside the map",
+    Reason.EMPTY_PATH: "the path is empty",
+    Reason.NON_FINITE: "the path has a non-finite pose (NaN or infinite)",
+    Reason.OUT_OF_RANGE: f"the path has a pose out of range, past {MAX_COORDINATE:g}",
+    Reason.TOO_FINE: "the tolerance or step is too fine for float64 at these coordinates",
+    Reason.BAD_TIMES: f"times must be finite, within {MAX_COORDINATE:g} s, and never decrease",
+    Reason.TOO_LARGE: f"the path has more poses, or samples at this step, than the limit of {MAX_PATH_POSES:,}",
+    Reason.BUDGET: "the budget of work ran out: raise it, or use a coarser tolerance or step",
+    Reason.SOLVER: "the solver reached its cap without an answer",
+}
+
+
+def explain(reason: Reason, obstacle: Any = None) -> str:
+    return _EXPLANATIONS[reason].format(obstacle=obstacle)
+
+
+def _no_truth(_: object) -> NoReturn:
+    raise TypeError("a result has no truth value, as COLLISION would be true: use result.free")
+
+
+@dataclass(frozen=True, eq=False)
+class PathResult:
+    """The verdict on one path.
+
+    `segment` to `normal` locate the first contact of a blocked path, or the closest approach of a free one
+    whose clearance was asked for. What was not computed is NaN, -1 or None.
+    """
+
+    status: Status
+    proved: bool  # False for UNKNOWN, and for a sampled FREE whose samples are too far apart
+    reason: str
+    reason_code: Reason
+    segment: int
+    fraction: float
+    travelled: float
+    time: float
+    pose: Array
+    obstacle: Any
+    obstacle_index: int
+    point: Array  # on the obstacle
+    normal: Array  # from the robot to the obstacle
+    clearance: float
+    s: float  # sampled mode: the farthest that a point of the footprint moved between samples
+    heading: str
+
+    @property
+    def free(self) -> bool:
+        return self.status == Status.FREE
+
+    __bool__ = _no_truth
+
+
+class PathResults:
+    """The fields of `PathResult` as arrays, a row for each path. `results[i]` is one path's result."""
+
+    def __init__(
+        self, jobs: Array, tangent: Array | bool, faults: Mapping[int, str], id_of: Callable[[int], Any]
+    ) -> None:
+        self._jobs, self._tangent, self._faults, self._id_of = jobs, tangent, faults, id_of
+
+    def __len__(self) -> int:
+        return len(self._jobs)
+
+    def __iter__(self) -> Iterator[PathResult]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, index: int) -> PathResult:
+        number = range(len(self))[index]
+        job = dict(zip(self._jobs.dtype.names or (), self._jobs.item(number)))
+        code, obstacle = Reason(job["reason"]), self._id_of(job["obstacle"])
+        tangent = self._tangent if isinstance(self._tangent, bool) else self._tangent[number]
+        return PathResult(
+            status=Status(job["status"]),
+            proved=job["proved"],
+            reason=self._faults.get(number) or explain(code, obstacle),
+            reason_code=code,
+            segment=job["segment"],
+            fraction=job["fraction"],
+            travelled=job["travelled"],
+            time=job["time"],
+            pose=np.array((job["x"], job["y"], job["yaw"])),
+            obstacle=obstacle,
+            obstacle_index=job["obstacle"],
+            point=np.array((job["point_x"], job["point_y"])),
+            normal=np.array((job["normal_x"], job["normal_y"])),
+            clearance=job["clearance"],
+            s=job["s"],
+            heading="tangent" if tangent else "given",
+        )
+
+    def __repr__(self) -> str:
+        counts = np.bincount(self.status, minlength=len(Status))
+        return f"<PathResults: {', '.join(f'{counts[status.value]} {status.name}' for status in Status)}>"
+
+    __bool__ = _no_truth
+
+    @staticmethod
+    def _column(*fields: str) -> "functools.cached_property[Array]":
+        def read(self: "PathResults") -> Array:
+            columns = [self._jobs[field] for field in fields]
+            return np.column_stack(columns) if len(columns) > 1 else columns[0].copy()
+
+        return functools.cached_property(read)
+
+    status = _column("status")
+    proved = _column("proved")
+    reason_code = _column("reason")
+    segment = _column("segment")
+    fraction = _column("fraction")
+    travelled = _column("travelled")
+    time = _column("time")
+    pose = _column("x", "y", "yaw")
+    obstacle_index = _column("obstacle")
+    point = _column("point_x", "point_y")
+    normal = _column("normal_x", "normal_y")
+    clearance = _column("clearance")
+    s = _column("s")
+
+    @property
+    def free(self) -> Array:
+        return self._jobs["status"] == FREE
+
+    @functools.cached_property
+    def obstacle(self) -> Array:
+        return object_array([self._id_of(index) for index in self.obstacle_index.tolist()])
+
+    @functools.cached_property
+    def reason(self) -> Array:
+        rows = enumerate(zip(self.reason_code.tolist(), self.obstacle))
+        return object_array([self._faults.get(number) or explain(*row) for number, row in rows])
+
+    @functools.cached_property
+    def heading(self) -> Array:
+        return np.where(np.broadcast_to(self._tangent, len(self)), "tangent", "given")
+
+
+def object_array(items: list[Any]) -> Array:
+    """Unlike `np.array`, this leaves ids that are tuples or strings as they are."""
+    array = np.empty(len(items), object)
+    for index, item in enumerate(items):
+        array[index] = item
+    return array

@@ -1,0 +1,173 @@
+"""The obstacles that a robot must keep clear of."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .core.broadphase.index import METHODS
+from .core.geometry import Array
+from .core.pieces import FILL
+from .grids import grid_layer
+from .layers import MovingLayer, StillLayer
+from .limits import MAX_OBSTACLES, MAX_VERTICES, check_count
+from .movers import Mover, moving_layer
+from .outlines import Outlines, validated
+from .rays import RayHits, cast_rays
+from .shapes import ShapeLike, as_shape, outlines_of
+from .stack import Group, Stack
+from .validation import as_numbers, as_offsets, as_table, check_choice
+
+
+class Scene:
+    """Immutable, indexed obstacles: shapes, movers or both. `a + b` shares the indexes of both.
+
+    A result names an obstacle by its entry in `ids`, or else by its index.
+    """
+
+    def __init__(
+        self, obstacles: Iterable[ShapeLike | Mover], ids: Iterable[Any] | None = None, broadphase: str = "auto"
+    ) -> None:
+        check_choice(broadphase, METHODS, "broadphase")
+        if not isinstance(obstacles, Iterable):
+            raise ValueError(f"obstacles must be a list of shapes, not a {type(obstacles).__name__}")
+        if isinstance(obstacles, Sequence):
+            check_count(len(obstacles), MAX_OBSTACLES, "obstacles")
+        items = list(obstacles)
+        names = _as_ids(ids, len(items))
+        still = [index for index, item in enumerate(items) if not isinstance(item, Mover)]
+        moves = [index for index, item in enumerate(items) if isinstance(item, Mover)]
+        shapes = [as_shape(items[index], _label(names, index)) for index in still]
+        self._stack = Stack(
+            Group(
+                StillLayer.of_outlines(outlines_of(shapes, still), broadphase) if still else None,
+                moving_layer([items[index] for index in moves], moves, broadphase) if moves else None,
+                len(items),
+                names,
+            )
+        )
+
+    @classmethod
+    def from_arrays(
+        cls,
+        vertices: ArrayLike,
+        offsets: ArrayLike,
+        *,
+        radii: ArrayLike | None = None,
+        ids: Iterable[Any] | None = None,
+        broadphase: str = "auto",
+    ) -> "Scene":
+        """Polygon i has the points `vertices[offsets[i]:offsets[i + 1]]`, grown by `radii[i]`."""
+        points = as_table(vertices, (2,), "vertices", MAX_VERTICES)
+        bounds = as_offsets(offsets, len(points), "vertices", MAX_OBSTACLES)
+        count = len(bounds) - 1
+        sizes = as_numbers(0.0 if radii is None else radii, "radii")
+        sizes = np.full(count, sizes) if sizes.ndim == 0 else sizes
+        outlines = Outlines(points, bounds, np.zeros(count, np.int64), sizes, np.arange(count))
+        return cls._from_outlines(outlines, _as_ids(ids, count), broadphase)
+
+    @classmethod
+    def from_grid(
+        cls,
+        cells: ArrayLike,
+        resolution: float,
+        origin: ArrayLike = (0, 0, 0),
+        unknown: str = "blocked",
+        outside: str = "blocked",
+        *,
+        threshold: int = 100,
+        cell_shape: str = "square",
+        id: Any = None,
+        broadphase: str = "auto",
+    ) -> "Scene":
+        """One obstacle from OccupancyGrid values, `cells[y, x]`. `origin` is the pose of cell (0, 0)'s corner.
+
+        Values from `threshold` up are occupied. `cell_shape="center"` takes a cell as a point, as Nav2 does.
+        """
+        check_choice(broadphase, METHODS, "broadphase")
+        layer = grid_layer(cells, resolution, origin, unknown, outside, threshold, cell_shape, broadphase)
+        return cls._of(Group(layer, None, 1, None if id is None else (id,)))
+
+    def cast_rays(self, starts: ArrayLike, ends: ArrayLike) -> RayHits:
+        """Where each ray, from a row of (N, 2) `starts` to the same row of `ends`, first meets an obstacle."""
+        return cast_rays(self._stack, starts, ends)
+
+    def __add__(self, other: "Scene") -> "Scene":
+        if not isinstance(other, Scene):
+            return NotImplemented
+        return self._of(*self._stack.groups, *other._stack.groups)
+
+    def __len__(self) -> int:
+        return self._stack.count
+
+    def __repr__(self) -> str:
+        return f"<Scene of {len(self)} obstacles>"
+
+    @classmethod
+    def _from_outlines(cls, outlines: Outlines, ids: Sequence[Any] | None, broadphase: str) -> "Scene":
+        check_choice(broadphase, METHODS, "broadphase")
+        count = int(np.max(outlines.owners, initial=-1)) + 1 if ids is None else len(ids)
+        check_count(count, MAX_OBSTACLES, "obstacles")
+        layer = StillLayer.of_outlines(validated(outlines, lambda index: _label(ids, index)), broadphase)
+        return cls._of(Group(layer, None, count, ids))
+
+    @classmethod
+    def _of(cls, *groups: Group) -> "Scene":
+        scene = cls.__new__(cls)
+        scene._stack = Stack(*groups)
+        return scene
+
+
+def _as_ids(ids: Iterable[Any] | None, count: int) -> tuple[Any, ...] | None:
+    names = None if ids is None else tuple(ids)
+    if names is not None and len(names) != count:
+        raise ValueError(f"there are {len(names)} ids for {count} obstacles")
+    return names
+
+
+def _label(ids: Sequence[Any] | None, index: int) -> str:
+    return f"obstacle {index}" if ids is None else f"obstacle {ids[index]!r}"
+
+
+class PlacedMover(NamedTuple):
+    obstacle_index: int
+    mover: Mover
+    clock: float  # the mover's time at a query's time 0
+
+
+def advanced(scene: Scene, seconds: float) -> Scene:
+    """The same scene, with its movers `seconds` further along at every time."""
+
+    def later(layer: MovingLayer | None) -> MovingLayer | None:
+        return layer and dataclasses.replace(layer, clock=layer.clock + seconds)
+
+    return Scene._of(*(group._replace(moving=later(group.moving)) for group in scene._stack.groups))
+
+
+def layers_of(scene: Scene) -> list[StillLayer]:
+    return scene._stack.still
+
+
+def movers_of(scene: Scene) -> list[PlacedMover]:
+    return [
+        PlacedMover(first + int(owner), cast(Mover, mover), layer.clock)
+        for first, layer in scene._stack.moving
+        for owner, mover in zip(layer.tracks.movers["owner"], layer.movers)
+    ]
+
+
+def edges_of(scene: Scene) -> tuple[Array, Array]:
+    """The outline of all that stands still, as (M, 2, 2) segments and the radius that rounds each."""
+    segments, radii = [np.empty((0, 2, 2))], [np.empty(0)]
+    for layer in layers_of(scene):
+        vertices, pieces = layer.data.geometry
+        pieces = pieces[pieces["kind"] < FILL]
+        sides = np.where(pieces["count"] > 2, pieces["count"], 1)
+        first, count = np.repeat(pieces["first"], sides), np.repeat(pieces["count"], sides)
+        corner = np.arange(len(first)) - np.repeat(np.cumsum(sides) - sides, sides)
+        points = vertices.view(np.float64).reshape(-1, 2)
+        segments.append(np.stack([points[first + corner], points[first + (corner + 1) % count]], axis=1))
+        radii.append(np.repeat(pieces["radius"], sides))
+    return np.concatenate(segments), np.concatenate(radii)

@@ -1,0 +1,187 @@
+"""Shapes: obstacles and footprints alike."""
+
+import functools
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .core.geometry import Array
+from .core.pieces import FILL, SOLID
+from .core.queries.state import Body
+from .layers import StillLayer
+from .limits import MAX_BATCH_POSES, MAX_VERTICES
+from .outlines import HOLE, POLYGON, POLYLINE, Outlines, cut
+from .pose_checks import collisions
+from .validation import as_amount, as_numbers, as_table, as_vector, check_range
+
+ShapeLike: TypeAlias = Any
+"""A Shape, an (N, 2) array of a polygon's points, or anything with `__geo_interface__`."""
+
+
+class Part(NamedTuple):
+    points: Array
+    holes: tuple[Array, ...]
+    radius: float
+    closed: bool  # False for a polyline
+
+
+class Shape:
+    """A filled, immutable region of the plane. Make one with `polygon`, `box`, `circle` and the like."""
+
+    def __init__(self, parts: Iterable[Part]) -> None:
+        self._parts = tuple(parts)
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return self._parts
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """xmin, ymin, xmax, ymax."""
+        low = np.min([part.points.min(axis=0) - part.radius for part in self.parts], axis=0)
+        high = np.max([part.points.max(axis=0) + part.radius for part in self.parts], axis=0)
+        return float(low[0]), float(low[1]), float(high[0]), float(high[1])
+
+    @property
+    def convex(self) -> bool:
+        pieces = self._body.geometry.pieces
+        return bool(len(pieces) == 1 and pieces[0].kind == SOLID)
+
+    def at(self, pose: ArrayLike) -> "Shape":
+        """A copy turned by yaw about the origin, then moved by (x, y)."""
+        placement = as_vector(pose, 3, "pose")
+
+        def place(points: Array) -> Array:
+            return _as_points(transformed(points, placement), "the placed points")
+
+        return Shape(
+            part._replace(points=place(part.points), holes=tuple(map(place, part.holes))) for part in self.parts
+        )
+
+    def contains(self, points: ArrayLike) -> Array:
+        """Whether each of (N, 2) points, or one point, is inside or on the outline."""
+        array = as_numbers(points, "points")
+        single = array.shape == (2,)
+        table = check_range(as_table(array[None] if single else array, (2,), "points", MAX_BATCH_POSES), "points")
+        inside = collisions(np.column_stack([table, np.zeros(len(table))]), DOT._body, [self._layer], 0.0, 1)
+        return inside[0] if single else inside
+
+    def __repr__(self) -> str:
+        return f"<Shape of {sum(len(part.points) for part in self.parts)} points within {self.bounds}>"
+
+    def _shifted(self, x: float, y: float) -> "Shape":
+        """As `at`, but with no limit on where it lands."""
+        return Shape(
+            part._replace(points=part.points + (x, y), holes=tuple(hole + (x, y) for hole in part.holes))
+            for part in self.parts
+        )
+
+    @functools.cached_property
+    def _body(self) -> Body:
+        geometry, _ = cut(outlines_of([self], [0]))
+        pieces = geometry.pieces
+        return Body(geometry, float((pieces["reach"] + pieces["radius"]).max()), FILL in pieces["kind"])
+
+    @functools.cached_property
+    def _layer(self) -> StillLayer:
+        return StillLayer.of_outlines(outlines_of([self], [0]), "auto")
+
+
+def polygon(points: ArrayLike, holes: Iterable[ArrayLike] = (), radius: float = 0.0) -> Shape:
+    """A filled ring of either winding, open or closed, less its holes and then grown by `radius`."""
+    rings = tuple(_as_points(hole, f"holes[{index}]") for index, hole in enumerate(holes))
+    return Shape([Part(_as_points(points, "points"), rings, as_amount(radius, "radius"), True)])
+
+
+def box(length: float, width: float) -> Shape:
+    """A rectangle about the origin, `length` along x."""
+    x, y = as_amount(length, "length") / 2, as_amount(width, "width") / 2
+    return polygon([(-x, -y), (x, -y), (x, y), (-x, y)])
+
+
+def circle(radius: float, center: ArrayLike = (0, 0)) -> Shape:
+    return polygon([as_vector(center, 2, "center")], radius=radius)
+
+
+def capsule(a: ArrayLike, b: ArrayLike, radius: float = 0.0) -> Shape:
+    """All within `radius` of the segment from a to b."""
+    return polygon([as_vector(a, 2, "a"), as_vector(b, 2, "b")], radius=radius)
+
+
+def polyline(points: ArrayLike, radius: float = 0.0) -> Shape:
+    """All within `radius` of a chain of segments. It encloses nothing."""
+    return Shape([Part(_as_points(points, "points"), (), as_amount(radius, "radius"), False)])
+
+
+def as_shape(shape: ShapeLike, name: str = "shape") -> Shape:
+    if isinstance(shape, Shape):
+        return shape
+    try:
+        geometry = getattr(shape, "__geo_interface__", shape)
+        if not isinstance(geometry, Mapping):
+            return polygon(shape)
+        parts = [part for member in _geo_members(geometry) for part in member.parts]
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+    except (AttributeError, IndexError, KeyError, TypeError, RecursionError) as error:
+        raise ValueError(f"{name} is not a well-formed geometry: {error!r}") from None
+    if not parts:
+        raise ValueError(f"{name} is an empty geometry")
+    return Shape(parts)
+
+
+def outlines_of(shapes: Sequence[Shape], owners: Sequence[int]) -> Outlines:
+    rings = [
+        (points, kind, part.radius, owner)
+        for shape, owner in zip(shapes, owners)
+        for part in shape.parts
+        for points, kind in [(part.points, POLYGON if part.closed else POLYLINE)]
+        + [(hole, HOLE) for hole in part.holes]
+    ]
+    points, kinds, radii, ring_owners = zip(*rings) if rings else ((), (), (), ())
+    return Outlines(
+        np.concatenate([np.empty((0, 2)), *points]),
+        np.cumsum([0, *map(len, points)], dtype=np.int64),
+        np.array(kinds, np.int64),
+        np.array(radii, np.float64),
+        np.array(ring_owners, np.int64),
+    )
+
+
+def transformed(points: Array, pose: Array) -> Array:
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
+    x, y = points[:, 0], points[:, 1]
+    return np.column_stack([cos * x - sin * y + pose[0], sin * x + cos * y + pose[1]])
+
+
+def _as_points(points: ArrayLike, name: str) -> Array:
+    array = check_range(as_table(points, (2,), name, MAX_VERTICES), name).copy()
+    if len(array) == 0:
+        raise ValueError(f"{name} must hold at least one point")
+    array.flags.writeable = False
+    return array
+
+
+def _geo_members(geometry: Mapping[str, Any]) -> Iterator[Shape]:
+    kind = geometry["type"]
+    if kind == "Feature":
+        yield from _geo_members(geometry["geometry"])
+    elif kind in ("FeatureCollection", "GeometryCollection"):
+        for member in geometry["features" if kind == "FeatureCollection" else "geometries"]:
+            yield from _geo_members(member)
+    elif kind in ("MultiPoint", "MultiLineString", "MultiPolygon"):
+        for coordinates in geometry["coordinates"]:
+            yield from _geo_members({"type": kind.removeprefix("Multi"), "coordinates": coordinates})
+    elif kind not in ("Point", "LineString", "Polygon"):
+        raise ValueError(f"{kind!r} is not a type of geometry")
+    elif len(geometry["coordinates"]):
+        coordinates = geometry["coordinates"]
+        rings = {"Point": [[coordinates]], "LineString": [coordinates], "Polygon": coordinates}[kind]
+        outer, *holes = ([position[:2] for position in ring] for ring in rings)  # heights are dropped
+        yield polyline(outer) if kind == "LineString" else polygon(outer, holes)
+
+
+DOT = circle(0.0)

@@ -1,0 +1,39 @@
+"""The layers of a scene, with its obstacles numbered through them all."""
+
+import bisect
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from .core.queries.state import Layer
+from .layers import MovingLayer, StillLayer
+
+
+class Group(NamedTuple):
+    """Obstacles that were given together."""
+
+    still: StillLayer | None
+    moving: MovingLayer | None
+    size: int
+    ids: Sequence[Any] | None
+
+
+class Stack:
+    def __init__(self, *groups: Group) -> None:
+        self.groups = groups
+        *self._firsts, self.count = itertools.accumulate((group.size for group in groups), initial=0)
+        numbered = list(zip(self._firsts, groups))
+        self.still = [group.still for group in groups if group.still]
+        self.moving = [(first, group.moving) for first, group in numbered if group.moving]
+        self.standing = [group.still.data._replace(first_obstacle=first) for first, group in numbered if group.still]
+        self.extent = max((layer.extent for layer in self.still), default=0.0)
+
+    def moving_between(self, start: float, end: float) -> list[Layer]:
+        return [layer.between(start, end)._replace(first_obstacle=first) for first, layer in self.moving]
+
+    def id_of(self, index: int) -> Any:
+        if index < 0:
+            return None
+        group = bisect.bisect_right(self._firsts, index) - 1
+        ids = self.groups[group].ids
+        return index if ids is None else ids[index - self._firsts[group]]

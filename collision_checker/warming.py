@@ -1,0 +1,31 @@
+"""Compile ahead of the first query."""
+
+import numpy as np
+
+from .checker import Checker
+from .conflicts import find_conflicts
+from .movers import drifting
+from .overlaps import SweepAndPrune, overlapping_pairs
+from .scene import Scene
+from .shapes import box
+
+
+def warm_up_checks() -> None:
+    """All that scenes and checkers run."""
+    robot = box(1.0, 1.0)
+    still = Scene([robot], broadphase="spatial_hash") + Scene.from_grid([[100]], 1.0)
+    checker = Checker(still, robot)
+    checker.collides(np.zeros((1, 3)))
+    checker.clearance(np.zeros((1, 3)))
+    long_path = np.zeros((5000, 2))
+    Checker(Scene([drifting(robot, (0, 0, 0))]), robot).check_path(long_path, times=long_path[:, 0])
+
+
+def warm_up() -> None:
+    """Compile every 2D kernel, or load it from the cache. No query compiles anything afterwards."""
+    warm_up_checks()
+    boxes, sweep = np.zeros((2, 4)), SweepAndPrune()
+    overlapping_pairs(boxes, "spatial_hash")
+    for _ in range(2):
+        sweep.pairs(boxes)
+    find_conflicts([drifting(box(1.0, 1.0), (0, 0, 0))], horizon=1.0)
