@@ -26,6 +26,10 @@ class PathFile(NamedTuple):
     lines: list[int]  # where each pose stands
     columns: list[str]  # the names of those that were used
 
+    @property
+    def has_yaws(self) -> bool:
+        return self.poses.shape[1] == 3
+
 
 class _Line(NamedTuple):
     number: int

@@ -1,0 +1,1 @@
+"""The `collision-checker` command."""

@@ -1,0 +1,96 @@
+"""`collision-checker check`."""
+
+import functools
+import operator
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from ..checker import Checker
+from ..footprint_text import parse_footprint
+from ..headings import yaws_look_unset
+from ..loading import load_scene
+from ..path_files import read_path
+from ..results import Status
+from ..shapes import Shape, circle, polygon
+from .report import Refusal, Verdict
+from .terminal import EXIT_COLLISION, EXIT_FREE, EXIT_UNKNOWN, announce_compiling, describe_error, notify
+
+_EXIT_BY_STATUS = {Status.FREE: EXIT_FREE, Status.COLLISION: EXIT_COLLISION, Status.UNKNOWN: EXIT_UNKNOWN}
+
+
+def check(options: Namespace) -> int:
+    pictures = _picture_files(options.plot, len(options.path)) if options.plot else None
+    announce_compiling()
+    footprint = _footprint(options)
+    reading = _pick(options, "unknown", "outside", "threshold", "cell_shape", "broadphase")
+    scenes = [load_scene(file, **reading) for file in options.obstacles]
+    sources = [(file, len(scene)) for file, scene in zip(options.obstacles, scenes)]
+    scene = functools.reduce(operator.add, scenes)
+    checker = Checker(scene, footprint, **_pick(options, "margin", "tolerance", "threads"))
+    how = _pick(options, "mode", "step", "heading")
+
+    statuses = []
+    for index, file in enumerate(options.path):
+        if len(options.path) > 1:
+            notify(f"[{index + 1}/{len(options.path)}] {file}")
+        report: Verdict | Refusal
+        try:
+            path = read_path(Path(file))
+        except (OSError, ValueError) as error:
+            report = Refusal(file, describe_error(error))
+            notify(f"error: {report.cause}")
+        else:
+            if (
+                options.heading == "given"
+                and options.footprint
+                and path.has_yaws
+                and yaws_look_unset(path.poses)
+            ):
+                notify(f"warning: the yaws in {file} look unset; --heading auto faces along the path")
+            result = checker.check_path(path.poses, clearance=options.clearance, **how)
+            report = Verdict(file, path, result, sources)
+        print(report.as_json() if options.json else report.as_text(), flush=True)
+        statuses.append(report.status)
+        if pictures and isinstance(report, Verdict):
+            _save_picture(pictures[index], checker, report, how)
+
+    if len(statuses) > 1:
+        notify(", ".join(f"{statuses.count(status)} {status.name}" for status in _EXIT_BY_STATUS))
+    return max(_EXIT_BY_STATUS[status] for status in statuses)
+
+
+def _pick(options: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names}
+
+
+def _footprint(options: Namespace) -> Shape:
+    if options.footprint is None:
+        return circle(options.radius)
+    points = parse_footprint(options.footprint)
+    if not len(points):
+        raise ValueError("--footprint has no points; for a round robot use --radius")
+    return polygon(points)
+
+
+def _picture_files(name: str, count: int) -> list[Path]:
+    """Whatever would stop a picture is found here, before any work is done."""
+    from .. import plot  # noqa: F401  (says how to install matplotlib)
+
+    file = Path(name)
+    if file.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise ValueError(f"--plot {name}: the name must end in .png, .svg or .pdf")
+    if not file.parent.is_dir():
+        raise ValueError(f"--plot {name}: the folder {file.parent} does not exist")
+    return [file] if count == 1 else [file.with_stem(f"{file.stem}-{n + 1}") for n in range(count)]
+
+
+def _save_picture(file: Path, checker: Checker, verdict: Verdict, how: dict[str, Any]) -> None:
+    from matplotlib import pyplot
+
+    from .. import plot
+
+    pyplot.switch_backend("agg")
+    figure = plot.path(checker, verdict.path.poses, **how)
+    figure.savefig(file, dpi=150)
+    pyplot.close(figure)

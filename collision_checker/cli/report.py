@@ -1,0 +1,120 @@
+"""One path's answer, for a person and for a program."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..path_files import PathFile
+from ..plain_text import plain
+from ..results import PathResult, Reason, Status
+
+_RESULT_FIELDS = ("segment", "fraction", "travelled", "pose", "point", "normal", "clearance", "s", "heading")
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A path file that could not be read."""
+
+    file: str
+    cause: str
+    status = Status.UNKNOWN
+
+    def as_text(self) -> str:
+        return plain(f"UNKNOWN  {self.file}: the file cannot be read")
+
+    def as_json(self) -> str:
+        return json.dumps(_record(self.file, self.status, self.cause, Reason.MALFORMED_PATH))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    file: str
+    path: PathFile
+    result: PathResult
+    sources: list[tuple[str, int]]  # each obstacle file, and how many obstacles it holds
+
+    @property
+    def status(self) -> Status:
+        return self.result.status
+
+    def as_text(self) -> str:
+        lines = [
+            f"{self.status.name}  {self.file}",
+            *(f"  {name:<10} {text}" for name, text in self._details()),
+        ]
+        return "\n".join(map(plain, lines))
+
+    def as_json(self) -> str:
+        result = self.result
+        record = _record(self.file, self.status, result.reason, result.reason_code)
+        record |= {name: _json_value(getattr(result, name)) for name in _RESULT_FIELDS}
+        record |= {"free": bool(result.free), "proved": bool(result.proved), "obstacle": result.obstacle}
+        record |= {"obstacle_file": self._obstacle_file(), "line": self._lines()[0]}
+        if result.segment < 0:
+            record["segment"] = None
+        return json.dumps(record, allow_nan=False)
+
+    def _details(self) -> Iterator[tuple[str, str]]:
+        result = self.result
+        if self.status == Status.UNKNOWN:
+            yield "reason", result.reason
+        if result.free and not result.proved:
+            yield (
+                "not proved",
+                f"only samples were tested, and the robot moves up to {result.s:.3f} m between two",
+            )
+        if not math.isnan(result.clearance):
+            # A contact is found to within the tolerance, so its gap says nothing unless it is a margin's.
+            if result.free or abs(result.clearance) >= 1e-3:
+                yield (
+                    "clearance",
+                    f"{result.clearance:.3f} m" if result.clearance < math.inf else "no obstacles",
+                )
+        if result.segment >= 0:
+            x, y, yaw = result.pose
+            yield "closest to" if result.free else "hits", self._obstacle_text()
+            yield "at", "x {:.3f}, y {:.3f}".format(*result.point)
+            yield "after", "{:.3f} m, between lines {} and {}".format(result.travelled, *self._lines())
+            yield "robot at", f"x {x:.3f}, y {y:.3f}, yaw {yaw:.3f}"
+        columns = ", ".join(self.path.columns)
+        yield "path", f"{len(self.path.poses)} poses from columns {columns}; heading {result.heading}"
+
+    def _obstacle_text(self) -> str:
+        file = self._obstacle_file()
+        if self.result.reason_code == Reason.UNKNOWN_CELL:
+            return f"unknown cells of {file} (--unknown free allows them)"
+        if self.result.reason_code == Reason.OUTSIDE_MAP:
+            return f"the edge of {file} (--outside free allows leaving it)"
+        if str(file).lower().endswith((".yaml", ".yml")):
+            return f"the map {file}"
+        return f"obstacle {self.result.obstacle!r} of {file}"
+
+    def _obstacle_file(self) -> str | None:
+        index = self.result.obstacle_index
+        for file, count in self.sources:
+            if 0 <= index < count:
+                return file
+            index -= count
+        return None
+
+    def _lines(self) -> tuple[int | None, int | None]:
+        """Where the ends of the reported segment stand in the file."""
+        segment, lines = self.result.segment, self.path.lines
+        return (lines[segment], lines[min(segment + 1, len(lines) - 1)]) if segment >= 0 else (None, None)
+
+
+def _record(file: str, status: Status, reason: str, code: Reason) -> dict[str, Any]:
+    verdict = {"path": file, "status": status.name, "free": False, "proved": False}
+    details = dict.fromkeys(("obstacle", "obstacle_file", "line", *_RESULT_FIELDS))
+    return {**verdict, "reason": reason, "reason_code": code.name, **details}
+
+
+def _json_value(value: Any) -> Any:
+    """JSON has neither NaN nor infinity."""
+    if isinstance(value, str):
+        return value
+    return np.asarray(value).tolist() if np.isfinite(value).all() else None

@@ -1,0 +1,25 @@
+"""What every command says to the person who runs it."""
+
+import sys
+
+from ..plain_text import plain
+
+EXIT_FREE, EXIT_COLLISION, EXIT_UNKNOWN = 0, 1, 2
+
+
+def notify(message: str) -> None:
+    """Progress and errors go to stderr, which leaves stdout to the verdicts."""
+    print(plain(message), file=sys.stderr, flush=True)
+
+
+def describe_error(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
+def announce_compiling() -> None:
+    from ..core.jit import is_cached
+
+    if not is_cached():
+        notify("Compiling the geometry kernels. This happens once; later runs start quickly.")

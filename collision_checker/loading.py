@@ -1,0 +1,47 @@
+"""Scenes from files."""
+
+import os
+from pathlib import Path
+
+from .geojson_files import read_geojson
+from .map_files import read_map
+from .scene import Scene
+
+
+def load_scene(
+    path: str | os.PathLike[str],
+    unknown: str = "blocked",
+    outside: str = "blocked",
+    *,
+    threshold: int = 100,
+    cell_shape: str = "square",
+    broadphase: str = "auto",
+) -> Scene:
+    """Read a map_server map (.yaml, .yml) or GeoJSON in metres (.geojson, .json).
+
+    A map is one obstacle, with the options of `Scene.from_grid`. In GeoJSON each feature is one, whose id
+    is its `id`, else its `id` or `name` property, else its index. A `radius` property widens it.
+
+    Raises OSError if the file cannot be opened, and ValueError, naming it, if it cannot be used.
+    """
+    file = Path(os.path.expanduser(path))
+    try:
+        if file.suffix.lower() in (".yaml", ".yml"):
+            cells, resolution, origin = read_map(file)
+            return Scene.from_grid(
+                cells,
+                resolution,
+                origin,
+                unknown,
+                outside,
+                threshold=threshold,
+                cell_shape=cell_shape,
+                broadphase=broadphase,
+            )
+        if file.suffix.lower() in (".geojson", ".json"):
+            return Scene._from_outlines(*read_geojson(file), broadphase)
+    except RecursionError:
+        raise ValueError(f"{file}: nested too deeply") from None
+    except ValueError as error:
+        raise ValueError(f"{file}: {error}") from error
+    raise ValueError(f"{file}: expected a map's YAML file (.yaml, .yml) or GeoJSON (.geojson, .json)")

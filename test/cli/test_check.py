@@ -1,0 +1,174 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import collision_checker as cc
+from collision_checker.cli.main import main
+
+from ..pages import child_environment
+
+BOX = "[[0.5, 0.25], [-0.5, 0.25], [-0.5, -0.25], [0.5, -0.25]]"
+AWKWARD_ID = "$\\oops$ \x1b[2J\n<b>\u202e\ud800"
+
+
+def save_post(name, x, y):
+    geometry = {"type": "Point", "coordinates": [x, y]}
+    return json.dumps({"type": "Feature", "id": name, "properties": {"radius": 0.25}, "geometry": geometry})
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("post.json").write_text(save_post("post", 5, 1))
+    Path("awkward.json").write_text(save_post(AWKWARD_ID, 5, 1))
+    Path("nothing.json").write_text('{"type": "FeatureCollection", "features": []}')
+    Path("free.csv").write_text("x,y,yaw\n1,2,0\n9,2,0\n")
+    Path("blocked.csv").write_text("x,y,yaw\n1,1,0\n\n2,1,0\n9,1,0\n")
+    Path("broken.csv").write_text("x,y,yaw\n1,1,0\n2,one,0\n")
+    Path("far.csv").write_text("x,y,yaw\n1,1,0\n1e12,1,0\n")
+    Image.fromarray(np.array([[255, 255, 255, 205]] * 2, dtype=np.uint8)).save("map.pgm")
+    Path("map.yaml").write_text(
+        "{image: map.pgm, resolution: 2, origin: [0, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.196}"
+    )
+
+
+@pytest.fixture
+def check(capsys):
+    def check(paths, options="", obstacles="post.json", robot=("--footprint", BOX)):
+        status = main(["check", *robot, *f"--obstacles {obstacles} --path {paths} {options}".split()])
+        return status, *capsys.readouterr()
+
+    return check
+
+
+def test_a_free_path_gives_its_clearance(check):
+    status, out, _ = check("free.csv", "--json")
+    record = json.loads(out)
+    assert (status, record["status"], record["free"], record["proved"]) == (0, "FREE", True, True)
+    assert record["clearance"] == pytest.approx(0.5, abs=1e-3) and record["obstacle"] == "post"
+
+
+def test_a_collision_says_where_and_with_what(check):
+    status, out, _ = check("blocked.csv")
+    assert status == 1
+    assert out.startswith("COLLISION  blocked.csv\n") and "obstacle 'post' of post.json" in out
+    assert "x 4.750, y 1.000" in out and "3.250 m, between lines 4 and 5" in out
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "expected"),
+    [
+        ("free.csv", "--margin 0.5", 1),
+        ("free.csv", "--margin 0.49 --threads 2 --broadphase spatial_hash --tolerance 1e-6", 0),
+        ("blocked.csv", "--mode sampled", 0),
+        ("blocked.csv", "--mode sampled --step 0.1", 1),
+        ("free.csv", "--obstacles map.yaml", 1),
+        ("free.csv", "--obstacles map.yaml --unknown free", 1),
+        ("free.csv", "--obstacles map.yaml --unknown free --outside free", 0),
+        ("far.csv", "", 2),
+    ],
+)
+def test_options_decide_the_exit_status(check, path, options, expected):
+    assert check(path, options)[0] == expected
+
+
+def test_a_sampled_free_admits_that_it_is_not_proved(check):
+    assert "not proved" in check("blocked.csv", "--mode sampled")[1]
+
+
+def test_the_verdict_names_the_file_that_was_hit(check):
+    assert "unknown cells of map.yaml" in check("free.csv", obstacles="nothing.json post.json map.yaml")[1]
+    assert "'post' of post.json" in check("blocked.csv", obstacles="map.yaml post.json")[1]
+
+
+def test_unset_yaws_get_a_warning_and_auto_heading_faces_along_the_path(check):
+    Path("north.csv").write_text("x,y,yaw\n4.4,-2,0\n4.4,0,0\n4.4,2,0\n4.4,4,0\n")
+    status, _, err = check("north.csv")
+    assert status == 1 and "--heading auto" in err
+    assert check("north.csv", "--heading auto")[0] == 0
+
+
+def test_bad_paths_are_unknown_and_the_rest_are_answered(check):
+    status, out, err = check("free.csv broken.csv missing.csv far.csv --path blocked.csv", "--json")
+    records = [json.loads(line) for line in out.splitlines()]
+    assert status == 2
+    assert [record["status"] for record in records] == ["FREE", *["UNKNOWN"] * 3, "COLLISION"]
+    assert all(list(record) == list(records[0]) for record in records)
+    assert "broken.csv: line 3" in records[1]["reason"] and "No such file" in records[2]["reason"]
+    assert "[5/5] blocked.csv" in err and "1 FREE, 1 COLLISION, 3 UNKNOWN" in err
+
+
+def test_json_has_null_for_what_is_not_a_number(check):
+    for record in (
+        check("free.csv", "--json", "nothing.json")[1],
+        check("free.csv", "--json --no-clearance")[1],
+    ):
+        assert [json.loads(record)[key] for key in ("clearance", "pose", "segment", "obstacle")] == [None] * 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"obstacles": "missing.yaml"}, "missing.yaml: No such file"),
+        ({"obstacles": "free.csv"}, "expected a map's YAML"),
+        ({"robot": ("--footprint", "[]")}, "use --radius"),
+        ({"robot": ("--footprint", "[[1, 2]")}, "closing ]"),
+        ({"robot": ("--radius", "-1")}, "radius"),
+        ({"options": "--margin nan"}, "margin"),
+        ({"options": "--plot free.csv"}, "must end in .png"),
+        ({"options": "--plot nowhere/plan.png"}, "does not exist"),
+    ],
+)
+def test_bad_input_is_one_line_and_status_2(check, arguments, message):
+    status, out, err = check("free.csv", **arguments)
+    assert (status, out) == (2, "") and message in err.splitlines()[-1] and "Traceback" not in err
+
+
+def test_a_crash_does_not_read_as_a_collision(check, monkeypatch):
+    monkeypatch.setattr(cc.Checker, "check_path", None)
+    status, _, err = check("free.csv")
+    assert status == 2 and "Traceback" in err
+
+
+def test_an_id_stays_plain_text(check):
+    status, out, _ = check("blocked.csv free.csv", "--plot plan.svg", "awkward.json")
+    assert status == 1 and all(line.isprintable() for line in out.split("\n")) and "\\x1b[2J" in out
+    assert all("oops" in Path(f"plan-{number}.svg").read_text() for number in (1, 2))
+    out = check("blocked.csv", "--json", "awkward.json")[1]
+    assert out.strip().isprintable() and json.loads(out)["obstacle"] == AWKWARD_ID
+
+
+def test_a_parking_solution_is_checked_as_it_is(check, shared_data):
+    Path("solution.csv").symlink_to(shared_data / "tpcap_solutions/Solution_Case1.csv")
+    status, out, _ = check("solution.csv")
+    assert status == 0 and "columns x, y, theta; heading given" in out
+
+
+def run_python(code, **environment):
+    arguments = [sys.executable, "-c", f"import sys; from collision_checker.cli.main import main; {code}"]
+    return subprocess.run(arguments, env=child_environment() | environment, capture_output=True, text=True)
+
+
+def test_help_has_examples_and_imports_nothing_heavy():
+    done = run_python("sys.modules.update(numpy=None, numba=None); main(['check', '--help'])")
+    assert done.returncode == 0 and "examples:" in done.stdout
+
+
+def test_a_missing_matplotlib_says_what_to_install():
+    done = run_python("sys.modules['matplotlib'] = None; sys.exit(main(['explore']))")
+    assert done.returncode == 2 and "pip install matplotlib" in done.stderr
+
+
+def test_explore_without_a_window_says_so():
+    done = run_python("sys.exit(main(['explore']))", MPLBACKEND="agg")
+    assert done.returncode == 2 and "needs a display" in done.stderr
+
+
+def test_the_first_run_says_that_it_is_compiling(tmp_path):
+    code = "main('check --obstacles missing.json --path free.csv --radius 1'.split())"
+    assert "Compiling" in run_python(code, NUMBA_CACHE_DIR=str(tmp_path)).stderr

@@ -1,0 +1,114 @@
+"""Pictures are tested by the colour that they have at a place."""
+
+import math
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib import pyplot
+from matplotlib.colors import to_hex
+
+import collision_checker as cc
+from collision_checker.drawing import GREEN, OBSTACLE, RED, SWEPT, UNKNOWN
+
+WHITE = "#ffffff"
+ROBOT = cc.box(1.0, 0.6)
+STRAIGHT = [(0, 0, 0), (10, 0, 0)]
+
+
+@pytest.fixture(autouse=True)
+def no_windows():
+    matplotlib.use("agg")
+    yield
+    pyplot.close("all")
+
+
+def colours(figure, *points):
+    figure.canvas.draw()
+    pixels = np.asarray(figure.canvas.buffer_rgba())[::-1]
+    return [to_hex(pixels[int(y), int(x)] / 255) for x, y in figure.axes[0].transData.transform(points)]
+
+
+def marker(figure, label):
+    (line,) = (line for line in figure.axes[0].lines if line.get_label() == label)
+    return line.get_xydata()[0]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        cc.polygon([(0, 0), (0, 4), (4, 4), (4, 0)], holes=[[(1, 1), (1, 3), (3, 3), (3, 1)]]),
+        cc.polygon([(0, 0), (4, 0), (4, 1), (1, 1), (1, 4), (0, 4)], radius=0.5),
+        cc.polygon([(0, 0), (0, 3), (2, 0), (1, 0)], radius=0.7),
+        cc.polygon([(0, 0), (4, 4), (4, 0), (0, 4)]),
+        cc.polyline([(0, 0), (4, 0), (4, 4)], radius=0.5),
+        cc.capsule((0, 0), (3, 2), 1),
+        cc.circle(2, (4e9, 4e9)),
+    ],
+)
+def test_a_shape_is_painted_where_it_is(shape):
+    points = np.random.default_rng(0).uniform(*np.reshape(shape.bounds, (2, 2)), (300, 2))
+    inside = shape.contains(points)
+    neighbours = [shape.contains(points + (dx, dy)) for dx in (-0.05, 0.05) for dy in (-0.05, 0.05)]
+    off_the_edge = (neighbours == inside).all(axis=0)
+    painted = colours(cc.plot.scene(cc.Scene([shape])), *points[off_the_edge])
+    assert painted == np.where(inside[off_the_edge], OBSTACLE, WHITE).tolist()
+
+
+def test_a_turned_grid_is_painted_where_it_is():
+    scene = cc.Scene.from_grid([[100, 0, -1], [0, 0, 0]], 1.0, origin=(5, 0, math.pi / 2))
+    painted = colours(cc.plot.scene(scene), (4.5, 0.5), (4.5, 1.5), (4.5, 2.5), (3.5, 0.5), (5.1, 1))
+    assert painted == [OBSTACLE, WHITE, UNKNOWN, WHITE, UNKNOWN]
+
+
+def test_a_thin_wall_shows_on_a_large_map():
+    for column in range(1500, 1506):
+        cells = np.zeros((3000, 3000), dtype=np.int8)
+        cells[:, column] = 100
+        figure = cc.plot.scene(cc.Scene.from_grid(cells, 1.0))
+        assert set(colours(figure, *((x, 1000) for x in range(1480, 1520)))) != {WHITE}
+
+
+def test_a_collision_shows_the_sweep_the_contact_and_the_clearance():
+    figure = cc.plot.path(cc.Checker(cc.Scene([cc.circle(0.5, (6, 0))], ids=["post"]), ROBOT), STRAIGHT)
+    assert colours(figure, (2.2, 0.15), (2.2, 0.6), (6.2, 0.2)) == [SWEPT, WHITE, OBSTACLE]
+    assert marker(figure, "first contact") == pytest.approx((5.5, 0), abs=1e-3)
+    assert "post" in figure.axes[0].get_title() and figure.axes[1].lines[-1].get_color() == RED
+    travelled, gaps = figure.axes[1].lines[0].get_data()
+    assert gaps[travelled < 5] == pytest.approx(5 - travelled[travelled < 5], abs=1e-3)
+
+
+def test_a_free_path_shows_its_closest_approach_however_far():
+    figure = cc.plot.path(cc.Checker(cc.Scene([cc.circle(0.5, (6, 9))]), ROBOT), [(0, 0), (10, 0)])
+    assert marker(figure, "closest approach") == pytest.approx((6, 8.5), abs=0.05)
+    assert figure.axes[0].get_ylim()[1] > 8.5 and figure.axes[1].lines[-1].get_color() == GREEN
+
+
+def test_a_timed_path_meets_a_mover_where_it_then_is():
+    checker = cc.Checker(cc.Scene([cc.drifting(cc.circle(0.5, (11, 0)), (-1, 0, 0))]), ROBOT)
+    figure = cc.plot.path(checker, STRAIGHT, times=[0, 10])
+    assert marker(figure, "first contact") == pytest.approx((5.5, 0), abs=1e-3)
+    travelled, gaps = figure.axes[1].lines[0].get_data()
+    assert gaps[travelled < 5] == pytest.approx(10 - 2 * travelled[travelled < 5], abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("path", "title"),
+    [
+        (np.empty((0, 3)), "UNKNOWN"),
+        ([(0, math.nan, 0)], "UNKNOWN"),
+        ([(1, 1, 1)], "FREE"),
+        (STRAIGHT, "FREE"),
+    ],
+)
+def test_a_point_in_an_empty_scene_still_gets_a_picture(path, title):
+    figure = cc.plot.path(cc.Checker(cc.Scene([]), cc.circle(0)), path)
+    figure.canvas.draw()
+    assert figure.axes[0].get_title().startswith(title)
+
+
+def test_the_penetration_vector_runs_from_the_origin_to_the_nearest_edge():
+    left, right = cc.plot.minkowski(cc.box(2, 2), cc.box(2, 2).at((1.5, 0.2, 0))).axes
+    (arrow,) = right.texts
+    assert arrow.xyann == (0, 0) and arrow.xy == pytest.approx((0.5, 0))
+    assert left.get_title() == "0.500 m deep" and "inside" in right.get_title()
