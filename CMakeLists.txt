@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.16)
+project(collision_checker)
+
+find_package(ament_cmake REQUIRED)
+find_package(ament_cmake_python REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(builtin_interfaces REQUIRED)
+find_package(geometry_msgs REQUIRED)
+find_package(nav_msgs REQUIRED)
+find_package(std_msgs REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/Obstacle.msg
+  msg/ObstacleArray.msg
+  msg/PathResult.msg
+  msg/TrackPoint.msg
+  srv/CheckPath.srv
+  srv/CheckPaths.srv
+  DEPENDENCIES builtin_interfaces geometry_msgs nav_msgs std_msgs
+)
+
+# rosidl has already called ament_python_install_package for this name, so the sources join its folder.
+install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_NAME}
+  PATTERN __pycache__ EXCLUDE
+  PATTERN *.pyc EXCLUDE
+)
+install(PROGRAMS scripts/collision_checker_node scripts/collision_checker_demo DESTINATION lib/${PROJECT_NAME})
+install(DIRECTORY launch resource DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
+
+  # Runs pytest on the given paths, with one variable set. A first run compiles every kernel.
+  function(add_suite name variable)
+    list(JOIN ARGN " " paths)
+    list(GET ARGN 0 first)
+    ament_add_pytest_test(${name} ${first}
+      ENV ${variable} "PYTEST_ADDOPTS=${paths}"
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+      TIMEOUT 1800
+    )
+  endfunction()
+
+  add_suite(everything NUMBA_DISABLE_JIT=0 test)
+  add_suite(without_jit NUMBA_DISABLE_JIT=1 test/core test/api/test_cases.py)
+  add_suite(with_bounds_checks NUMBA_BOUNDSCHECK=1 test/core test/api test/ros/test_fuzz.py)
+endif()
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

@@ -1,0 +1,71 @@
+"""Reads a message's first few fields one by one, and hands the rest to a kernel."""
+
+import struct
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .kernels import BAD_HOLES, MIXED_FRAMES, Body
+
+_PREFIX_BYTES = 4
+_BYTE_ORDERS = {b"\0\0": ">", b"\0\1": "<"}
+_MOST_PADDING = 3
+_DAMAGED = "the message is cut short, damaged or of another definition"
+
+
+class Reader:
+    def __init__(self, data: bytes) -> None:
+        if len(data) < _PREFIX_BYTES or data[:2] not in _BYTE_ORDERS:
+            raise ValueError("the message is not plain CDR")
+        self.order = _BYTE_ORDERS[data[:2]]
+        self.bytes = memoryview(data)[_PREFIX_BYTES:]
+        self.at = 0
+
+    def numbers(self, code: str, count: int = 1) -> tuple[Any, ...]:
+        size = struct.calcsize(f"={code}")
+        return struct.unpack(f"{self.order}{count}{code}", self._take(size, size * count))
+
+    def sequence(self, code: str, width: int = 1) -> NDArray[Any]:
+        """A sequence whose items are `width` numbers of one type, as a flat read-only array."""
+        (count,) = self.numbers("I")
+        dtype = np.dtype(self.order + code)
+        return np.frombuffer(self._take(dtype.itemsize, dtype.itemsize * width * count), dtype)
+
+    def header(self) -> tuple[int, NDArray[np.int64]]:
+        """The stamp in nanoseconds, and the frame as a span for `text`, less any leading slash."""
+        (seconds,), (nanoseconds, length) = self.numbers("i"), self.numbers("I", 2)
+        start = self.at
+        name = self._take(1, length)
+        if length and name[-1] != 0:
+            raise ValueError(_DAMAGED)
+        slash = int(name[:1] == b"/")
+        span = np.array([start + slash, max(length - 1 - slash, 0)], np.int64)
+        return seconds * 1_000_000_000 + nanoseconds, span
+
+    def text(self, span: NDArray[np.int64]) -> str:
+        return str(self.bytes[span[0] : span[0] + span[1]], "utf-8", "replace")
+
+    def body(self) -> Body:
+        size = len(self.bytes)
+        octets = np.zeros(size // 8 + 1, np.float64).view(np.uint8)
+        octets[:size] = np.frombuffer(self.bytes, np.uint8)
+        words = octets.view(self.order + "u4").astype(np.uint32, copy=False).view(np.uint32)
+        doubles = octets.view(self.order + "f8").astype(np.float64, copy=False).view(np.float64)
+        return Body(octets, words, words.view(np.float32), doubles, size)
+
+    def finish(self, end: int, item: str = "") -> None:
+        """Raise unless the reading stopped where the message does. A damaged count leaves bytes over."""
+        if end == MIXED_FRAMES:
+            raise ValueError(f"{item} is in another frame than the rest")
+        if end == BAD_HOLES:
+            raise ValueError(f"{item}: hole_starts must cut a polygon's points into rings of 3 or more")
+        if end < 0 or len(self.bytes) - end > _MOST_PADDING:
+            raise ValueError(_DAMAGED)
+
+    def _take(self, alignment: int, size: int) -> memoryview:
+        start = self.at + -self.at % alignment
+        if start + size > len(self.bytes):
+            raise ValueError(_DAMAGED)
+        self.at = start + size
+        return self.bytes[start : self.at]

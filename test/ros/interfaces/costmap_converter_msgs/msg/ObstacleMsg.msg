@@ -1,0 +1,6 @@
+std_msgs/Header header
+geometry_msgs/Polygon polygon
+float64 radius
+int64 id
+geometry_msgs/Quaternion orientation
+geometry_msgs/TwistWithCovariance velocities
