@@ -113,7 +113,9 @@ class Checker:
         """
         return self._check(many_paths(paths, times, offsets), mode, step, heading, clearance)
 
-    def _check(self, batch: Batch, mode: str, step: float | None, heading: str, clearance: bool) -> PathResults:
+    def _check(
+        self, batch: Batch, mode: str, step: float | None, heading: str, clearance: bool
+    ) -> PathResults:
         check_choice(mode, ("continuous", "sampled"), "mode")
         spacing = math.inf if step is None else as_amount(step, "step", positive=True)
         driven, stack = drive(batch, heading), self._scene._stack
@@ -135,7 +137,9 @@ class Checker:
     def _still_layers(self) -> list[StillLayer]:
         stack = self._scene._stack
         if stack.moving:
-            raise ValueError("the scene has moving obstacles, so a pose needs a time: use check_path(times=...)")
+            raise ValueError(
+                "the scene has moving obstacles, so a pose needs a time: use check_path(times=...)"
+            )
         # Even an empty scene must refuse a non-finite pose.
         return stack.still or [StillLayer.of_outlines(outlines_of([], []), "auto")]
 

@@ -1,5 +1,6 @@
 """Which movers meet each other."""
 
+import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -82,7 +83,7 @@ def _meetings(layer: MovingLayer, start: float, end: float, margin: float) -> It
     scratch = make_scratch(0, len(layer.geometry.pieces), layer.longest_track)
     jobs[0].work = DEFAULT_BUDGET
     edges = np.linspace(start, end, windows + 1).tolist()
-    for opens, closes in zip(edges, edges[1:]):
+    for opens, closes in itertools.pairwise(edges):
         sweep_boxes(tracks, opens, closes, padding, boxes)
         pairs = sweep._pair_codes(boxes, "auto")
         times = np.empty(len(pairs))

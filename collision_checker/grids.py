@@ -45,7 +45,9 @@ def grid_layer(
     geometry.pieces["reason"] = edges[:, _REASON]
 
     x, y, yaw = pose.tolist()
-    grid = Grid(kinds, beyond, resolution, Placement(x, y, math.cos(yaw), math.sin(yaw)), cell_shape == "square")
+    grid = Grid(
+        kinds, beyond, resolution, Placement(x, y, math.cos(yaw), math.sin(yaw)), cell_shape == "square"
+    )
     data, extent = index_pieces(geometry, boxes, grid, broadphase)
     return StillLayer(data, extent, grid=Cells(kinds, beyond, resolution, (x, y, yaw)))
 
@@ -60,7 +62,9 @@ def _classify(cells: ArrayLike, threshold: int, unknown_blocks: bool) -> Array:
     check_count(values.size, MAX_GRID_CELLS, "cells")
     if not (values.min() >= -1 and values.max() <= 100):
         row, column = np.argwhere(~((values >= -1) & (values <= 100)))[0]
-        raise ValueError(f"cells[{row}, {column}] is {values[row, column]}: it must be 0 to 100, or -1 for unknown")
+        raise ValueError(
+            f"cells[{row}, {column}] is {values[row, column]}: it must be 0 to 100, or -1 for unknown"
+        )
     kinds = np.ascontiguousarray(values >= threshold).view(np.uint8)  # True is OBSTACLE
     if unknown_blocks:
         np.putmask(kinds, values < 0, UNKNOWN_CELL)

@@ -65,4 +65,6 @@ class MovingLayer:
         boxes = np.empty(len(self.movers), BOX)
         sweep_boxes(self.tracks, start + self.clock, end + self.clock, 0.0, boxes)
         index = build_index(boxes, self.broadphase)
-        return Layer(self.geometry, index, _NO_GRID, self.tracks, len(self.geometry.pieces) > len(boxes), 0, self.clock)
+        return Layer(
+            self.geometry, index, _NO_GRID, self.tracks, len(self.geometry.pieces) > len(boxes), 0, self.clock
+        )

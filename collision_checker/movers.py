@@ -51,7 +51,9 @@ def moving(
     track = check_range(as_table(poses, (3,), "poses", MAX_PATH_POSES), "poses")
     clock = as_numbers(times, "times")
     if clock.shape != (len(track),) or len(track) == 0:
-        raise ValueError(f"a track needs poses and a time for each, not {len(track)} poses and times {clock.shape}")
+        raise ValueError(
+            f"a track needs poses and a time for each, not {len(track)} poses and times {clock.shape}"
+        )
     waypoints = np.column_stack([check_range(clock, "times"), track[:, :2], _unwrapped(track[:, 2])])
     steps = waypoints[1:] - waypoints[:-1]
     if (steps[:, 0] <= 0).any():
@@ -106,7 +108,9 @@ def _centroid(shape: Shape) -> Array:
             length += np.append(sides.sum(), sides @ (a + b) / 2)
             if part.closed:
                 fans = a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]
-                area += np.append(fans.sum(), fans @ (a + b) / 3) * np.sign(fans.sum()) * (-1 if number else 1)
+                area += (
+                    np.append(fans.sum(), fans @ (a + b) / 3) * np.sign(fans.sum()) * (-1 if number else 1)
+                )
     if area[0] > 1e-12 * length[0] ** 2:
         return origin + area[1:] / area[0]
     if length[0] > 0:

@@ -41,7 +41,9 @@ class SweepAndPrune:
         codes = None
         if method != "spatial_hash":
             self._sort(boxes)
-            codes = _collect(lambda out: sweep_pairs(boxes, self._order, self._axis, method == "auto", out), boxes)
+            codes = _collect(
+                lambda out: sweep_pairs(boxes, self._order, self._axis, method == "auto", out), boxes
+            )
         if codes is None:
             index, found = build_index(boxes, "spatial_hash"), np.empty(len(boxes) + 1, np.int64)
             codes = _collect(lambda out: hash_pairs(index, found, out), boxes)

@@ -19,7 +19,7 @@ _STRETCH = 4096
 
 
 class PathCheck:
-    """One call's paths against a scene. `step` is None for a continuous check, and inf for the given poses."""
+    """One call's paths against a scene. `step` is None if continuous, and inf to sample the given poses."""
 
     def __init__(
         self,
@@ -84,13 +84,20 @@ class PathCheck:
         if is_long:
             start(slice(None))
             stretches, bounds = _cut_into_stretches(jobs)
-            in_blocks(lambda block: self._search(stretches[block], self._scratch()), len(stretches), poses, self._threads)
+            in_blocks(
+                lambda block: self._search(stretches[block], self._scratch()),
+                len(stretches),
+                poses,
+                self._threads,
+            )
             join_stretches(stretches, bounds, jobs)
         in_blocks(finish, len(jobs), poses, self._threads)
         return jobs, sum(exhausted)
 
     def _scratch(self) -> Scratch:
-        items = max((len(layer.index.entries) for layer in self._stack.standing + self._moving), default=0)
+        items = max(
+            (len(layer.broadphase.entries) for layer in self._stack.standing + self._moving), default=0
+        )
         return make_scratch(items, *self._room)
 
     def _search(self, jobs: Array, scratch: Scratch) -> None:

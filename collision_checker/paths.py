@@ -40,7 +40,9 @@ def many_paths(paths: Any, times: Any, offsets: ArrayLike | None) -> Batch:
     if times is not None:
         times = as_numbers(times, "times")
         if times.shape not in ((length,), (count, length)):
-            raise ValueError(f"times must have the shape ({length},) or ({count}, {length}), not {times.shape}")
+            raise ValueError(
+                f"times must have the shape ({length},) or ({count}, {length}), not {times.shape}"
+            )
         times = np.broadcast_to(times, (count, length)).reshape(-1)
     table = as_table(paths.reshape(-1, columns), (2, 3), "paths", MAX_BATCH_POSES)
     return _flat(table, np.arange(count + 1, dtype=np.int64) * length, times)

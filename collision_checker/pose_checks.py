@@ -12,7 +12,7 @@ from .parallel import in_blocks
 
 
 def _scratch(body: Body, layer: StillLayer) -> Scratch:
-    return make_scratch(len(layer.data.index.entries), len(body.geometry.pieces))
+    return make_scratch(len(layer.data.broadphase.entries), len(body.geometry.pieces))
 
 
 def collisions(poses: Array, body: Body, layers: Sequence[StillLayer], margin: float, threads: int) -> Array:

@@ -23,7 +23,7 @@ _EXPLANATIONS = {
     Reason.OUT_OF_RANGE: f"the path has a pose out of range, past {MAX_COORDINATE:g}",
     Reason.TOO_FINE: "the tolerance or step is too fine for float64 at these coordinates",
     Reason.BAD_TIMES: f"times must be finite, within {MAX_COORDINATE:g} s, and never decrease",
-    Reason.TOO_LARGE: f"the path has more poses, or samples at this step, than the limit of {MAX_PATH_POSES:,}",
+    Reason.TOO_LARGE: f"the path has over {MAX_PATH_POSES:,} poses, or samples at this step: past the limit",
     Reason.BUDGET: "the budget of work ran out: raise it, or use a coarser tolerance or step",
     Reason.SOLVER: "the solver reached its cap without an answer",
 }

@@ -28,7 +28,10 @@ class Scene:
     """
 
     def __init__(
-        self, obstacles: Iterable[ShapeLike | Mover], ids: Iterable[Any] | None = None, broadphase: str = "auto"
+        self,
+        obstacles: Iterable[ShapeLike | Mover],
+        ids: Iterable[Any] | None = None,
+        broadphase: str = "auto",
     ) -> None:
         check_choice(broadphase, METHODS, "broadphase")
         if not isinstance(obstacles, Iterable):
@@ -82,7 +85,7 @@ class Scene:
         id: Any = None,
         broadphase: str = "auto",
     ) -> "Scene":
-        """One obstacle from OccupancyGrid values, `cells[y, x]`. `origin` is the pose of cell (0, 0)'s corner.
+        """One obstacle from OccupancyGrid values, `cells[y, x]`. `origin` places cell (0, 0)'s corner.
 
         Values from `threshold` up are occupied. `cell_shape="center"` takes a cell as a point, as Nav2 does.
         """
@@ -91,7 +94,7 @@ class Scene:
         return cls._of(Group(layer, None, 1, None if id is None else (id,)))
 
     def cast_rays(self, starts: ArrayLike, ends: ArrayLike) -> RayHits:
-        """Where each ray, from a row of (N, 2) `starts` to the same row of `ends`, first meets an obstacle."""
+        """Where each ray, from a row of (N, 2) `starts` to that of `ends`, first meets an obstacle."""
         return cast_rays(self._stack, starts, ends)
 
     def __add__(self, other: "Scene") -> "Scene":

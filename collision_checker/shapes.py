@@ -58,14 +58,17 @@ class Shape:
             return _as_points(transformed(points, placement), "the placed points")
 
         return Shape(
-            part._replace(points=place(part.points), holes=tuple(map(place, part.holes))) for part in self.parts
+            part._replace(points=place(part.points), holes=tuple(map(place, part.holes)))
+            for part in self.parts
         )
 
     def contains(self, points: ArrayLike) -> Array:
         """Whether each of (N, 2) points, or one point, is inside or on the outline."""
         array = as_numbers(points, "points")
         single = array.shape == (2,)
-        table = check_range(as_table(array[None] if single else array, (2,), "points", MAX_BATCH_POSES), "points")
+        table = check_range(
+            as_table(array[None] if single else array, (2,), "points", MAX_BATCH_POSES), "points"
+        )
         inside = collisions(np.column_stack([table, np.zeros(len(table))]), DOT._body, [self._layer], 0.0, 1)
         return inside[0] if single else inside
 

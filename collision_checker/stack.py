@@ -25,7 +25,9 @@ class Stack:
         numbered = list(zip(self._firsts, groups))
         self.still = [group.still for group in groups if group.still]
         self.moving = [(first, group.moving) for first, group in numbered if group.moving]
-        self.standing = [group.still.data._replace(first_obstacle=first) for first, group in numbered if group.still]
+        self.standing = [
+            group.still.data._replace(first_obstacle=first) for first, group in numbered if group.still
+        ]
         self.extent = max((layer.extent for layer in self.still), default=0.0)
 
     def moving_between(self, start: float, end: float) -> list[Layer]:

@@ -1,7 +1,6 @@
 """Turn what callers pass into what kernels can trust."""
 
 from collections.abc import Collection
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,9 @@ def as_numbers(values: ArrayLike, name: str) -> Array:
 
 def for_kernels(array: Array) -> Array:
     """Any other layout would be another type to numba."""
-    return array if array.dtype == np.float64 and array.flags.carray else np.array(array, np.float64, order="C")
+    return (
+        array if array.dtype == np.float64 and array.flags.carray else np.array(array, np.float64, order="C")
+    )
 
 
 def as_table(values: ArrayLike, columns: Collection[int], name: str, limit: int) -> Array:
@@ -63,7 +64,9 @@ def as_vector(values: ArrayLike, size: int, name: str) -> Array:
 
 def as_amount(value: Any, name: str, *, positive: bool = False) -> float:
     """A length, time or rate."""
-    if not (isinstance(value, float | Real) and 0 <= value <= MAX_COORDINATE) or (positive and value == 0):
+    if not (isinstance(value, float | int | np.floating | np.integer) and 0 <= value <= MAX_COORDINATE) or (
+        positive and value == 0
+    ):
         least = "above 0" if positive else "at least 0"
         raise ValueError(f"{name} must be a number, {least} and at most {MAX_COORDINATE:g}, not {value!r}")
     return float(value)
@@ -82,7 +85,9 @@ def as_offsets(values: ArrayLike, total: int, items: str, limit: int) -> Array:
         raise ValueError("offsets must be a list of whole numbers: each start, and then the last end")
     check_count(len(array) - 1, limit, "runs in offsets")
     if array[0] != 0 or array[-1] != total:
-        raise ValueError(f"offsets must run from 0 to the {total} {items}, not from {array[0]} to {array[-1]}")
+        raise ValueError(
+            f"offsets must run from 0 to the {total} {items}, not from {array[0]} to {array[-1]}"
+        )
     falls = np.flatnonzero(array[1:] < array[:-1])
     if len(falls):
         raise ValueError(f"offsets must not decrease, but offsets[{falls[0] + 1}] does")

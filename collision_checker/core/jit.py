@@ -8,6 +8,7 @@ fastmath stays off, because it lets NaN through comparisons.
 import functools
 import inspect
 import threading
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -52,7 +53,9 @@ def _load_on_first_call(function: Function, allocates: bool) -> Function:
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         if name not in loaded_kernels:
-            with _loading:
+            with _loading, warnings.catch_warnings():
+                # numba remarks whenever one record type begins with the fields of another.
+                warnings.simplefilter("ignore", numba.NumbaExperimentalFeatureWarning)
                 if name not in loaded_kernels:
                     loaded_kernels[name] = _compile(function, allocates, arguments)
         return loaded_kernels[name](*arguments)

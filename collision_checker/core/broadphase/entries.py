@@ -11,7 +11,7 @@ ENTRY = record_type(
     xmax="f8",
     ymax="f8",
     key="f8",  # sweep: the farthest that any entry so far extends; hash: the entry's row
-    item="i8",
+    number="i8",  # the item that it stands for
 )
 
 LEVEL = record_type(

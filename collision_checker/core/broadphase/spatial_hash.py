@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..geometry import Array, Box, Record, joined, longer_side, overlap, store_box
+from ..geometry import Array, Box, Record, empty_box, joined, longer_side, overlap, store_box
 from ..jit import helper, inline, kernel, kernel_that_allocates
 from ..tolerances import EPSILON
 from .entries import ENTRY, LEVEL, Gathered, Index, pair_code
@@ -69,7 +69,7 @@ def _sort_into_levels(boxes: Array, levels: Array, level_of: Array) -> int:
     while filed < len(boxes):
         level = levels[used]
         smallest = largest / _SIZE_RATIO if used + 1 < _MAX_LEVELS else 0.0
-        largest = 0.0
+        largest, bounds = 0.0, empty_box()
         for item in range(len(boxes)):
             box = boxes[item]
             if level_of[item] < used:
@@ -77,11 +77,12 @@ def _sort_into_levels(boxes: Array, levels: Array, level_of: Array) -> int:
             if longer_side(box) < smallest:
                 largest = max(largest, longer_side(box))
                 continue
-            store_box(level, joined(level if level.count else box, box))
+            bounds = joined(bounds, box)
             level.width = max(level.width, box.xmax - box.xmin)
             level.height = max(level.height, box.ymax - box.ymin)
             level.count += 1
             level_of[item] = used
+        store_box(level, bounds)
         # Subtracting a width must not round past the corner that it was measured from.
         level.width, level.height = level.width * (1 + 4 * EPSILON), level.height * (1 + 4 * EPSILON)
         level.first_entry, level.first_bucket, level.buckets = filed, buckets, 4
@@ -132,7 +133,7 @@ def _file_boxes(boxes: Array, level_of: Array, levels: Array, starts: Array, ent
         starts[bucket] -= 1
         entry = entries[starts[bucket]]
         store_box(entry, box)
-        entry.key, entry.item = _row(level, box.ymin), item
+        entry.key, entry.number = _row(level, box.ymin), item
 
 
 @inline
@@ -140,7 +141,7 @@ def _scan(index: Index, first: int, end: int, row: int, box: Box, found: Array, 
     count = so_far.found
     for slot in range(first, end):
         entry = index.entries[slot]
-        found[count] = entry.item
+        found[count] = entry.number
         # Rows share buckets, and an entry must be found only in its own.
         count += int(overlap(entry, box) & ((entry.key == row) | (row == _ANY_ROW)))
     return Gathered(count, so_far.scanned + 1 + int(end - first))
@@ -180,8 +181,8 @@ def hash_pairs(index: Index, found: Array, pairs: Array) -> int:
             for other_number in range(number + 1):
                 near = gather_in_level(index, index.levels[other_number], box, found, Gathered(0, 0))
                 for other in found[: near.found]:
-                    pairs[count] = pair_code(entry.item, other)
-                    count += int((other_number < number) | (other > entry.item))
+                    pairs[count] = pair_code(entry.number, other)
+                    count += int((other_number < number) | (other > entry.number))
                     if count == len(pairs):
                         return count
     return count

@@ -51,7 +51,7 @@ def fill_sweep(boxes: Array, order: Array, axis: int, entries: Array) -> None:
         box, entry = boxes[order[slot]], entries[slot]
         farthest = max(farthest, _end(box, axis))
         store_box(entry, box)
-        entry.key, entry.item = farthest, order[slot]
+        entry.key, entry.number = farthest, order[slot]
 
 
 @inline
@@ -66,7 +66,7 @@ def gather_along_sweep(index: Index, box: Box, found: Array) -> Gathered:
             high = middle
     count, slot = 0, first
     while slot < len(entries) and _start(entries[slot], index.axis) <= end:
-        found[count] = entries[slot].item
+        found[count] = entries[slot].number
         count += int(overlap(entries[slot], box))
         slot += 1
     return Gathered(count, slot - first)
@@ -93,7 +93,9 @@ def sweep_pairs(boxes: Array, order: Array, axis: int, may_give_up: bool, pairs:
 
     ends = np.zeros(_strip(high, low, scale) + 2, np.int64)
     for box in boxes:
-        for strip in range(_strip(_start(box, across), low, scale), _strip(_end(box, across), low, scale) + 1):
+        for strip in range(
+            _strip(_start(box, across), low, scale), _strip(_end(box, across), low, scale) + 1
+        ):
             ends[strip + 1] += 1
     for strip in range(1, len(ends)):
         ends[strip] += ends[strip - 1]
@@ -114,7 +116,7 @@ def _deal_into_strips(
         for strip in range(home, _strip(turned.ymax, origin, scale) + 1):
             entry = entries[ends[strip]]
             store_box(entry, turned)
-            entry.key, entry.item = float(strip == home), item
+            entry.key, entry.number = int(strip == home), item
             ends[strip] += 1
 
 
@@ -126,7 +128,7 @@ def _sweep_strips(entries: Array, ends: Array, may_give_up: bool, pairs: Array) 
             a, later = entries[slot], slot + 1
             while later < end and entries[later].xmin <= a.xmax:
                 b = entries[later]
-                pairs[count] = pair_code(a.item, b.item)
+                pairs[count] = pair_code(a.number, b.number)
                 # A pair belongs to the first strip that holds both, which is home to one of them.
                 count += int((a.ymin <= b.ymax) & (b.ymin <= a.ymax) & (a.key + b.key > 0))
                 if count == len(pairs):

@@ -48,7 +48,14 @@ def _forget_spot(job: Record) -> None:
 
 @kernel
 def admit(
-    query: Query, firsts: Array, ends: Array, extent: float, reach: float, sampled: bool, work: int, jobs: Array
+    query: Query,
+    firsts: Array,
+    ends: Array,
+    extent: float,
+    reach: float,
+    sampled: bool,
+    work: int,
+    jobs: Array,
 ) -> None:
     """Start a job for each path. `extent` is the scene's largest coordinate and `reach` the body's."""
     for path in range(len(jobs)):
@@ -108,7 +115,12 @@ def join_stretches(stretches: Array, bounds: Array, jobs: Array) -> None:
             if stretch.status != FREE:
                 break
         jobs[path] = stretches[chosen]
-        jobs[path].first, jobs[path].last, jobs[path].clearance, jobs[path].proved = first, last, clearance, proved
+        jobs[path].first, jobs[path].last, jobs[path].clearance, jobs[path].proved = (
+            first,
+            last,
+            clearance,
+            proved,
+        )
 
 
 @kernel
@@ -124,7 +136,9 @@ def conclude(query: Query, with_clearance: bool, jobs: Array) -> int:
             job.proved, job.clearance = True, job.nearest
         else:
             # The search for contact has proved the margin, whatever slack the search for clearance left.
-            job.clearance = max(job.clearance, query.margin + job.rounding / 2) if with_clearance else math.nan
+            job.clearance = (
+                max(job.clearance, query.margin + job.rounding / 2) if with_clearance else math.nan
+            )
             job.reason = NONE
         if job.segment >= 0:
             job.travelled, job.yaw = _travelled(query.poses, job), shorter_turn(0.0, job.yaw)

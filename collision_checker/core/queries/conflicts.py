@@ -37,7 +37,9 @@ def meeting_times(
         if start > min(a.until, b.until) or job.status == UNKNOWN:
             continue
         body = Geometry(geometry.vertices, geometry.pieces[a.first_piece : a.end_piece])
-        if len(body.pieces) + b.end_piece - b.first_piece > 2 and _nested(body, a, geometry, b, tracks, start, scratch):
+        if len(body.pieces) + b.end_piece - b.first_piece > 2 and _nested(
+            body, a, geometry, b, tracks, start, scratch
+        ):
             times[index] = start
             continue
         knots = scratch.knots[: _load_track(tracks, a, start, min(end, a.until), scratch.knots, job)]

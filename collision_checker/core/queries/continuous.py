@@ -35,7 +35,7 @@ def _follow(
     window = before_first_window()
     while job.status != UNKNOWN and window.start + window.span < _segments_of_interest(job):
         radius = body.reach + range_of_interest(search, job) + job.rounding
-        window = next_window(query, job, window, side, layer.index, radius, scratch)
+        window = next_window(query, job, window, side, layer.broadphase, radius, scratch)
         knots, items = scratch.knots[: window.knots], scratch.found[: window.found]
         if job.work < 0:
             give_up(job, BUDGET)
@@ -73,7 +73,16 @@ def _meet_pieces(
         if is_outline(piece):
             bound = Circle(piece.x, piece.y, piece.outer)
             best = meet_piece(
-                body.geometry, layer.geometry, piece, bound, knots, window.stride, search, scratch.stack, job, best
+                body.geometry,
+                layer.geometry,
+                piece,
+                bound,
+                knots,
+                window.stride,
+                search,
+                scratch.stack,
+                job,
+                best,
             )
     return best
 
@@ -90,6 +99,8 @@ def _meet_movers(
         if knots[0].time > mover.until or job.status == UNKNOWN:
             continue
         if overlap(near, swept_box(layer.tracks, mover, knots[0].time, knots[-1].time)):
-            station = meet_mover(body.geometry, knots, layer.geometry, layer.tracks, mover, search, scratch, job)
+            station = meet_mover(
+                body.geometry, knots, layer.geometry, layer.tracks, mover, search, scratch, job
+            )
             best = min(best, station) if search.goal == CONTACT or station == NEVER else station
     return best

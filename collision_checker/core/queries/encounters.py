@@ -117,7 +117,9 @@ def meet_mover(
     for piece in geometry.pieces[mover.first_piece : mover.end_piece]:
         if is_outline(piece):
             bound = Circle(0.0, 0.0, piece.reach + piece.radius + relative[-1].swell)
-            best = meet_piece(body, geometry, piece, bound, relative, merged.stride, search, scratch.stack, job, best)
+            best = meet_piece(
+                body, geometry, piece, bound, relative, merged.stride, search, scratch.stack, job, best
+            )
     if best == NEVER:
         return NEVER
     leg = leg_at(relative, best)

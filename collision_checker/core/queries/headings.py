@@ -58,7 +58,14 @@ def _drive_tangent(path: Array, first: int, poses: Array, sources: Array, count:
 
 @kernel
 def face_along_travel(
-    given: Array, offsets: Array, always: Array, auto: bool, poses: Array, sources: Array, ends: Array, used: Array
+    given: Array,
+    offsets: Array,
+    always: Array,
+    auto: bool,
+    poses: Array,
+    sources: Array,
+    ends: Array,
+    used: Array,
 ) -> None:
     """Write each path with its turns on the spot spelt out, and the given pose that each new one is at.
 

@@ -63,7 +63,9 @@ def _with_work(nearest: Nearest, work: int) -> Nearest:
 
 
 @helper
-def enclosure_among(body: Geometry, at: Placement, geometry: Geometry, items: Array, counting: Array) -> Enclosure:
+def enclosure_among(
+    body: Geometry, at: Placement, geometry: Geometry, items: Array, counting: Array
+) -> Enclosure:
     """One point settles it for each run of pieces, as long as no outlines cross. Items are in order."""
     for own in body.pieces:
         if own.leads:
@@ -88,7 +90,13 @@ def enclosure_in_layer(body: Body, at: Placement, layer: Layer, items: Array, co
 
 @helper
 def nearest_among(
-    body: Geometry, at: Placement, geometry: Geometry, items: Array, inside: Enclosure, limit: float, witnessed: bool
+    body: Geometry,
+    at: Placement,
+    geometry: Geometry,
+    items: Array,
+    inside: Enclosure,
+    limit: float,
+    witnessed: bool,
 ) -> Nearest:
     """The least gap below `limit`. Inside an obstacle, minus the way to that obstacle's outline."""
     best, work, radii, rounded_by = _nothing(limit, 0), 0, 0.0, 0.0
@@ -129,7 +137,7 @@ def nearest_standing(
     radius, work = min(limit, body.reach + 0.5), 0
     inside, first_look = Enclosure(NOWHERE, NONE, 0.0), True
     while True:
-        found, scanned = gather(layer.index, box_around(at, body.reach + radius), scratch.found)
+        found, scanned = gather(layer.broadphase, box_around(at, body.reach + radius), scratch.found)
         items = scratch.found[:found]
         sort_items(items)
         if first_look and (layer.hollow or body.hollow):
@@ -138,7 +146,7 @@ def nearest_standing(
         best = nearest_among(body.geometry, at, layer.geometry, items, inside, limit, witnessed)
         work, first_look = work + 4 + scanned + best.work, False
         needed = best.gap if inside.owner == NOWHERE else -best.gap
-        if not needed > radius or found == len(layer.index.entries):
+        if not needed > radius or found == len(layer.broadphase.entries):
             return _with_work(best, work)
         radius = min(needed, 2 * radius + 0.5)
 
@@ -147,7 +155,7 @@ def nearest_standing(
 def _nearest_moving(
     body: Body, at: Placement, time: float, layer: Layer, limit: float, witnessed: bool, scratch: Scratch
 ) -> Nearest:
-    found, work = gather(layer.index, box_around(at, body.reach + limit), scratch.found)
+    found, work = gather(layer.broadphase, box_around(at, body.reach + limit), scratch.found)
     sort_items(scratch.found[:found])
     best = _nothing(limit, 0)
     for item in scratch.found[:found]:
@@ -166,7 +174,9 @@ def _nearest_moving(
             return _nothing(near.gap, work)
         if near.gap - state.swell < best.gap:
             point = placed(minus(near.point, scaled(near.normal, state.swell)), frame)
-            best = Nearest(near.gap - state.swell, mover.owner, OBSTACLE, rotated(near.normal, frame), point, 0)
+            best = Nearest(
+                near.gap - state.swell, mover.owner, OBSTACLE, rotated(near.normal, frame), point, 0
+            )
     return _with_work(best, work)
 
 

@@ -16,7 +16,9 @@ from .state import Body, Layer, Scratch
 
 @inline
 def _usable(pose: Record) -> bool:
-    return (abs(pose.x) <= MAX_COORDINATE) & (abs(pose.y) <= MAX_COORDINATE) & (abs(pose.yaw) <= MAX_COORDINATE)
+    return (
+        (abs(pose.x) <= MAX_COORDINATE) & (abs(pose.y) <= MAX_COORDINATE) & (abs(pose.yaw) <= MAX_COORDINATE)
+    )
 
 
 @kernel
@@ -30,7 +32,7 @@ def mark_collisions(
             hits[index] = True
             continue
         touching = margin + rounding_for(max(extent, abs(pose.x), abs(pose.y)), body.reach)
-        found, _ = gather(layer.index, box_around(pose, body.reach + touching), scratch.found)
+        found, _ = gather(layer.broadphase, box_around(pose, body.reach + touching), scratch.found)
         items = scratch.found[:found]
         hits[index] = found > 0 and _touches(body, pose, layer, items, touching)
         if (layer.hollow or body.hollow) and not hits[index]:

@@ -74,7 +74,9 @@ def _describe_located(query: Query, body: Body, layer: Layer, scratch: Scratch, 
 
 
 @inline
-def _sample(query: Query, body: Body, layer: Layer, poses: int, side: int, scratch: Scratch, job: Record) -> None:
+def _sample(
+    query: Query, body: Body, layer: Layer, poses: int, side: int, scratch: Scratch, job: Record
+) -> None:
     touching = query.margin + job.rounding
     sampling = poses in (SAMPLES, SAMPLES_AND_GAP)
     measuring = poses in (SEEDS, SAMPLES_AND_GAP)

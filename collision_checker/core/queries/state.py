@@ -69,7 +69,7 @@ class Layer(NamedTuple):
     """Pieces that stand still or, if there are tracks, movers. The index holds the one or the other."""
 
     geometry: Geometry
-    index: Index
+    broadphase: Index
     grid: Grid
     tracks: Tracks
     hollow: bool  # something can be inside it and touch no piece

@@ -148,7 +148,11 @@ def merge_with_track(knots: Array, tracks: Tracks, mover: Record, merged: Array)
             knot += 1
         upcoming += int(waypoint_time <= time)
 
-        own, other, into = moment_at(knots, station), state_before(tracks, mover, upcoming, time), merged[count]
+        own, other, into = (
+            moment_at(knots, station),
+            state_before(tracks, mover, upcoming, time),
+            merged[count],
+        )
         into.x, into.y, into.yaw, into.other_yaw = own.x - other.x, own.y - other.y, own.yaw, other.yaw
         into.swell, into.time, into.station = own.swell + other.swell, time, station
         leg = minus(into, merged[max(count - 1, 0)])
