@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from .outlines import HOLE, POLYGON, POLYLINE, Outlines
 
 _Ring = tuple[NDArray[np.float64], int]  # points and kind
+_JSON_NAMES: dict[type, str] = {dict: "an object", list: "an array", str: "a string"}
 
 
 def read_geojson(file: Path) -> tuple[Outlines, list[Any] | None]:
@@ -64,8 +65,7 @@ def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
 def _member(parent: Any, key: str, kind: type) -> Any:
     value = parent.get(key) if isinstance(parent, dict) else None
     if not isinstance(value, kind):
-        expected = {dict: "an object", list: "an array", str: "a string"}[kind]
-        raise ValueError(f'expected a GeoJSON object whose "{key}" is {expected}')
+        raise ValueError(f'expected a GeoJSON object whose "{key}" is {_JSON_NAMES[kind]}')
     return value
 
 

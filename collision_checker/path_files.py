@@ -114,14 +114,19 @@ def _named_table(header: _Line, rows: list[_Line]) -> _Table:
         columns = pose_columns(names)
     except ValueError as error:
         raise header.error(error) from None
-    # The rows need not share the header's delimiter: numpy.savetxt takes the two separately.
-    delimiter = _delimiter_of_numbers(rows[0]) or max(
-        _DELIMITERS, key=lambda delimiter: min(len(rows[0].cells(delimiter)), len(names))
-    )
+    delimiter = _delimiter_under_header(rows[0], len(names))
     if len(_filled(rows[0].cells(delimiter))) == len(names) + 1 and _first_column_counts(rows, delimiter):
         names = ["", *names]
         columns = pose_columns(names)
     return _Table(rows, delimiter, len(names), columns)
+
+
+def _delimiter_under_header(row: _Line, width: int) -> str:
+    """The rows need not share the header's delimiter: numpy.savetxt takes the two separately."""
+    # Split at blanks, a row of tabs would lose its empty cells.
+    if len(row.cells("\t")) == width:
+        return "\t"
+    return _delimiter_of_numbers(row) or max(_DELIMITERS, key=lambda mark: min(len(row.cells(mark)), width))
 
 
 def _bare_table(above: list[_Line], rows: list[_Line]) -> _Table:

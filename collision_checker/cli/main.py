@@ -3,7 +3,8 @@
 import argparse
 import signal
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from .. import __version__
 from .terminal import EXIT_UNKNOWN, announce_compiling, describe_error, notify
@@ -90,42 +91,34 @@ def _add_check_options(parser: argparse.ArgumentParser) -> None:
     add("--footprint", metavar='"[[x, y], ...]"', help="its outline, as in Nav2")
     add("--radius", type=float, metavar="M", help="a round robot; 0 is a point")
 
-    add = parser.add_argument_group("how to check").add_argument
-    add("--margin", type=float, default=0.0, metavar="M", help="this close is a collision (default: 0)")
-    add(
-        "--tolerance",
-        type=float,
-        default=1e-4,
-        metavar="M",
-        help="this far past the margin may be one too (default: 0.0001)",
-    )
-    add("--mode", choices=["continuous", "sampled"], default="continuous", help="(default: continuous)")
-    add("--step", type=float, metavar="M", help="when sampled, the most that the robot moves between samples")
-    add(
-        "--heading",
-        choices=["given", "tangent", "auto"],
-        default="given",
-        help="use the file's yaws, face along the path, or do so if the yaws look unset (default: given)",
-    )
-    add("--clearance", action=argparse.BooleanOptionalAction, default=True, help="find the closest approach")
-    add(
-        "--broadphase",
-        choices=["auto", "sweep_and_prune", "spatial_hash"],
-        default="auto",
-        help="(default: auto)",
-    )
-    add("--threads", type=int, default=1, metavar="N", help="cores for a very long path (default: 1)")
+    add = _with_defaults(parser.add_argument_group("how to check"))
+    add("--margin", 0.0, "this close is a collision", metavar="M")
+    add("--tolerance", 1e-4, "this far past the margin may be one too", metavar="M")
+    add("--mode", "continuous", "check the whole motion, or samples", choices=["continuous", "sampled"])
+    add("--step", None, "when sampled, the most that the robot moves between samples", metavar="M")
+    headings = "use the file's yaws, face along the path, or do so if the yaws look unset"
+    add("--heading", "given", headings, choices=["given", "tangent", "auto"])
+    add("--broadphase", "auto", "how to index", choices=["auto", "sweep_and_prune", "spatial_hash"])
+    add("--threads", 1, "cores for a very long path", metavar="N")
 
-    add = parser.add_argument_group("maps").add_argument
-    for flag, text in [("--unknown", "unknown cells"), ("--outside", "beyond the map's edge")]:
-        add(flag, choices=["blocked", "free"], default="blocked", help=f"{text} (default: blocked)")
-    add("--threshold", type=int, default=100, metavar="N", help="the least occupied value (default: 100)")
-    add("--cell-shape", choices=["square", "center"], default="square", help="(default: square)")
+    add = _with_defaults(parser.add_argument_group("maps"))
+    add("--unknown", "blocked", "unknown cells", choices=["blocked", "free"])
+    add("--outside", "blocked", "beyond the map's edge", choices=["blocked", "free"])
+    add("--threshold", 100, "the least occupied value", metavar="N")
+    add("--cell-shape", "square", "a cell is its square, or its centre", choices=["square", "center"])
 
     add = parser.add_argument_group("output").add_argument
+    add("--no-clearance", dest="clearance", action="store_false", help="skip the closest approach")
     add("--json", action="store_true", help="print one JSON object a line, one for each path")
-    add(
-        "--plot",
-        metavar="FILE",
-        help="save a picture (.png, .svg, .pdf), numbered if there are several paths",
-    )
+    add("--plot", metavar="FILE", help="save a picture (.png, .svg, .pdf), numbered for several paths")
+
+
+def _with_defaults(group: Any) -> Callable[..., Any]:
+    def add(flag: str, default: str | float | None, text: str, **details: Any) -> None:
+        if default is None:
+            group.add_argument(flag, type=float, help=text, **details)
+        else:
+            text += " (default: %(default)s)"
+            group.add_argument(flag, type=type(default), default=default, help=text, **details)
+
+    return add

@@ -63,17 +63,12 @@ class Verdict:
         if self.status == Status.UNKNOWN:
             yield "reason", result.reason
         if result.free and not result.proved:
-            yield (
-                "not proved",
-                f"only samples were tested, and the robot moves up to {result.s:.3f} m between two",
-            )
-        if not math.isnan(result.clearance):
-            # A contact is found to within the tolerance, so its gap says nothing unless it is a margin's.
-            if result.free or abs(result.clearance) >= 1e-3:
-                yield (
-                    "clearance",
-                    f"{result.clearance:.3f} m" if result.clearance < math.inf else "no obstacles",
-                )
+            yield "not proved", f"only samples were tested, up to {result.s:.3f} m apart"
+        if result.clearance == math.inf:
+            yield "clearance", "no obstacles"
+        # A contact is found to within the tolerance, so its gap says nothing unless it is a margin's.
+        elif abs(result.clearance) >= (0.0 if result.free else 1e-3):
+            yield "clearance", f"{result.clearance:.3f} m"
         if result.segment >= 0:
             x, y, yaw = result.pose
             yield "closest to" if result.free else "hits", self._obstacle_text()

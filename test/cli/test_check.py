@@ -33,7 +33,7 @@ def files(tmp_path, monkeypatch):
     Path("far.csv").write_text("x,y,yaw\n1,1,0\n1e12,1,0\n")
     Image.fromarray(np.array([[255, 255, 255, 205]] * 2, dtype=np.uint8)).save("map.pgm")
     Path("map.yaml").write_text(
-        "{image: map.pgm, resolution: 2, origin: [0, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.196}"
+        "image: map.pgm\nresolution: 2\norigin: [0, 0, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.1"
     )
 
 

@@ -35,6 +35,7 @@ SAVED_AS = {
     "no header": BARE,
     "no last newline": CLEAN.rstrip(),
     "tabs": CLEAN.replace(",", "\t"),
+    "tabs and an empty column": "x\tv\ty\tyaw\n" + rows("{x}\t\t{y}\t{yaw}"),
     "semicolons": CLEAN.replace(",", ";"),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "decimal commas, no header": BARE.replace(",", ";").replace(".", ","),
