@@ -75,12 +75,18 @@ def placement(pose: Any, scale: float = 1.0) -> Affine2D:
     return Affine2D().scale(scale).rotate(yaw).translate(x, y)
 
 
-def frame(ax: Axes, corners: ArrayLike, padding: float = 0.0) -> Floats:
-    """Show these points at equal scales, and return the view's lowest and highest corner."""
+def frame(ax: Axes, corners: ArrayLike, padding: float = 0.0, ratio: float | None = None) -> Floats:
+    """Show these points at equal scales, and return the view's lowest and highest corner.
+
+    With `ratio`, the view grows until it is that many times as wide as high.
+    """
     points = np.reshape(corners, (-1, 2))
     low, high = points.min(axis=0), points.max(axis=0)
     padding += 0.05 * (high - low).max() or 0.5
-    view = np.array([low - padding, high + padding])
+    half = (high - low) / 2 + padding
+    if ratio:
+        half = np.maximum(half, half[::-1] * (ratio, 1 / ratio))
+    view = (low + high) / 2 + np.array([-half, half])
     ax.set(xlim=view[:, 0], ylim=view[:, 1], aspect="equal", xlabel="x (m)", ylabel="y (m)")
     return view
 

@@ -19,8 +19,9 @@ def load_scene(
 ) -> Scene:
     """Read a map_server map (.yaml, .yml) or GeoJSON in metres (.geojson, .json).
 
-    A map is one obstacle, with the options of `Scene.from_grid`. In GeoJSON each feature is one, whose id
-    is its `id`, else its `id` or `name` property, else its index. A `radius` property widens it.
+    A map is one obstacle, named after its file, with the options of `Scene.from_grid`. In GeoJSON each
+    feature is one, whose id is its `id`, else its `id` or `name` property, else its index. A `radius`
+    property widens it.
 
     Raises OSError if the file cannot be opened, and ValueError, naming it, if it cannot be used.
     """
@@ -36,6 +37,7 @@ def load_scene(
                 outside,
                 threshold=threshold,
                 cell_shape=cell_shape,
+                id=file.name,
                 broadphase=broadphase,
             )
         if file.suffix.lower() in (".geojson", ".json"):

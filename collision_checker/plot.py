@@ -59,7 +59,7 @@ def path(
 
     figure, (above, below) = _subplots(2, 1, figsize=(8, 7), gridspec_kw={"height_ratios": [3.2, 1]})
     corners = poses[:, :2] if result.segment < 0 else np.vstack([poses[:, :2], result.point])
-    drawing.draw_static(above, checker.scene, drawing.frame(above, corners, padding=1.5 * reach))
+    drawing.draw_static(above, checker.scene, drawing.frame(above, corners, 1.5 * reach, ratio=1.7))
     _draw_sweep(above, checker.footprint, samples, reach)
     above.plot(
         *poses[:, :2].T,

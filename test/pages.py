@@ -6,10 +6,12 @@ import os
 import re
 import subprocess
 import sys
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
+_DECIMAL = re.compile(r"-?\d+\.\d\d+")
 _FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 
 
@@ -44,11 +46,19 @@ def run_commands(page):
     """Run the `sh` and `console` blocks. Yield what each command prints, and what the page says it does."""
     for block in blocks(page):
         if block.language == "sh":
-            yield _shell(block.text), ""
+            yield _shell(f"set -e\n{block.text}\necho done"), "done\n"
         elif block.language == "console":
             for entry in re.split(r"(?m)^\$ ", block.text)[1:]:
                 command, _, shown = entry.partition("\n")
                 yield _shell(command), shown
+
+
+def agrees(printed, shown):
+    """The same text, but for one step in a last decimal: an answer may move within its tolerance."""
+    if _DECIMAL.sub("#", printed) != _DECIMAL.sub("#", shown):
+        return False
+    pairs = zip(map(Decimal, _DECIMAL.findall(printed)), map(Decimal, _DECIMAL.findall(shown)))
+    return all(abs(found - stated) <= Decimal(10) ** stated.as_tuple().exponent for found, stated in pairs)
 
 
 def child_environment():

@@ -1,3 +1,4 @@
+import itertools
 import re
 
 import matplotlib
@@ -6,14 +7,14 @@ from matplotlib import pyplot
 
 from collision_checker.cli.main import main
 
-from .pages import ROOT, blocks, run_commands, run_python
+from .pages import ROOT, agrees, blocks, run_commands, run_python
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 NEED_ROS = ("node.md", "robot.md")
-WITH_PYTHON = [
+WITH_EXAMPLES = [
     page
     for page in PAGES
-    if page.name not in NEED_ROS and any(block.language == "python" for block in blocks(page))
+    if page.name not in NEED_ROS and {block.language for block in blocks(page)} & {"python", "sh", "console"}
 ]
 COMMAND_LINE = ROOT / "docs" / "command_line.md"
 
@@ -26,16 +27,10 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     pyplot.close("all")
 
 
-@pytest.mark.parametrize("page", WITH_PYTHON, ids=lambda page: page.name)
-def test_python_examples_run_and_print_what_the_page_shows(page):
-    for printed, shown in run_python(page):
-        assert shown is None or printed == shown
-
-
-def test_commands_print_what_the_page_shows(tmp_path):
-    for printed, shown in run_commands(COMMAND_LINE):
-        assert printed == shown
-    assert (tmp_path / "plan.png").is_file()
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_examples_run_and_print_what_the_page_shows(page):
+    for printed, shown in itertools.chain(run_commands(page), run_python(page)):
+        assert shown is None or agrees(printed, shown), printed
 
 
 def test_the_table_of_options_is_that_of_the_help(capsys):

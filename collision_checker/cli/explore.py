@@ -33,8 +33,6 @@ def explore() -> None:
 
 class Explorer:
     def __init__(self, figure: Any) -> None:
-        from matplotlib.widgets import Slider
-
         self.poses = np.array([[-1.2, 0.0, 0.3], [1.4, 0.4, 0.0]])
         self.waypoints = np.array([[0.6, 0.7], [4.0, 2.2], [8.0, 1.9], [11.4, 0.8]])
         obstacles = [
@@ -52,19 +50,10 @@ class Explorer:
         self.path_ax = figure.add_axes((0.05, 0.09, 0.91, 0.32))
         figure.suptitle(_HINT, fontsize="medium")
         self.vertices = [
-            Slider(
-                figure.add_axes((left, 0.48, 0.28, 0.03)),
-                f"vertices of {name}",
-                3,
-                12,
-                valinit=count,
-                valstep=1,
-            )
+            _slider(figure, (left, 0.48, 0.28), f"vertices of {name}", range(3, 13), count)
             for left, name, count in ((0.15, "a", 5), (0.64, "b", 3))
         ]
-        self.samples = Slider(
-            figure.add_axes((0.15, 0.02, 0.77, 0.03)), "samples a leg", 1, 20, valinit=12, valstep=1
-        )
+        self.samples = _slider(figure, (0.15, 0.02, 0.77), "samples a leg", range(1, 21), 12)
         for slider in self.vertices:
             slider.on_changed(lambda _: self._draw_shapes())
         self.samples.on_changed(lambda _: self._draw_path())
@@ -141,6 +130,13 @@ class Explorer:
         ax.plot(*self.waypoints.T, "o-", color=BLUE, markersize=8, zorder=6)
         ax.set_title(_compare(sampled, continuous), color=RED if sampled.free != continuous.free else "black")
         self.figure.canvas.draw_idle()
+
+
+def _slider(figure: Any, place: tuple[float, float, float], label: str, values: range, value: int) -> Any:
+    from matplotlib.widgets import Slider
+
+    ax = figure.add_axes((*place, 0.03))
+    return Slider(ax, f"{label}  ", values[0], values[-1], valinit=value, valstep=1, initcolor="none")
 
 
 def _compare(sampled: PathResult, continuous: PathResult) -> str:

@@ -98,9 +98,7 @@ def advancement():
         # No point of the robot nears the separating line faster than this.
         fraction += found.distance / (motion[:2] @ found.normal + abs(motion[2]) * reach)
         earlier.append(placed)
-    figure.supxlabel(
-        "Each step goes as far as no point of the robot could reach the separating line (green)."
-    )
+    figure.supxlabel("Each step ends before any point of the robot could reach the separating line (green).")
     figure.savefig(IMAGES / "advancement.png", dpi=DPI)
 
 

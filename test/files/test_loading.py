@@ -161,6 +161,10 @@ def test_the_options_reach_the_scene(save_map):
     assert hits(outside="free", cell_shape="center") == [True, False, False, False]
 
 
+def test_a_map_is_named_after_its_file(save_map):
+    assert cc.Checker(cc.load_scene(save_map()), POINT).check_path([(1.25, 2.75, 0)]).obstacle == "map.yaml"
+
+
 def test_a_large_image_needs_little_more_than_its_cells(save_map):
     picture = Image.new("L", (6000, 5000), 255)
     picture.putpixel((7, 4000), 0)
