@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .. import __version__
-from .terminal import EXIT_UNKNOWN, announce_compiling, describe_error, notify
+from .terminal import EXIT_UNKNOWN, describe_error, notify
 
 _EXAMPLES = """\
 examples:
@@ -45,10 +45,11 @@ def _run(options: argparse.Namespace) -> int:
 
         explore()
     else:
-        from ..warming import warm_up
+        from .. import three_d, warm_up
 
-        announce_compiling()
+        notify("Compiling any geometry kernels that are not in the cache.")
         warm_up()
+        three_d.distance([0, 0, 0], [1, 0, 0])
         print("Ready.")
     return 0
 

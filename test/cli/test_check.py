@@ -149,6 +149,15 @@ def test_a_parking_solution_is_checked_as_it_is(check, shared_data):
     assert status == 0 and "columns x, y, theta; heading given" in out
 
 
+def test_warm_up_leaves_nothing_for_a_check_to_compile():
+    code = """main(['warm-up']); from collision_checker.core.jit import loaded_kernels as kernels
+before = set(kernels)
+main('check --obstacles map.yaml post.json --path free.csv --radius 1 --heading tangent'.split())
+print(set(kernels) - before)"""
+    lines = run_python(code).stdout.splitlines()
+    assert (lines[0], lines[1], lines[-1]) == ("Ready.", "COLLISION  free.csv", "set()")
+
+
 def run_python(code, **environment):
     arguments = [sys.executable, "-c", f"import sys; from collision_checker.cli.main import main; {code}"]
     return subprocess.run(arguments, env=child_environment() | environment, capture_output=True, text=True)
