@@ -7,6 +7,7 @@ acceleration / 8 of its chord, so chords are split until they settle the least g
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -209,7 +210,7 @@ def _steps(starts, ends, way):
 def _legs(paths, times, until, track):
     """Stretches on which both move steadily: each one's path, and the poses and times at its two ends."""
     pieces = []
-    for segment, (start, end) in enumerate(zip(times, times[1:])):
+    for segment, (start, end) in enumerate(pairwise(times)):
         moments = [start, *track.times[(start < track.times) & (track.times < end)], end]
         shares = [0.0, *((moment - start) / (end - start) for moment in moments[1:-1]), 1.0]
         pieces += [
