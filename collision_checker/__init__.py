@@ -9,6 +9,8 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 __version__ = "1.0.0"
 
 if TYPE_CHECKING:
+    from . import plot as plot
+    from . import three_d as three_d
     from .checker import Checker
     from .conflicts import Conflicts, find_conflicts
     from .loading import load_scene

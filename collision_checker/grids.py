@@ -48,8 +48,8 @@ def grid_layer(
     grid = Grid(
         kinds, beyond, resolution, Placement(x, y, math.cos(yaw), math.sin(yaw)), cell_shape == "square"
     )
-    data, extent = index_pieces(geometry, boxes, grid, broadphase)
-    return StillLayer(data, extent, grid=Cells(kinds, beyond, resolution, (x, y, yaw)))
+    data = index_pieces(geometry, boxes, grid, broadphase)
+    return StillLayer(data, grid=Cells(kinds, beyond, resolution, (x, y, yaw)))
 
 
 def _classify(cells: ArrayLike, threshold: int, unknown_blocks: bool) -> Array:

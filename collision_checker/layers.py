@@ -29,22 +29,20 @@ class Cells:
 @dataclass(frozen=True)
 class StillLayer:
     data: Layer
-    extent: float  # the largest coordinate
     outlines: Outlines | None = None
     grid: Cells | None = None
 
     @classmethod
     def of_outlines(cls, outlines: Outlines, broadphase: str) -> "StillLayer":
         geometry, boxes = cut(outlines)
-        return cls(*index_pieces(geometry, boxes, _NO_GRID, broadphase), outlines)
+        return cls(index_pieces(geometry, boxes, _NO_GRID, broadphase), outlines)
 
 
-def index_pieces(geometry: Geometry, boxes: Array, grid: Grid, broadphase: str) -> tuple[Layer, float]:
-    """A layer for the kernels, and its largest coordinate."""
+def index_pieces(geometry: Geometry, boxes: Array, grid: Grid, broadphase: str) -> Layer:
     hollow = grid.cells.size > 0 or FILL in geometry.pieces["kind"]
     corners = boxes.view(np.float64)
     extent = max(corners.max(initial=0.0), -corners.min(initial=0.0))
-    return Layer(geometry, build_index(boxes, broadphase), grid, _NO_TRACKS, hollow, 0, 0.0), float(extent)
+    return Layer(geometry, build_index(boxes, broadphase), grid, _NO_TRACKS, hollow, float(extent), 0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -66,5 +64,12 @@ class MovingLayer:
         sweep_boxes(self.tracks, start + self.clock, end + self.clock, 0.0, boxes)
         index = build_index(boxes, self.broadphase)
         return Layer(
-            self.geometry, index, _NO_GRID, self.tracks, len(self.geometry.pieces) > len(boxes), 0, self.clock
+            self.geometry,
+            index,
+            _NO_GRID,
+            self.tracks,
+            len(self.geometry.pieces) > len(boxes),
+            0.0,
+            0,
+            self.clock,
         )

@@ -32,11 +32,15 @@ class Mover:
         """The shape as placed and grown at a time; None once it has vanished."""
         if time > self._until:
             return None
-        times, *columns = self._waypoints.T
-        beyond = time - times[-1] if self._drifts else max(time - times[-1], 0.0)
-        pose = np.array([np.interp(time, times, column) for column in columns]) + beyond * self._velocity
-        swell = self._growth * max(time - times[0], 0.0)
-        return Shape(part._replace(radius=part.radius + swell) for part in self._shape.at(pose).parts)
+        placed = self._shape.at(self._poses(np.array([time]))[0])
+        swell = self._growth * max(time - self._waypoints[0, 0], 0.0)
+        return Shape(part._replace(radius=part.radius + swell) for part in placed.parts)
+
+    def _poses(self, times: Array) -> Array:
+        clock, *columns = self._waypoints.T
+        beyond = times - clock[-1] if self._drifts else np.maximum(times - clock[-1], 0.0)
+        on_track = np.column_stack([np.interp(times, clock, column) for column in columns])
+        return on_track + np.outer(beyond, self._velocity)
 
 
 def moving(

@@ -95,9 +95,7 @@ class PathCheck:
         return jobs, sum(exhausted)
 
     def _scratch(self) -> Scratch:
-        items = max(
-            (len(layer.broadphase.entries) for layer in self._stack.standing + self._moving), default=0
-        )
+        items = max((layer.broadphase.size for layer in self._stack.standing + self._moving), default=0)
         return make_scratch(items, *self._room)
 
     def _search(self, jobs: Array, scratch: Scratch) -> None:

@@ -12,7 +12,7 @@ from .parallel import in_blocks
 
 
 def _scratch(body: Body, layer: StillLayer) -> Scratch:
-    return make_scratch(len(layer.data.broadphase.entries), len(body.geometry.pieces))
+    return make_scratch(layer.data.broadphase.size, len(body.geometry.pieces))
 
 
 def collisions(poses: Array, body: Body, layers: Sequence[StillLayer], margin: float, threads: int) -> Array:
@@ -21,7 +21,7 @@ def collisions(poses: Array, body: Body, layers: Sequence[StillLayer], margin: f
     def run(block: slice) -> None:
         for layer in layers:
             scratch = _scratch(body, layer)
-            mark_collisions(records[block], body, layer.data, margin, layer.extent, scratch, hits[block])
+            mark_collisions(records[block], body, layer.data, margin, scratch, hits[block])
 
     in_blocks(run, len(poses), len(poses), threads)
     return hits

@@ -28,7 +28,7 @@ class Stack:
         self.standing = [
             group.still.data._replace(first_obstacle=first) for first, group in numbered if group.still
         ]
-        self.extent = max((layer.extent for layer in self.still), default=0.0)
+        self.extent = max((layer.extent for layer in self.standing), default=0.0)
 
     def moving_between(self, start: float, end: float) -> list[Layer]:
         return [layer.between(start, end)._replace(first_obstacle=first) for first, layer in self.moving]

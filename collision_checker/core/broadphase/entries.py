@@ -37,6 +37,7 @@ class Index(NamedTuple):
     levels: Array
     starts: Array  # each bucket's first entry
     axis: int
+    size: int  # how many boxes
 
 
 class Gathered(NamedTuple):

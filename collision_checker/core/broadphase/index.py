@@ -21,11 +21,11 @@ def starts_along(boxes: Array, axis: int) -> Array:
 
 def build_index(boxes: Array, method: str) -> Index:
     if len(boxes) and (method == "spatial_hash" or (method == "auto" and len(boxes) > _FEW_BOXES)):
-        return Index(*build_hash(boxes), 0)
+        return Index(*build_hash(boxes), 0, len(boxes))
     axis = best_axis(boxes, 0)
     entries = np.empty(len(boxes), ENTRY)
     fill_sweep(boxes, radix_order(starts_along(boxes, axis)), axis, entries)
-    return Index(entries, np.empty(0, LEVEL), np.empty(0, np.int32), axis)
+    return Index(entries, np.empty(0, LEVEL), np.empty(0, np.int32), axis, len(boxes))
 
 
 @inline

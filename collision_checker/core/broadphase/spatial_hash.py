@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..geometry import Array, Box, Record, empty_box, joined, longer_side, overlap, store_box
+from ..geometry import Array, Box, Record, empty_box, forward, joined, longer_side, overlap, store_box
 from ..jit import helper, inline, kernel, kernel_that_allocates
 from ..tolerances import EPSILON
 from .entries import ENTRY, LEVEL, Gathered, Index, pair_code
@@ -20,6 +20,9 @@ _MAX_LEVELS = 16
 
 _CROWD = 6
 """Boxes that share the average box's bucket, above which the cells shrink."""
+
+_GROUP = 4
+"""Entries tested at a time. Most rows need one group, so the processor foresees where a scan ends."""
 
 _MAX_CELLS_ACROSS = 2.0**36
 _GOLDEN_RATIO = 0.6180339887498949
@@ -53,7 +56,7 @@ def build_hash(boxes: Array) -> tuple[Array, Array, Array]:
     levels, level_of = np.zeros(_MAX_LEVELS, LEVEL), np.empty(len(boxes), np.int64)
     levels = levels[: _sort_into_levels(boxes, levels, level_of)]
     starts = np.zeros(levels[-1].first_bucket + levels[-1].buckets + 1, np.int32)
-    entries = np.empty(len(boxes), ENTRY)
+    entries = np.zeros(len(boxes) + _GROUP, ENTRY)  # the last group may reach past the boxes
     for number in range(len(levels)):
         _choose_cells(boxes, level_of, number, levels[number], starts)
     _file_boxes(boxes, level_of, levels, starts, entries)
@@ -138,13 +141,20 @@ def _file_boxes(boxes: Array, level_of: Array, levels: Array, starts: Array, ent
 
 @inline
 def _scan(index: Index, first: int, end: int, row: int, box: Box, found: Array, so_far: Gathered) -> Gathered:
-    count = so_far.found
-    for slot in range(first, end):
-        entry = index.entries[slot]
-        found[count] = entry.number
-        # Rows share buckets, and an entry must be found only in its own.
-        count += int(overlap(entry, box) & ((entry.key == row) | (row == _ANY_ROW)))
-    return Gathered(count, so_far.scanned + 1 + int(end - first))
+    count, group = so_far.found, int(first)
+    while True:
+        meeting = 0  # a bit for each entry
+        for member in range(_GROUP):
+            entry = index.entries[forward(group + member)]
+            # Rows share buckets, and an entry must be found only in its own.
+            meeting |= int(overlap(entry, box) & ((entry.key == row) | (row == _ANY_ROW))) << member
+        meeting &= (1 << min(end - group, _GROUP)) - 1
+        for member in range(_GROUP):
+            found[forward(count)] = index.entries[forward(group + member)].number
+            count += meeting >> member & 1
+        group += _GROUP
+        if group >= end:
+            return Gathered(count, so_far.scanned + 1 + int(end - first))
 
 
 @inline
@@ -165,7 +175,9 @@ def gather_in_level(index: Index, level: Record, box: Box, found: Array, so_far:
         if end > level.buckets:
             so_far = _scan(index, starts[base], starts[base + end - level.buckets], row, box, found, so_far)
             end = level.buckets
-        so_far = _scan(index, starts[base + first], starts[base + end], row, box, found, so_far)
+        so_far = _scan(
+            index, starts[forward(base + first)], starts[forward(base + end)], row, box, found, so_far
+        )
     return so_far
 
 

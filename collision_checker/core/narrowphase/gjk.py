@@ -8,7 +8,7 @@ direction, and a simplex of one or two such vertices walks towards the origin.
 import math
 from typing import NamedTuple
 
-from ..geometry import Array, Placement, Point, cross, dot, length, minus, rotated, scaled, unrotated
+from ..geometry import Array, Placement, Point, cross, dot, forward, length, minus, rotated, scaled, unrotated
 from ..jit import helper, inline
 from ..pieces import Convex
 from ..tolerances import EPSILON
@@ -36,10 +36,10 @@ def extreme(points: Array, origin: Point, direction: Point) -> int:
 
 
 @inline
-def _support(a: Convex, at: Placement, b: Convex, normal: Point) -> Point:
-    """The vertex of b - a that lies least far along `normal`."""
-    of_a = a.points[extreme(a.points, Point(0.0, 0.0), unrotated(normal, at))]
-    of_b = b.points[extreme(b.points, Point(at.x, at.y), scaled(normal, -1.0))]
+def _support(a: Convex, at: Placement, b: Convex, direction: Point) -> Point:
+    """The vertex of b - a that lies least far along a direction."""
+    of_a = a.points[forward(extreme(a.points, Point(0.0, 0.0), unrotated(direction, at)))]
+    of_b = b.points[forward(extreme(b.points, Point(at.x, at.y), scaled(direction, -1.0)))]
     return minus(minus(of_b, at), rotated(of_a, at))
 
 
@@ -60,14 +60,13 @@ def separate(a: Convex, at: Placement, b: Convex, guess: Point, enough: float) -
         on_edge = dot(p, edge) < 0 < dot(q, edge)
         if on_edge:
             # The edge's own normal stays accurate however near the origin is.
-            normal = scaled(Point(edge.y, -edge.x), math.copysign(1 / length(edge), cross(p, edge)))
+            toward = scaled(Point(edge.y, -edge.x), math.copysign(1.0, cross(p, edge)))
         else:
-            p = q = p if dot(p, edge) >= 0 else q
+            toward = p = q = p if dot(p, edge) >= 0 else q
             if dot(p, p) == 0:
                 return Separation(-math.inf, normal)
-            normal = scaled(p, 1 / length(p))
 
-        w = _support(a, at, b, normal)
+        w, normal = _support(a, at, b, toward), scaled(toward, 1 / length(toward))
         gap, advance = dot(w, normal) - radii, minus(p, w)
         noise = 2 * EPSILON * (abs(advance.x) + abs(advance.y))
         if gap > enough or w == q or dot(advance, normal) <= noise:

@@ -6,14 +6,14 @@ settle containment at the first pose alone.
 
 from ..broadphase.sorting import sort_items
 from ..codes import BUDGET, COLLISION, FREE, UNKNOWN
-from ..geometry import Array, Record, grown, overlap
+from ..geometry import Array, Box, Record, grown, overlap
 from ..jit import inline, kernel
 from ..pieces import is_outline
 from ..tracks import swept_box
 from .advancement import NEVER
 from .encounters import CONTACT, Circle, Search, meet_mover, meet_piece, range_of_interest
 from .state import Body, Layer, Query, Scratch, give_up, locate, moves, note_contact
-from .windows import Window, before_first_window, next_window, set_times, spot_at
+from .windows import Legs, before_first_window, load_knots, next_window, set_times, spot_at
 
 
 @kernel
@@ -35,21 +35,21 @@ def _follow(
     window = before_first_window()
     while job.status != UNKNOWN and window.start + window.span < _segments_of_interest(job):
         radius = body.reach + range_of_interest(search, job) + job.rounding
-        window = next_window(query, job, window, side, layer.broadphase, radius, scratch)
-        knots, items = scratch.knots[: window.knots], scratch.found[: window.found]
+        window = next_window(query, job, window, layer.broadphase, radius, scratch.found)
         if job.work < 0:
             give_up(job, BUDGET)
-        if len(items) == 0:
+        if window.found == 0:
             continue
+        legs, items = load_knots(query, job, window, side, scratch.knots), scratch.found[: window.found]
         sort_items(items)  # so that the answer does not depend on the broadphase
         if moves(layer):
-            set_times(query, job, window, layer.clock, knots)
-            station = _meet_movers(body, layer, items, window, search, scratch, job)
+            set_times(query, job, window, layer.clock, legs.knots)
+            station = _meet_movers(body, layer, items, legs.knots, window.box, search, scratch, job)
         else:
-            station = _meet_pieces(body, layer, items, window, search, scratch, job)
+            station = _meet_pieces(body, layer, items, legs, search, scratch, job)
         if station == NEVER or job.status == UNKNOWN:
             continue
-        spot = spot_at(query, job, window, knots, station)
+        spot = spot_at(query, job, window, legs.knots, station)
         if search.goal == CONTACT:
             note_contact(job, spot)
         else:
@@ -65,9 +65,9 @@ def _segments_of_interest(job: Record) -> float:
 
 @inline
 def _meet_pieces(
-    body: Body, layer: Layer, items: Array, window: Window, search: Search, scratch: Scratch, job: Record
+    body: Body, layer: Layer, items: Array, legs: Legs, search: Search, scratch: Scratch, job: Record
 ) -> float:
-    best, knots = NEVER, scratch.knots[: window.knots]
+    best = NEVER
     for item in items:
         piece = layer.geometry.pieces[item]
         if is_outline(piece):
@@ -77,8 +77,7 @@ def _meet_pieces(
                 layer.geometry,
                 piece,
                 bound,
-                knots,
-                window.stride,
+                legs,
                 search,
                 scratch.stack,
                 job,
@@ -89,13 +88,20 @@ def _meet_pieces(
 
 @inline
 def _meet_movers(
-    body: Body, layer: Layer, items: Array, window: Window, search: Search, scratch: Scratch, job: Record
+    body: Body,
+    layer: Layer,
+    items: Array,
+    knots: Array,
+    box: Box,
+    search: Search,
+    scratch: Scratch,
+    job: Record,
 ) -> float:
-    best, knots = NEVER, scratch.knots[: window.knots]
+    best = NEVER
     for item in items:
         mover = layer.tracks.movers[item]
         job.work -= 8
-        near = grown(window.box, body.reach + range_of_interest(search, job) + job.rounding)
+        near = grown(box, body.reach + range_of_interest(search, job) + job.rounding)
         if knots[0].time > mover.until or job.status == UNKNOWN:
             continue
         if overlap(near, swept_box(layer.tracks, mover, knots[0].time, knots[-1].time)):

@@ -10,7 +10,7 @@ from ..tolerances import CLEARANCE_SLACK, ROUNDINGS_PER_TOLERANCE, TURNING_CLEAR
 from ..tracks import Tracks
 from .advancement import NEVER, Encounter, closest_approach, first_contact, leg_at
 from .state import Scratch, give_up
-from .windows import merge_with_track
+from .windows import Legs, merge_with_track
 
 CONTACT, CLEARANCE = range(2)
 
@@ -33,9 +33,9 @@ def range_of_interest(search: Search, job: Record) -> float:
 
 
 @inline
-def _stations_within(knots: Array, circle: Circle, stride: float) -> tuple[float, float]:
+def _stations_within(legs: Legs, circle: Circle) -> tuple[float, float]:
     """Brackets the stations at which the origin is in a circle. Each is within half a leg of a knot."""
-    limit = (circle.radius + stride / 2) ** 2
+    knots, limit = legs.knots, (circle.radius + legs.stride / 2) ** 2
     first, last = len(knots), -1
     for index in range(len(knots)):
         offset = minus(knots[index], circle)
@@ -59,8 +59,7 @@ def meet_piece(
     geometry: Geometry,
     piece: Record,
     bound: Circle,
-    knots: Array,
-    stride: float,
+    legs: Legs,
     search: Search,
     stack: Array,
     job: Record,
@@ -68,22 +67,22 @@ def meet_piece(
 ) -> float:
     """The station of an earlier contact, or of a closer approach, than `best`; or else `best`.
 
-    `bound` holds the piece throughout. `stride` is the longest leg between the knots.
+    `bound` holds the piece throughout.
     """
     for own in body.pieces:
         if not is_outline(own) or job.status == UNKNOWN:
             continue
-        job.work -= 1 + len(knots) // 4
+        job.work -= 1 + len(legs.knots) // 4
         if job.work < 0:
             give_up(job, BUDGET)
         near = bound.radius + own.reach + own.radius + range_of_interest(search, job) + job.rounding
-        low, high = _stations_within(knots, Circle(bound.x, bound.y, near), stride)
+        low, high = _stations_within(legs, Circle(bound.x, bound.y, near))
         if search.goal == CONTACT:
             high = min(high, best)
         if low > high:
             continue
         pair = Encounter(
-            convex_of(body, own), convex_of(geometry, piece), knots, Point(bound.x, bound.y), low, high
+            convex_of(body, own), convex_of(geometry, piece), legs.knots, Point(bound.x, bound.y), low, high
         )
         if search.goal == CONTACT:
             best = min(best, first_contact(pair, search.margin, search.tolerance, job))
@@ -118,7 +117,7 @@ def meet_mover(
         if is_outline(piece):
             bound = Circle(0.0, 0.0, piece.reach + piece.radius + relative[-1].swell)
             best = meet_piece(
-                body, geometry, piece, bound, relative, merged.stride, search, scratch.stack, job, best
+                body, geometry, piece, bound, Legs(relative, merged.stride), search, scratch.stack, job, best
             )
     if best == NEVER:
         return NEVER

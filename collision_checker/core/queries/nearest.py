@@ -146,7 +146,7 @@ def nearest_standing(
         best = nearest_among(body.geometry, at, layer.geometry, items, inside, limit, witnessed)
         work, first_look = work + 4 + scanned + best.work, False
         needed = best.gap if inside.owner == NOWHERE else -best.gap
-        if not needed > radius or found == len(layer.broadphase.entries):
+        if not needed > radius or found == layer.broadphase.size:
             return _with_work(best, work)
         radius = min(needed, 2 * radius + 0.5)
 

@@ -15,6 +15,9 @@ from ..tracks import Tracks
 WINDOW = 16
 """Path segments that share one look-up in the broadphase. A power of two."""
 
+SHORTLIST = 256
+"""Pairs of a pose and a piece that are gathered before any is tested."""
+
 _DEEPEST_BISECTION = 128
 
 KNOT = record_type(
@@ -73,6 +76,7 @@ class Layer(NamedTuple):
     grid: Grid
     tracks: Tracks
     hollow: bool  # something can be inside it and touch no piece
+    extent: float  # the largest coordinate, if it stands still
     first_obstacle: int
     clock: float  # its time at the query's time 0
 
@@ -87,6 +91,7 @@ class Query(NamedTuple):
 
 class Scratch(NamedTuple):
     found: Array
+    finders: Array  # the pose for which each was found
     knots: Array  # the robot's
     relative: Array  # the robot's and a mover's, merged
     stack: Array
@@ -108,7 +113,8 @@ def make_scratch(items: int, pieces: int = 0, waypoints: int = 0) -> Scratch:
     """Room for one thread, given the most that a look-up finds, a body or movers have, and a track has."""
     knots = max(WINDOW, waypoints) + 2
     return Scratch(
-        np.empty(items + 1, np.int64),
+        np.empty(items + SHORTLIST + 1, np.int64),
+        np.empty(items + SHORTLIST + 1, np.int64),
         np.zeros(knots, KNOT),
         np.empty(knots + waypoints + 1, KNOT),
         np.empty(_DEEPEST_BISECTION, INTERVAL),

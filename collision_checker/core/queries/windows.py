@@ -8,9 +8,11 @@ from ..broadphase.index import gather
 from ..geometry import (
     Array,
     Box,
+    Point,
     Record,
     box_around,
     dot,
+    empty_box,
     grown,
     including,
     lerp,
@@ -23,7 +25,7 @@ from ..jit import helper, inline
 from ..tolerances import HALF_TURN_BAND
 from ..tracks import Tracks, state_before, waypoint_after
 from .advancement import leg_at, moment_at
-from .state import WINDOW, Query, Scratch, Spot
+from .state import WINDOW, Query, Spot
 
 _CROWD = 48
 """Finding more than this halves the window, while that still shrinks its box much."""
@@ -36,10 +38,13 @@ class Window(NamedTuple):
 
     start: float
     span: float
-    knots: int
     box: Box  # of the robot's origin
-    stride: float  # the longest leg
     found: int
+
+
+class Legs(NamedTuple):
+    knots: Array
+    stride: float  # the longest way between two of them
 
 
 @inline
@@ -55,45 +60,63 @@ def turn_between(start: float, end: float, side: int, job: Record) -> float:
 
 
 @inline
-def _load(query: Query, job: Record, start: float, span: float, side: int, knots: Array) -> Window:
+def _covered(job: Record, start: float, span: float) -> slice:
     first = job.first + int(start)
-    poses = query.poses[first : min(first + math.ceil(span), job.last) + 1]
-    yaw, previous, box, stride = tame(poses[0].yaw), poses[0], box_around(poses[0], 0.0), 0.0
-    for index in range(len(poses)):
-        pose, knot = poses[index], knots[index]
-        yaw += turn_between(previous.yaw, pose.yaw, side, job)
-        knot.x, knot.y, knot.yaw = pose.x, pose.y, yaw
-        box, stride = including(box, pose), max(stride, dot(minus(pose, previous), minus(pose, previous)))
-        previous = pose
-    if len(poses) == 1:
-        knots[1].x, knots[1].y, knots[1].yaw = previous.x, previous.y, yaw
+    return slice(first, min(first + math.ceil(span), job.last) + 1)
+
+
+@inline
+def _along(poses: Array, fraction: float) -> Point:
+    return Point(lerp(poses[0].x, poses[-1].x, fraction), lerp(poses[0].y, poses[-1].y, fraction))
+
+
+@inline
+def _box_of(poses: Array, start: float, span: float) -> Box:
     if span < 1:
-        a, b = moment_at(knots[:2], start % 1), moment_at(knots[:2], start % 1 + span)
-        knots[0].x, knots[0].y, knots[0].yaw, knots[1].x, knots[1].y, knots[1].yaw = a[:3] + b[:3]
-        box, stride = including(box_around(a, 0.0), b), stride * span * span
-    return Window(start, span, max(len(poses), 2), box, math.sqrt(stride), 0)
+        return including(box_around(_along(poses, start % 1), 0.0), _along(poses, start % 1 + span))
+    box = empty_box()
+    for index in range(len(poses)):
+        box = including(box, poses[index])
+    return box
 
 
 @inline
 def before_first_window() -> Window:
-    return Window(-float(WINDOW), float(WINDOW), 0, Box(0.0, 0.0, 0.0, 0.0), 0.0, 0)
+    return Window(-float(WINDOW), float(WINDOW), empty_box(), 0)
 
 
 @inline
 def next_window(
-    query: Query, job: Record, previous: Window, side: int, index: Index, radius: float, scratch: Scratch
+    query: Query, job: Record, previous: Window, index: Index, radius: float, found: Array
 ) -> Window:
-    """Load the knots that follow, and gather the items within `radius` of them."""
+    """The window that follows, with the items within `radius` of it."""
     start, span = previous.start + previous.span, previous.span
     if span < WINDOW and start % (2 * span) == 0:
         span *= 2
     while True:
-        window = _load(query, job, start, span, side, scratch.knots)
-        found, scanned = gather(index, grown(window.box, radius), scratch.found)
-        job.work -= window.knots + scanned
-        if found <= _CROWD or longer_side(window.box) <= 2 * radius or span <= _SHORTEST_SPAN:
-            return Window(start, span, window.knots, window.box, window.stride, found)
+        poses = query.poses[_covered(job, start, span)]
+        box = _box_of(poses, start, span)
+        count, scanned = gather(index, grown(box, radius), found)
+        job.work -= len(poses) + scanned
+        if count <= _CROWD or longer_side(box) <= 2 * radius or span <= _SHORTEST_SPAN:
+            return Window(start, span, box, count)
         span /= 2
+
+
+@inline
+def load_knots(query: Query, job: Record, window: Window, side: int, knots: Array) -> Legs:
+    poses = query.poses[_covered(job, window.start, window.span)]
+    yaw, stride = tame(poses[0].yaw), 0.0
+    count = max(len(poses), 2)
+    for index in range(count):
+        previous, pose, knot = poses[max(index - 1, 0)], poses[min(index, len(poses) - 1)], knots[index]
+        yaw += turn_between(previous.yaw, pose.yaw, side, job)
+        stride = max(stride, dot(minus(pose, previous), minus(pose, previous)))
+        knot.x, knot.y, knot.yaw = pose.x, pose.y, yaw
+    if window.span < 1:
+        a, b = moment_at(knots[:2], window.start % 1), moment_at(knots[:2], window.start % 1 + window.span)
+        knots[0].x, knots[0].y, knots[0].yaw, knots[1].x, knots[1].y, knots[1].yaw = a[:3] + b[:3]
+    return Legs(knots[:count], math.sqrt(stride) * min(window.span, 1.0))
 
 
 @inline
