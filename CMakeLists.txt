@@ -19,6 +19,16 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   DEPENDENCIES builtin_interfaces geometry_msgs nav_msgs std_msgs
 )
 
+# Some builds of rosidl export NumPy's include folder, which CMake refuses if it is in a virtual
+# environment inside the checkout. No dependent package needs it.
+if(TARGET ${PROJECT_NAME}__rosidl_generator_py)
+  get_target_property(folders ${PROJECT_NAME}__rosidl_generator_py INTERFACE_INCLUDE_DIRECTORIES)
+  if(folders)
+    set_property(TARGET ${PROJECT_NAME}__rosidl_generator_py
+      PROPERTY INTERFACE_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${folders}>")
+  endif()
+endif()
+
 # rosidl has already called ament_python_install_package for this name, so the sources join its folder.
 install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_NAME}
   PATTERN __pycache__ EXCLUDE

@@ -10,9 +10,9 @@ from rclpy.time import Time
 
 from ..msg import PathResult
 from .cdr.kernels import Floats
+from .clock import SECOND, nanoseconds
 from .refusal import Refusal
 
-SECOND = 1_000_000_000
 LATEST = 0
 # Beyond about 6 degrees of tilt, what lies flat in one frame no longer does in the other.
 _LEAST_UPRIGHT = 0.995
@@ -28,10 +28,6 @@ class NoTransform(Refusal):
 
 LookUp = Callable[[str, str, int], Any]
 """(target frame, source frame, stamp or LATEST) -> TransformStamped, or raises NoTransform."""
-
-
-def nanoseconds(stamp: Any) -> int:
-    return int(stamp.sec * SECOND + stamp.nanosec)
 
 
 class Transform(NamedTuple):
@@ -71,13 +67,13 @@ def compose(frame: Floats, poses: Floats) -> Floats:
 
 class Frames:
     def __init__(self, global_frame: str, tolerance: float, look_up: LookUp) -> None:
-        self.global_frame = global_frame
+        self.global_frame = global_frame.lstrip("/")
         self.tolerance = round(tolerance * SECOND)
         self._look_up = look_up
 
     def transform(self, frame: str, stamp: int, now: int, target: str = "") -> Transform | None:
         """From `frame` at `stamp` to `target`, or None if they are the same. "" is the global frame."""
-        frame, target = frame.lstrip("/") or self.global_frame, target or self.global_frame
+        frame, target = (name.lstrip("/") or self.global_frame for name in (frame, target))
         if frame == target:
             return None
         found = self._look_up(target, frame, stamp)
@@ -91,6 +87,15 @@ class Frames:
         if stamp == LATEST and -age > max(self.tolerance, 10 * SECOND):
             raise NoTransform(f"the transform from '{frame}' to '{target}' is ahead: check use_sim_time")
         return Transform.from_message(found.transform)
+
+    def transform_or_latest(self, frame: str, stamp: int, now: int) -> Transform | None:
+        """For a caller who cannot wait: the latest transform stands in for one that is about to come."""
+        try:
+            return self.transform(frame, stamp, now)
+        except NoTransform as error:
+            if not error.is_late or abs(now - stamp) > self.tolerance:
+                raise
+        return self.transform(frame, LATEST, now)
 
 
 class Tf2:

@@ -6,4 +6,4 @@ class Refusal(Exception):
 
     def __init__(self, code: int, reason: str, source: str = "") -> None:
         super().__init__(f"source '{source}': {reason}" if source else reason)
-        self.code, self.source = code, source
+        self.code, self.reason, self.source = code, reason, source

@@ -17,3 +17,5 @@ class Verdict(NamedTuple):
     footprint: Shape | None = None
     poses: Array | None = None  # as checked: from the robot to the look-ahead, with every yaw spelt out
     result: PathResult | None = None  # its segment and fraction are of `poses`
+    places: Array | None = None  # where each of `poses` lies on the caller's path, as segment + fraction
+    times: Array | None = None

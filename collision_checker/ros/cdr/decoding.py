@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..clock import nanoseconds
 from . import kernels
 from .kernels import Floats, Found, Ints
 from .reader import Reader
@@ -69,6 +70,18 @@ def decode_path(data: bytes) -> Path:
     count, end = kernels.walk_path(reader.body(), reader.at, frame, poses, stamps)
     reader.finish(end, f"pose {count}")
     return Path(stamp, reader.text(frame), poses[:count], stamps[:count])
+
+
+def convert_path(message: Any) -> Path:
+    """The same from rclpy's objects, which is all that a service can have."""
+    headers = [pose.header for pose in message.poses]
+    frames = {header.frame_id.removeprefix("/") for header in (message.header, *headers)} - {""}
+    if len(frames) > 1:
+        raise ValueError("a pose is in another frame than the rest")
+    places = [(pose.pose.position, pose.pose.orientation) for pose in message.poses]
+    poses = np.array([(p.x, p.y, 0.0, q.x, q.y, q.z, q.w) for p, q in places], np.float64).reshape(-1, 7)
+    stamps = np.array([nanoseconds(header.stamp) for header in headers], np.int64)
+    return Path(nanoseconds(message.header.stamp), "".join(frames), poses, stamps)
 
 
 def stamp_of(data: bytes) -> int:

@@ -1,0 +1,84 @@
+"""A subscription that takes bytes, can be emptied on demand, and matches its publishers' QoS."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+NEWEST_ONLY = 1
+DEEP = 4000
+"""For messages that add up. Fast DDS holds 5,000 at most."""
+
+
+class Inlet:
+    """Hands each message to `receive`, then calls `on_change` once for all that were waiting."""
+
+    def __init__(
+        self,
+        node: Node,
+        kind: Any,
+        topic: str,
+        receive: Callable[[bytes], None],
+        on_change: Callable[[], None],
+        *,
+        qos: str = "auto",
+        usually_latched: bool = False,
+        depth: int = NEWEST_ONLY,
+        on_overflow: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._node, self._kind, self._topic, self._depth = node, kind, topic, depth
+        self._receive, self._on_change, self._on_overflow = receive, on_change, on_overflow
+        self._adapts = qos == "auto"
+        self._reliable = qos != "best_effort"
+        self._latched = qos == "latched" or (self._adapts and usually_latched)
+        self.received = 0
+        self.publishers = 0
+        self._subscription = self._subscribe()
+
+    @property
+    def topic(self) -> str:
+        return str(self._subscription.topic_name)
+
+    def drain(self, taken: int = 0) -> bool:
+        """Receive what is waiting. The executor would hand over one message each time round."""
+        with self._subscription.handle:
+            while taken < self._depth and (found := self._subscription.handle.take_message(self._kind, True)):
+                taken += 1
+                self._deliver(found[0])
+        if taken >= self._depth > NEWEST_ONLY:
+            self._on_overflow()
+        return taken > 0
+
+    def survey(self) -> None:
+        """Count the publishers, and subscribe anew if one of them could not be heard."""
+        offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self.topic)]
+        self.publishers = len(offers)
+        if not (self._adapts and offers):
+            return
+        reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
+        latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
+        # A change can lose a message, so a subscription that works is left alone.
+        is_deaf = (self._reliable and not reliable) or (self._latched and not latched)
+        if is_deaf or (latched and not self._latched and not self.received):
+            self._reliable, self._latched = reliable, latched
+            self.drain()
+            self._node.destroy_subscription(self._subscription)
+            self._subscription = self._subscribe()
+
+    def _subscribe(self) -> Any:
+        profile = QoSProfile(
+            depth=self._depth,
+            reliability=ReliabilityPolicy.RELIABLE if self._reliable else ReliabilityPolicy.BEST_EFFORT,
+            durability=DurabilityPolicy.TRANSIENT_LOCAL if self._latched else DurabilityPolicy.VOLATILE,
+        )
+        return self._node.create_subscription(self._kind, self._topic, self._on_message, profile, raw=True)
+
+    def _on_message(self, data: bytes) -> None:
+        self._deliver(data)
+        self.drain(taken=1)
+        self._on_change()
+
+    def _deliver(self, data: bytes) -> None:
+        self.received += 1
+        self._receive(data)

@@ -1,0 +1,54 @@
+"""The node's process: start, serve, and stop cleanly at any moment."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any
+
+_EXIT_BAD_SETTINGS = 2
+
+
+def _on_signal(action: Callable[[], None]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: action())
+
+
+def main(look_up: Any = None) -> int:
+    """`look_up` is a `frames.LookUp` to use in place of tf2_ros."""
+    # An exception would not do: raised while numba loads or compiles, it can be swallowed.
+    _on_signal(lambda: os._exit(0))
+    # Imported here so that a signal during these slow imports is handled too.
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    from .node import CollisionCheckerNode
+
+    # rclpy's own handlers would close the publishers before the last verdict is out.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    handle = rclpy.create_node("collision_checker")
+
+    def leave() -> None:
+        _on_signal(lambda: None)
+        handle.destroy_node()
+        rclpy.shutdown()
+
+    def abandon() -> None:
+        leave()
+        os._exit(0)
+
+    _on_signal(abandon)
+    try:
+        node = CollisionCheckerNode(handle, look_up)
+    except (ValueError, OSError) as error:
+        print(f"collision_checker cannot start: {error}", file=sys.stderr)
+        leave()
+        return _EXIT_BAD_SETTINGS
+    _on_signal(node.stop)
+    # Otherwise the objects of one long Path set off collections that walk through all of numba.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    node.serve()
+    leave()
+    return 0

@@ -1,0 +1,191 @@
+"""What all sources share: waiting for transforms, ageing, and refusing to answer when unsure."""
+
+import importlib
+from collections import deque
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from rclpy.node import Node
+
+from ...core.geometry import Array
+from ...msg import PathResult
+from ...scene import Scene
+from ..clock import MOST_AHEAD, SECOND, Clock
+from ..frames import LATEST, Frames, NoTransform, Transform
+from ..inlet import DEEP, Inlet
+from ..log import Log
+from ..refusal import Refusal
+from ..settings import SourceSettings
+
+_COARSEST_STEP = 1e-3
+"""Metres between neighbouring float32 values, beyond which a source is warned of."""
+
+
+class Context(NamedTuple):
+    node: Node
+    clock: Clock
+    frames: Frames
+    log: Log
+    broadphase: str
+    on_change: Callable[[], None]
+
+
+class Strictness(NamedTuple):
+    """What one request counts as blocked, beyond what the sources' settings do."""
+
+    costmap_threshold: int = 100
+    unknown_blocks: bool = False
+
+
+class _Arrival(NamedTuple):
+    message: Any  # decoded, with a stamp and a frame
+    received: int
+
+
+def interface(name: str, needed_by: str) -> Any:
+    """The class of "package/msg/Type", from a package that may not be installed."""
+    package, folder, kind = name.split("/")
+    try:
+        return getattr(importlib.import_module(f"{package}.{folder}"), kind)
+    except (ImportError, AttributeError):
+        raise ValueError(f"{needed_by} needs {name}: install or update the package {package}") from None
+
+
+class Source:
+    """One layer of obstacles. A subclass reads its messages and makes a scene of them."""
+
+    def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
+        self.name, self.settings, self._context = name, settings, context
+        self.inlets: list[Inlet] = []
+        self.warning = ""
+        self._target_frame = context.frames.global_frame
+        self._waiting: deque[_Arrival] = deque()
+        self._stamp: int | None = None  # of the data in use
+        self._fault: Refusal | None = None  # lasts until good data comes
+        self._hindrance: Refusal | None = None  # lasts while a message cannot be placed
+
+    def open(self) -> None:
+        """Subscribe or load. The kernels are compiled by now."""
+        raise NotImplementedError
+
+    def scene(self, now: int, strictness: Strictness) -> Scene:
+        """The obstacles, with time 0 at `now`. Call `vouch` first."""
+        raise NotImplementedError
+
+    def _accept(self, message: Any, transform: Transform | None, stamp: int) -> None:
+        """Put a message to use, or raise ValueError."""
+        raise NotImplementedError
+
+    def _reject(self, fault: Refusal, message: Any = None) -> None:
+        """A message is lost."""
+        self._fault = fault
+
+    @property
+    def is_heard(self) -> bool:
+        return not (self._stamp is None and self._fault is None and not self._waiting)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a transform is expected at any moment."""
+        return bool(self._waiting) and self._hindrance is None
+
+    def age(self, now: int) -> float:
+        return np.nan if self._stamp is None else (now - self._stamp) / SECOND
+
+    def vouch(self, now: int) -> None:
+        """Raise a Refusal unless the data can be relied on."""
+        if fault := self._hindrance or self._fault:
+            raise self._refusal(fault.code, fault.reason)
+        if self._stamp is None and self._waiting:
+            frame = self._waiting[0].message.frame
+            raise self._refusal(PathResult.REASON_NO_TRANSFORM, f"waiting for a transform from '{frame}'")
+        if self._stamp is None:
+            raise self._refusal(PathResult.REASON_NO_DATA, f"no data yet on {self.inlets[0].topic}")
+        age, timeout = self.age(now), self.settings.timeout
+        if 0 < timeout < age:
+            hint = ": check use_sim_time" if age > 1e8 else ""
+            reason = f"its data is stale: {age:.2f} s old, past its timeout of {timeout:g} s{hint}"
+            raise self._refusal(PathResult.REASON_STALE_DATA, reason)
+
+    def forget(self) -> None:
+        """The clock has gone back, so what is held is from the future."""
+        if self.is_heard:
+            self._fault = Refusal(PathResult.REASON_NO_DATA, "no data since the clock went back")
+        self._waiting.clear()
+        self._stamp = self._hindrance = None
+
+    def catch_up(self, now: int) -> bool:
+        """Use the waiting messages whose transforms have come. Returns whether any left the queue."""
+        count, frames = len(self._waiting), self._context.frames
+        self._hindrance = None
+        while self._waiting:
+            message, received = self._waiting[0]
+            is_fresh = now - received <= frames.tolerance
+            try:
+                moment = message.stamp or (LATEST if is_fresh else received)
+                transform = frames.transform(message.frame, moment, now, self._target_frame)
+                self._accept(message, transform, message.stamp or received)
+                self._stamp, self._fault = message.stamp or received, None
+            except NoTransform as error:
+                if is_fresh and error.is_late and len(self._waiting) < DEEP:
+                    break
+                if len(self._waiting) == 1:
+                    # It may be the only message there will ever be.
+                    self._hindrance = error
+                    break
+                self._reject(error, message)
+            except Exception as error:
+                self._reject(self._as_fault(error), message)
+            self._waiting.popleft()
+        return len(self._waiting) < count
+
+    def _listen(self, kind: Any, topic: str, read: Callable[[bytes], Any], **options: Any) -> None:
+        """`read` decodes a message, or gives None for one that changes nothing."""
+
+        def receive(data: bytes) -> None:
+            now = self._context.clock.now()
+            try:
+                if (message := read(data)) is not None:
+                    _check_stamp(message.stamp, now)
+                    self._waiting.append(_Arrival(message, now))
+            except Exception as error:
+                # An older message that is still waiting must not pass for the good data that ends a fault.
+                while self._waiting:
+                    self._reject(self._as_fault(error), self._waiting.popleft().message)
+                self._reject(self._as_fault(error))
+            self.catch_up(now)
+
+        options = {"qos": self.settings.qos, "on_overflow": self._on_overflow, **options}
+        self.inlets.append(
+            Inlet(self._context.node, kind, topic, receive, self._context.on_change, **options)
+        )
+
+    def _on_overflow(self) -> None:
+        self._reject(Refusal(PathResult.REASON_BAD_DATA, "messages came too fast, and some may be lost"))
+
+    def _as_fault(self, error: Exception) -> Refusal:
+        if isinstance(error, Refusal):
+            return Refusal(error.code, error.reason)
+        if isinstance(error, ValueError):
+            return Refusal(PathResult.REASON_BAD_DATA, str(error))
+        self._context.log.exception(f"source '{self.name}'")
+        return Refusal(PathResult.REASON_INTERNAL_ERROR, f"internal error: {error!r}")
+
+    def _refusal(self, code: int, reason: str) -> Refusal:
+        return Refusal(code, reason, self.name)
+
+    def _interface(self, name: str) -> Any:
+        return interface(name, f"source '{self.name}'")
+
+    def _warn_of_float32(self, points: Array) -> None:
+        step = np.spacing(np.float32(np.abs(points[np.isfinite(points)]).max(initial=0.0)))
+        if step > _COARSEST_STEP:
+            self.warning = f"its float32 points are rounded to {step:.3g} m: send them in a nearer frame"
+            self._context.log.warn(f"float32 {self.name}", f"source '{self.name}': {self.warning}", 60.0)
+
+
+def _check_stamp(stamp: int, now: int) -> None:
+    if stamp - now > MOST_AHEAD:
+        reason = f"its stamp is {(stamp - now) / SECOND:.1f} s in the future: check use_sim_time"
+        raise Refusal(PathResult.REASON_CLOCK, reason)

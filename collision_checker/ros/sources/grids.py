@@ -1,0 +1,153 @@
+"""OccupancyGrid, with its updates."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+from nav_msgs.msg import OccupancyGrid
+
+from ...msg import PathResult
+from ...scene import Scene
+from ..cdr.decoding import Grid, GridUpdate, decode_grid, decode_grid_update, flatten
+from ..frames import LATEST, Transform
+from ..inlet import DEEP
+from ..refusal import Refusal
+from ..settings import SourceSettings
+from .base import Context, Source, Strictness
+
+_UPDATES_KEPT = 16
+_SCENES_KEPT = 4
+
+
+class CostmapSource(Source):
+    """Placed at its stamp, like any other sighting."""
+
+    def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
+        super().__init__(name, settings, context)
+        self._update_type = self._interface("map_msgs/msg/OccupancyGridUpdate") if settings.updates else None
+        self._newest: Grid | None = None  # with every update so far; it may still await its transform
+        self._recent_updates: deque[GridUpdate] = deque(maxlen=_UPDATES_KEPT)
+        self._cells = np.empty((0, 0), np.int8)
+        self._layout = (0.0, (0.0, 0.0, 0.0))  # resolution and origin
+        self._scenes: dict[tuple[int, str], Scene] = {}
+
+    def open(self) -> None:
+        topic = self.settings.topic
+        self._listen(OccupancyGrid, topic, self._read_grid, usually_latched=True)
+        if self._update_type:
+            self._listen(self._update_type, f"{topic}_updates", self._read_update, depth=DEEP, qos="auto")
+
+    def scene(self, now: int, strictness: Strictness) -> Scene:
+        settings = self.settings
+        threshold = min(settings.threshold, strictness.costmap_threshold)
+        unknown = "blocked" if strictness.unknown_blocks else settings.unknown
+        if (threshold, unknown) not in self._scenes:
+            if len(self._scenes) >= _SCENES_KEPT:
+                self._scenes.popitem()
+            try:
+                self._scenes[threshold, unknown] = Scene.from_grid(
+                    self._cells,
+                    *self._layout,
+                    unknown,
+                    settings.outside,
+                    threshold=threshold,
+                    cell_shape=settings.cell_shape,
+                    broadphase=self._context.broadphase,
+                )
+            except ValueError as error:
+                if strictness == Strictness():
+                    self._reject(self._as_fault(error))
+                raise self._refusal(PathResult.REASON_BAD_DATA, str(error)) from None
+        return self._scenes[threshold, unknown]
+
+    def forget(self) -> None:
+        super().forget()
+        self._newest = None
+        self._recent_updates.clear()
+
+    def _on_overflow(self) -> None:
+        super()._on_overflow()
+        self._newest = None
+
+    def _read_grid(self, data: bytes) -> Any:
+        had_none, self._newest = self._newest is None, None
+        grid = decode_grid(data)
+        # The two topics can overtake each other.
+        updates, self._recent_updates = self._recent_updates, deque(maxlen=_UPDATES_KEPT)
+        for update in updates:
+            if update.stamp > grid.stamp > 0 or (update.stamp == 0 and had_none and not self.is_heard):
+                grid = _patched(grid, update)
+        self._newest = grid
+        return grid
+
+    def _read_update(self, data: bytes) -> Any:
+        # After an update that fails, only a whole grid can make the cells right again.
+        grid, self._newest = self._newest, None
+        update = decode_grid_update(data)
+        self._recent_updates.append(update)
+        if grid is None or 0 < update.stamp < grid.stamp:
+            self._newest = grid
+            return None
+        self._newest = _patched(grid, update)
+        return self._newest
+
+    def _accept(self, message: Grid, transform: Transform | None, stamp: int) -> None:
+        origin = flatten(message.origin)
+        x, y, yaw = (transform.poses(origin) if transform else origin)[0].tolist()
+        layout = (message.resolution, (x, y, yaw))
+        if layout != self._layout or not (
+            message.cells is self._cells or np.array_equal(message.cells, self._cells)
+        ):
+            self._scenes.clear()
+        self._cells, self._layout = message.cells, layout
+
+
+class MapSource(CostmapSource):
+    """Holds whatever its stamp. It is fixed to its frame, and so follows that frame's latest transform."""
+
+    def vouch(self, now: int) -> None:
+        super().vouch(now)
+        assert self._newest is not None  # or there would be a fault
+        try:
+            super()._accept(
+                self._newest, self._context.frames.transform(self._newest.frame, LATEST, now), now
+            )
+        except Refusal as error:
+            raise self._refusal(error.code, error.reason) from None
+
+    def scene(self, now: int, strictness: Strictness) -> Scene:
+        return super().scene(now, strictness._replace(costmap_threshold=100))
+
+    def age(self, now: int) -> float:
+        return super().age(now) if self.settings.timeout or self._stamp is None else 0.0
+
+    def forget(self) -> None:
+        """It would not be sent again."""
+        self._recent_updates.clear()
+        if self._newest is not None:
+            self._newest = self._newest._replace(stamp=0)
+            self._stamp = self._context.clock.now()
+
+    def _read_grid(self, data: bytes) -> Any:
+        return _unplaced(super()._read_grid(data))
+
+    def _read_update(self, data: bytes) -> Any:
+        return _unplaced(super()._read_update(data))
+
+    def _accept(self, message: Grid, transform: Transform | None, stamp: int) -> None:
+        """`vouch` places it."""
+
+
+def _unplaced(grid: Grid | None) -> Grid | None:
+    return grid and grid._replace(stamp=0, frame="")
+
+
+def _patched(grid: Grid, update: GridUpdate) -> Grid:
+    (height, width), row, column = update.cells.shape, update.row, update.column
+    if update.frame not in ("", grid.frame):
+        raise ValueError(f"an update is in the frame '{update.frame}', and its grid in '{grid.frame}'")
+    if min(row, column) < 0 or row + height > grid.cells.shape[0] or column + width > grid.cells.shape[1]:
+        raise ValueError(f"an update of {width} x {height} cells at ({column}, {row}) is not within its grid")
+    cells = grid.cells.copy()
+    cells[row : row + height, column : column + width] = update.cells
+    return grid._replace(cells=cells, stamp=update.stamp)

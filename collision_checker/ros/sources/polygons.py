@@ -1,0 +1,128 @@
+"""Messages that hold one polygon each, and so add up."""
+
+import functools
+import itertools
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.geometry import Array
+from ...scene import Scene
+from ...validation import check_range
+from ..cdr.decoding import Polygon, decode_polygon
+from ..clock import SECOND
+from ..frames import Transform
+from ..inlet import DEEP
+from ..refusal import Refusal
+from ..settings import SourceSettings
+from .base import Context, Source, Strictness
+
+
+class _Held(NamedTuple):
+    name: str
+    points: Array
+    until: float
+
+
+class _Lost(NamedTuple):
+    """A polygon that could not be used. It is out there for as long as a good one would be."""
+
+    fault: Refusal
+    until: float
+
+
+class PolygonSource(Source):
+    _TYPE = "geometry_msgs/msg/PolygonStamped"
+    _HAS_ID = False
+
+    def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
+        super().__init__(name, settings, context)
+        self._type = self._interface(self._TYPE)
+        self._held: dict[int | bytes, _Held] = {}
+        self._lost: dict[int | None, _Lost] = {}
+        self._next_expiry = math.inf
+        self._serials = itertools.count()
+        self._scene: Scene | None = None
+
+    def open(self) -> None:
+        read = functools.partial(decode_polygon, has_id=self._HAS_ID)
+        self._listen(self._type, self.settings.topic, read, depth=DEEP)
+
+    def vouch(self, now: int) -> None:
+        super().vouch(now)
+        self._expire(now)
+        for lost in self._lost.values():
+            raise self._refusal(lost.fault.code, lost.fault.reason)
+
+    def scene(self, now: int, strictness: Strictness) -> Scene:
+        if self._scene is None:
+            rings = [held.points for held in self._held.values()]
+            self._scene = Scene.from_arrays(
+                np.concatenate([np.empty((0, 2)), *rings]),
+                np.cumsum([0, *map(len, rings)]),
+                ids=[held.name for held in self._held.values()],
+                broadphase=self._context.broadphase,
+            )
+        return self._scene
+
+    def forget(self) -> None:
+        super().forget()
+        self._clear()
+
+    def _accept(self, message: Polygon, transform: Transform | None, stamp: int) -> None:
+        if len(message.points) == 0 and message.id is None:
+            self._clear()
+        elif len(message.points) == 0 and message.id is not None:
+            self._held.pop(message.id, None)
+            self._scene = None
+        else:
+            points = message.points[:, :2]
+            self._warn_of_float32(points)
+            points = transform.points(points, message.points[:, 2]) if transform else points
+            self._hold(message.id, check_range(points, "a polygon's points"), stamp)
+        if message.id is not None:
+            self._lost.pop(message.id, None)
+
+    def _hold(self, number: int | None, points: Array, stamp: int) -> None:
+        key = points.tobytes() if number is None else number
+        most = self.settings.max_polygons
+        if key not in self._held and len(self._held) >= most:
+            self._expire(self._context.clock.now())
+            if len(self._held) >= most:
+                raise ValueError(f"it has sent more polygons than max_polygons, {most:,}")
+        before = self._held.get(key)
+        name = before.name if before else str(next(self._serials) if number is None else number)
+        self._held[key] = _Held(name, points, self._expiry(stamp))
+        if before is None or not np.array_equal(before.points, points):
+            self._scene = None
+
+    def _reject(self, fault: Refusal, message: Any = None) -> None:
+        super()._reject(fault)
+        has_room = message is not None and len(self._lost) < self.settings.max_polygons
+        self._lost[message.id if has_room else None] = _Lost(fault, self._expiry(self._context.clock.now()))
+
+    def _expiry(self, stamp: int) -> float:
+        until = stamp + (self.settings.lifetime * SECOND or math.inf)
+        self._next_expiry = min(self._next_expiry, until)
+        return until
+
+    def _expire(self, now: int) -> None:
+        if now <= self._next_expiry:
+            return
+        held = {key: held for key, held in self._held.items() if now <= held.until}
+        if len(held) < len(self._held):
+            self._held, self._scene = held, None
+        self._lost = {key: lost for key, lost in self._lost.items() if now <= lost.until}
+        untils = [item.until for item in self._held.values()] + [item.until for item in self._lost.values()]
+        self._next_expiry = min(untils, default=math.inf)
+
+    def _clear(self) -> None:
+        self._held, self._lost, self._scene = {}, {}, None
+
+
+class PolygonInstanceSource(PolygonSource):
+    """A polygon replaces the last of its id, and an empty one removes it."""
+
+    _TYPE = "geometry_msgs/msg/PolygonInstanceStamped"
+    _HAS_ID = True
