@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .core.broadphase.entries import PAIR_MASK, PAIR_SHIFT
 from .core.codes import UNKNOWN, Reason
 from .core.geometry import BOX, Array
 from .core.queries.conflicts import meeting_times
@@ -16,7 +17,7 @@ from .core.tracks import sweep_boxes
 from .layers import MovingLayer
 from .limits import DEFAULT_BUDGET, MAX_OBSTACLES, check_count
 from .movers import Mover, moving_layer
-from .overlaps import SweepAndPrune, decode_pairs
+from .overlaps import SweepAndPrune
 from .results import explain
 from .validation import as_amount
 
@@ -51,15 +52,17 @@ def find_conflicts(movers: Iterable[Mover], horizon: float | None = None, margin
     for index, mover in enumerate(fleet):
         if not isinstance(mover, Mover):
             raise ValueError(f"movers[{index}] does not move: make it with moving() or drifting()")
-    codes, times = [np.empty(0, np.int64)], [np.empty(0)]
-    if fleet:
-        layer = moving_layer(fleet, range(len(fleet)), "auto")
-        for found in _meetings(layer, *_period(layer, horizon), margin):
-            codes.append(found[0])
-            times.append(found[1])
-    unique, earliest = np.unique(np.concatenate(codes), return_index=True)
-    a, b = decode_pairs(unique).T
-    return Conflicts(a, b, np.concatenate(times)[earliest])
+    if not fleet:
+        return Conflicts(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+    layer = moving_layer(fleet, range(len(fleet)), "auto")
+    codes, times = map(np.concatenate, zip(*_meetings(layer, *_period(layer, horizon), margin)))
+    # A mover with a half turn is in the layer twice.
+    owners = layer.tracks.movers["owner"]
+    a, b = np.sort([owners[codes >> PAIR_SHIFT], owners[codes & PAIR_MASK]], axis=0)
+    order = np.lexsort((times, b, a))
+    order = order[(a != b)[order]]
+    firsts = order[np.diff(a[order] << PAIR_SHIFT | b[order], prepend=-1) != 0]
+    return Conflicts(a[firsts], b[firsts], times[firsts])
 
 
 def _period(layer: MovingLayer, horizon: float | None) -> tuple[float, float]:

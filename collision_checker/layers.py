@@ -37,6 +37,13 @@ class StillLayer:
         geometry, boxes = cut(outlines)
         return cls(index_pieces(geometry, boxes, _NO_GRID, broadphase), outlines)
 
+    @property
+    def grid_edges(self) -> Array:
+        """A grid's outline as (M, 2, 2) segments. A cell that is taken as its centre has no length."""
+        vertices, pieces = self.data.geometry
+        ends = np.column_stack([pieces["first"], pieces["first"] + pieces["count"] - 1])
+        return vertices.view(np.float64).reshape(-1, 2)[ends]
+
 
 def index_pieces(geometry: Geometry, boxes: Array, grid: Grid, broadphase: str) -> Layer:
     hollow = grid.cells.size > 0 or FILL in geometry.pieces["kind"]

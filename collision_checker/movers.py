@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.geometry import Array, as_records
-from .core.tolerances import TAME_YAW
+from .core.tolerances import HALF_TURN_BAND, TAME_YAW
 from .core.tracks import MOVER, WAYPOINT, Tracks
 from .layers import MovingLayer
-from .limits import MAX_PATH_POSES
+from .limits import MAX_BATCH_POSES, MAX_PATH_POSES, check_count
 from .outlines import cut
 from .shapes import Shape, ShapeLike, as_shape, outlines_of
 from .validation import as_amount, as_numbers, as_table, as_vector, check_choice, check_range
@@ -27,6 +27,7 @@ class Mover:
     _growth: float
     _until: float = math.inf
     _drifts: bool = False
+    _twin: "Mover | None" = None  # the same, with every half turn made the other way round
 
     def at(self, time: float) -> Shape | None:
         """The shape as placed and grown at a time; None once it has vanished."""
@@ -58,15 +59,25 @@ def moving(
         raise ValueError(
             f"a track needs poses and a time for each, not {len(track)} poses and times {clock.shape}"
         )
-    waypoints = np.column_stack([check_range(clock, "times"), track[:, :2], _unwrapped(track[:, 2])])
-    steps = waypoints[1:] - waypoints[:-1]
-    if (steps[:, 0] <= 0).any():
-        raise ValueError(f"times must rise, but times[{(steps[:, 0] <= 0).argmax() + 1}] does not")
-    velocity = np.zeros(3)
-    if after == "continue" and len(steps):
-        velocity = check_range(steps[-1, 1:] / steps[-1, 0], "the last velocity")
-    until = float(waypoints[-1, 0]) if after == "vanish" else math.inf
-    return Mover(as_shape(shape), waypoints, velocity, as_amount(growth, "growth"), until)
+    clock = check_range(clock.astype(np.float64), "times")
+    if (clock[1:] <= clock[:-1]).any():
+        raise ValueError(f"times must rise, but times[{(clock[1:] <= clock[:-1]).argmax() + 1}] does not")
+    body, rate = as_shape(shape), as_amount(growth, "growth")
+    until = float(clock[-1]) if after == "vanish" else math.inf
+
+    def turning(yaws: Array, twin: Mover | None) -> Mover:
+        waypoints, velocity = np.column_stack([clock, track[:, :2], yaws]), np.zeros(3)
+        if after == "continue" and len(track) > 1:
+            last_step = waypoints[-1] - waypoints[-2]
+            velocity = check_range(last_step[1:] / last_step[0], "the last velocity")
+        return Mover(body, waypoints, velocity, rate, until, _twin=twin)
+
+    yaws = _unwrapped(track[:, 2])
+    turns = yaws[1:] - yaws[:-1]
+    halves = np.trunc(turns / (math.pi - HALF_TURN_BAND))
+    return turning(
+        yaws, turning(yaws - math.tau * np.append(0, halves.cumsum()), None) if halves.any() else None
+    )
 
 
 def drifting(shape: ShapeLike, velocity: ArrayLike, *, growth: float = 0.0) -> Mover:
@@ -78,6 +89,9 @@ def drifting(shape: ShapeLike, velocity: ArrayLike, *, growth: float = 0.0) -> M
 
 
 def moving_layer(movers: Sequence[Mover], owners: Sequence[int], broadphase: str) -> MovingLayer:
+    owners = [*owners, *(owner for owner, mover in zip(owners, movers) if mover._twin)]
+    movers = [*movers, *(mover._twin for mover in movers if mover._twin)]
+    check_count(sum(len(mover._waypoints) for mover in movers), MAX_BATCH_POSES, "poses of tracks")
     geometry, _ = cut(outlines_of([mover._shape for mover in movers], range(len(movers))))
     pieces, records = geometry.pieces, np.empty(len(movers), MOVER)
     piece_bounds = np.searchsorted(pieces["owner"], np.arange(len(movers) + 1))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .core.broadphase.entries import PAIR_SHIFT
+from .core.broadphase.entries import PAIR_MASK, PAIR_SHIFT
 from .core.broadphase.index import METHODS, build_index, starts_along
 from .core.broadphase.sorting import radix_order, repair_order
 from .core.broadphase.spatial_hash import hash_pairs
@@ -59,7 +59,7 @@ class SweepAndPrune:
 
 def decode_pairs(codes: Array) -> Array:
     codes = np.sort(codes)
-    return np.column_stack([codes >> PAIR_SHIFT, codes & (1 << PAIR_SHIFT) - 1])
+    return np.column_stack([codes >> PAIR_SHIFT, codes & PAIR_MASK])
 
 
 def _collect(search: Callable[[Array], int], boxes: Array) -> Array | None:

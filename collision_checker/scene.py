@@ -1,15 +1,13 @@
 """The obstacles that a robot must keep clear of."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.broadphase.index import METHODS
-from .core.geometry import Array
-from .core.pieces import FILL
 from .grids import grid_layer
 from .layers import MovingLayer, StillLayer
 from .limits import MAX_OBSTACLES, MAX_VERTICES, check_count
@@ -36,7 +34,7 @@ class Scene:
         check_choice(broadphase, METHODS, "broadphase")
         if not isinstance(obstacles, Iterable):
             raise ValueError(f"obstacles must be a list of shapes, not a {type(obstacles).__name__}")
-        if isinstance(obstacles, Sequence):
+        if isinstance(obstacles, Sized):
             check_count(len(obstacles), MAX_OBSTACLES, "obstacles")
         items = list(obstacles)
         names = _as_ids(ids, len(items))
@@ -159,18 +157,3 @@ def movers_of(scene: Scene) -> list[PlacedMover]:
         for first, layer in scene._stack.moving
         for owner, mover in zip(layer.tracks.movers["owner"], layer.movers)
     ]
-
-
-def edges_of(scene: Scene) -> tuple[Array, Array]:
-    """The outline of all that stands still, as (M, 2, 2) segments and the radius that rounds each."""
-    segments, radii = [np.empty((0, 2, 2))], [np.empty(0)]
-    for layer in layers_of(scene):
-        vertices, pieces = layer.data.geometry
-        pieces = pieces[pieces["kind"] < FILL]
-        sides = np.where(pieces["count"] > 2, pieces["count"], 1)
-        first, count = np.repeat(pieces["first"], sides), np.repeat(pieces["count"], sides)
-        corner = np.arange(len(first)) - np.repeat(np.cumsum(sides) - sides, sides)
-        points = vertices.view(np.float64).reshape(-1, 2)
-        segments.append(np.stack([points[first + corner], points[first + (corner + 1) % count]], axis=1))
-        radii.append(np.repeat(pieces["radius"], sides))
-    return np.concatenate(segments), np.concatenate(radii)

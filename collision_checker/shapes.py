@@ -12,7 +12,7 @@ from .core.geometry import Array
 from .core.pieces import FILL, SOLID
 from .core.queries.state import Body
 from .layers import StillLayer
-from .limits import MAX_BATCH_POSES, MAX_VERTICES
+from .limits import MAX_BATCH_POSES, MAX_VERTICES, check_count
 from .outlines import HOLE, POLYGON, POLYLINE, Outlines, cut
 from .pose_checks import collisions
 from .validation import as_amount, as_numbers, as_table, as_vector, check_range
@@ -95,6 +95,8 @@ class Shape:
 
 def polygon(points: ArrayLike, holes: Iterable[ArrayLike] = (), radius: float = 0.0) -> Shape:
     """A filled ring of either winding, open or closed, less its holes and then grown by `radius`."""
+    if not isinstance(holes, Iterable):
+        raise ValueError(f"holes must be a list of rings, not {holes!r}")
     rings = tuple(_as_points(hole, f"holes[{index}]") for index, hole in enumerate(holes))
     return Shape([Part(_as_points(points, "points"), rings, as_amount(radius, "radius"), True)])
 
@@ -137,17 +139,18 @@ def as_shape(shape: ShapeLike, name: str = "shape") -> Shape:
 
 
 def outlines_of(shapes: Sequence[Shape], owners: Sequence[int]) -> Outlines:
-    rings = [
-        (points, kind, part.radius, owner)
-        for shape, owner in zip(shapes, owners)
-        for part in shape.parts
-        for points, kind in [(part.points, POLYGON if part.closed else POLYLINE)]
-        + [(hole, HOLE) for hole in part.holes]
-    ]
-    points, kinds, radii, ring_owners = zip(*rings) if rings else ((), (), (), ())
+    rings, kinds, radii, ring_owners = [], [], [], []
+    for shape, owner in zip(shapes, owners):
+        for points, holes, radius, closed in shape.parts:
+            rings += [points, *holes]
+            kinds += [POLYGON if closed else POLYLINE] + [HOLE] * len(holes)
+            radii += [radius] * (1 + len(holes))
+            ring_owners += [owner] * (1 + len(holes))
+    offsets = np.cumsum([0, *map(len, rings)], dtype=np.int64)
+    check_count(offsets[-1], MAX_VERTICES, "vertices")
     return Outlines(
-        np.concatenate([np.empty((0, 2)), *points]),
-        np.cumsum([0, *map(len, points)], dtype=np.int64),
+        np.concatenate([np.empty((0, 2)), *rings]),
+        offsets,
         np.array(kinds, np.int64),
         np.array(radii, np.float64),
         np.array(ring_owners, np.int64),

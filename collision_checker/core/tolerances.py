@@ -19,6 +19,9 @@ SAME_VERTEX = 1e-13
 HARMLESS_DENT = 1e-10
 """Metres. A ring dented by less than this, as rounding does to a straight side, is convex."""
 
+LEAST_DEPTH = 1e-9
+"""Metres. The depth given to concave shapes that overlap although their outlines only touch."""
+
 CLEARANCE_SLACK = 1e-6
 """Metres by which clearance may be understated where nothing turns."""
 

@@ -48,6 +48,8 @@ class Gathered(NamedTuple):
 PAIR_SHIFT = 32
 """A pair of items is one int64, the lower item in its upper half, so that sorting orders the pairs."""
 
+PAIR_MASK = (1 << PAIR_SHIFT) - 1
+
 
 @inline
 def pair_code(a: int, b: int) -> int:

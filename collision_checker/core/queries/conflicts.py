@@ -2,7 +2,7 @@
 
 import math
 
-from ..broadphase.entries import PAIR_SHIFT
+from ..broadphase.entries import PAIR_MASK, PAIR_SHIFT
 from ..codes import FREE, UNKNOWN
 from ..geometry import Array, Record, lerp, placement, seen_from
 from ..jit import inline, kernel
@@ -11,8 +11,8 @@ from ..pieces import Geometry
 from ..tolerances import rounding_for
 from ..tracks import Tracks, state_at, state_before, waypoint_after
 from .advancement import NEVER, leg_at
+from .enclosure import enclosure_among
 from .encounters import Search, meet_mover
-from .nearest import enclosure_among
 from .state import Scratch
 
 
@@ -32,7 +32,7 @@ def meeting_times(
     job = jobs[0]
     job.status = FREE
     for index in range(len(pairs)):
-        a, b = tracks.movers[pairs[index] >> PAIR_SHIFT], tracks.movers[pairs[index] & (1 << PAIR_SHIFT) - 1]
+        a, b = tracks.movers[pairs[index] >> PAIR_SHIFT], tracks.movers[pairs[index] & PAIR_MASK]
         times[index] = math.inf
         if start > min(a.until, b.until) or job.status == UNKNOWN:
             continue

@@ -22,16 +22,15 @@ from ..geometry import (
     rotated,
     scaled,
     seen_from,
-    unplaced,
 )
-from ..grid import reason_at
 from ..jit import helper, inline
-from ..narrowphase.containment import NOWHERE, fill_holding
+from ..narrowphase.containment import NOWHERE
 from ..narrowphase.gjk import direction_to
 from ..narrowphase.penetration import signed_separation, witness
 from ..pieces import Geometry, convex_of, is_outline
-from ..tolerances import EPSILON
+from ..tolerances import EPSILON, LEAST_DEPTH
 from ..tracks import state_at
+from .enclosure import Enclosure, enclosure_among, enclosure_in_layer, shares_area
 from .state import Body, Layer, Scratch, Spot, moves
 
 
@@ -44,14 +43,6 @@ class Nearest(NamedTuple):
     work: int
 
 
-class Enclosure(NamedTuple):
-    """An obstacle that holds a part of the body, or of which the body holds a part."""
-
-    owner: Integer
-    reason: Integer
-    inner: float  # radius of that part
-
-
 @inline
 def _nothing(limit: float, work: int) -> Nearest:
     return Nearest(limit, NOWHERE, NONE, Point(math.nan, math.nan), Point(math.nan, math.nan), work)
@@ -60,32 +51,6 @@ def _nothing(limit: float, work: int) -> Nearest:
 @inline
 def _with_work(nearest: Nearest, work: int) -> Nearest:
     return Nearest(nearest.gap, nearest.owner, nearest.reason, nearest.normal, nearest.point, work)
-
-
-@helper
-def enclosure_among(
-    body: Geometry, at: Placement, geometry: Geometry, items: Array, counting: Array
-) -> Enclosure:
-    """One point settles it for each run of pieces, as long as no outlines cross. Items are in order."""
-    for own in body.pieces:
-        if own.leads:
-            holder = fill_holding(geometry, items, placed(own, at))
-            if holder != NOWHERE:
-                return Enclosure(np.int64(geometry.pieces[holder].owner), OBSTACLE, own.inner)
-    for item in items if len(body.pieces) > 1 else items[:0]:
-        piece = geometry.pieces[item]
-        if piece.leads and fill_holding(body, counting[: len(body.pieces)], unplaced(piece, at)) != NOWHERE:
-            return Enclosure(np.int64(piece.owner), np.int64(piece.reason), piece.inner)
-    return Enclosure(NOWHERE, NONE, 0.0)
-
-
-@inline
-def enclosure_in_layer(body: Body, at: Placement, layer: Layer, items: Array, counting: Array) -> Enclosure:
-    for own in body.geometry.pieces if layer.grid.cells.size else body.geometry.pieces[:0]:
-        reason = reason_at(layer.grid, placed(own, at)) if own.leads else NONE
-        if reason != NONE:
-            return Enclosure(0, reason, own.inner)
-    return enclosure_among(body.geometry, at, layer.geometry, items, counting)
 
 
 @helper
@@ -130,25 +95,62 @@ def nearest_among(
 
 
 @inline
+def _signed(
+    near: Nearest, body: Body, at: Placement, geometry: Geometry, items: Array, counting: Array
+) -> Nearest:
+    """Make a gap of zero negative, if the shapes do more than touch."""
+    inset = LEAST_DEPTH + 64 * EPSILON * (abs(at.x) + abs(at.y) + body.reach)
+    if abs(near.gap) < inset and shares_area(body.geometry, at, geometry, items, inset, counting):
+        return Nearest(-inset, near.owner, near.reason, near.normal, near.point, near.work)
+    return near
+
+
+@inline
+def _contenders(body: Body, at: Placement, pieces: Array, items: Array, owner: Integer) -> int:
+    """Keep only the items that circles cannot rule out, the likeliest first, in an order of their own."""
+    own = body.geometry.pieces[-1]
+    centre, most, likeliest = placed(own, at), math.inf, NOWHERE
+    for item in items:
+        piece = pieces[item]
+        at_most = length(minus(piece, centre)) - own.inner - piece.inner
+        counts = is_outline(piece) and (owner == NOWHERE or piece.owner == owner)
+        if counts and (at_most < most or (at_most == most and item < likeliest)):
+            most, likeliest = at_most, item
+    kept, spare = 0, 0.01 * (abs(most) + body.reach) + LEAST_DEPTH
+    for item in items:
+        piece, items[kept] = pieces[item], item
+        kept += int(item != likeliest and length(minus(piece, at)) - body.reach - piece.outer <= most + spare)
+    sort_items(items[:kept])
+    if likeliest == NOWHERE:
+        return 0
+    items[kept], items[0] = items[0], likeliest
+    return kept + 1
+
+
+@inline
 def nearest_standing(
     body: Body, at: Placement, layer: Layer, limit: float, witnessed: bool, scratch: Scratch
 ) -> Nearest:
     """Look ever farther, until the nearest found is within the range searched."""
     radius, work = min(limit, body.reach + 0.5), 0
-    inside, first_look = Enclosure(NOWHERE, NONE, 0.0), True
+    inside = enclosure_in_layer(body, at, layer, scratch)
+    limit = limit if inside.owner == NOWHERE else math.inf
     while True:
         found, scanned = gather(layer.broadphase, box_around(at, body.reach + radius), scratch.found)
-        items = scratch.found[:found]
-        sort_items(items)
-        if first_look and (layer.hollow or body.hollow):
-            inside = enclosure_in_layer(body, at, layer, items, scratch.counting)
-            limit = limit if inside.owner == NOWHERE else math.inf
+        items = scratch.found[
+            : _contenders(body, at, layer.geometry.pieces, scratch.found[:found], inside.owner)
+        ]
         best = nearest_among(body.geometry, at, layer.geometry, items, inside, limit, witnessed)
-        work, first_look = work + 4 + scanned + best.work, False
+        work += 4 + 2 * scanned + best.work
         needed = best.gap if inside.owner == NOWHERE else -best.gap
         if not needed > radius or found == layer.broadphase.size:
-            return _with_work(best, work)
-        radius = min(needed, 2 * radius + 0.5)
+            break
+        radius = min(needed, 1.5 * radius + 0.5)
+    if body.hollow and best.owner != NOWHERE:
+        items = scratch.found[: gather(layer.broadphase, box_around(at, body.reach), scratch.found).found]
+        sort_items(items)
+        best = _signed(best, body, at, layer.geometry, items, scratch.counting)
+    return _with_work(best, work)
 
 
 @inline
@@ -169,6 +171,7 @@ def _nearest_moving(
         local, items = seen_from(frame, at), scratch.counting[mover.first_piece : mover.end_piece]
         inside = enclosure_among(body.geometry, local, layer.geometry, items, scratch.counting)
         near = nearest_among(body.geometry, local, layer.geometry, items, inside, math.inf, witnessed)
+        near = _signed(near, body, local, layer.geometry, items, scratch.counting)
         work += near.work
         if math.isnan(near.gap):
             return _nothing(near.gap, work)

@@ -3,14 +3,14 @@
 import math
 
 from ..broadphase.index import gather
-from ..broadphase.sorting import sort_items
 from ..geometry import Array, Record, box_around, dot, minus, placed, placement
 from ..jit import inline, kernel
 from ..narrowphase.containment import NOWHERE, in_convex
 from ..narrowphase.gjk import direction_to, separate
 from ..pieces import convex_of, is_outline
 from ..tolerances import MAX_COORDINATE, rounding_for
-from .nearest import enclosure_in_layer, nearest_standing
+from .enclosure import enclosure_in_layer
+from .nearest import nearest_standing
 from .state import SHORTLIST, Body, Layer, Scratch
 
 
@@ -30,6 +30,12 @@ def mark_collisions(
     Each stage runs over a shortlist of many poses, so that a branch which the processor has guessed wrongly
     holds up little. That takes a fifth less time than one pose after another.
     """
+    for index in range(len(poses) if layer.hollow or body.hollow else 0):
+        pose = poses[index]
+        if not hits[index] and _usable(pose):
+            at = placement(pose.x, pose.y, pose.yaw)
+            hits[index] = enclosure_in_layer(body, at, layer, scratch).owner != NOWHERE
+
     touching = margin + rounding_for(layer.extent + body.reach + margin, body.reach)
     items, finders, index = scratch.found, scratch.finders, 0
     while index < len(poses):
@@ -58,9 +64,6 @@ def mark_collisions(
             if not hits[finders[slot]]:
                 hits[finders[slot]] = _touches(body, pose, layer, piece, touching)
 
-    if layer.hollow or body.hollow:
-        _mark_enclosed(poses, body, layer, scratch, hits)
-
 
 @inline
 def _touches(body: Body, pose: Record, layer: Layer, piece: Record, touching: float) -> bool:
@@ -77,19 +80,6 @@ def _touches(body: Body, pose: Record, layer: Layer, piece: Record, touching: fl
         if not separate(convex_of(body.geometry, own), at, b, direction_to(offset), touching).gap > touching:
             return True
     return False
-
-
-@inline
-def _mark_enclosed(poses: Array, body: Body, layer: Layer, scratch: Scratch, hits: Array) -> None:
-    for index in range(len(poses)):
-        if not hits[index]:
-            pose = poses[index]
-            items = scratch.found[
-                : gather(layer.broadphase, box_around(pose, body.reach), scratch.found).found
-            ]
-            sort_items(items)
-            at = placement(pose.x, pose.y, pose.yaw)
-            hits[index] = enclosure_in_layer(body, at, layer, items, scratch.counting).owner != NOWHERE
 
 
 @kernel

@@ -1,0 +1,105 @@
+"""Overlaps that no crossing of outlines gives away."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..broadphase.index import gather
+from ..broadphase.sorting import sort_items
+from ..codes import NONE, OBSTACLE
+from ..geometry import (
+    Array,
+    Integer,
+    Placement,
+    Point,
+    box_around,
+    cross,
+    length,
+    minus,
+    placed,
+    scaled,
+    unplaced,
+)
+from ..grid import reason_at
+from ..jit import helper, inline
+from ..narrowphase.containment import NOWHERE, fill_holding
+from ..pieces import EDGE, Geometry
+from .state import Body, Layer, Scratch
+
+_TRIM = 1024.0
+"""Insets by which a probing edge is shortened, so that it stays inside all but the sharpest corners."""
+
+
+class Enclosure(NamedTuple):
+    """An obstacle that holds a part of the body, or of which the body holds a part."""
+
+    owner: Integer
+    reason: Integer
+    inner: float  # radius of that part
+
+
+@helper
+def enclosure_among(
+    body: Geometry, at: Placement, geometry: Geometry, items: Array, counting: Array
+) -> Enclosure:
+    """One point settles it for each run of pieces, as long as no outlines cross. Items are in order."""
+    for own in body.pieces:
+        if own.leads:
+            holder = fill_holding(geometry, items, placed(own, at))
+            if holder != NOWHERE:
+                return Enclosure(np.int64(geometry.pieces[holder].owner), OBSTACLE, own.inner)
+    for item in items if len(body.pieces) > 1 else items[:0]:
+        piece = geometry.pieces[item]
+        if piece.leads and fill_holding(body, counting[: len(body.pieces)], unplaced(piece, at)) != NOWHERE:
+            return Enclosure(np.int64(piece.owner), np.int64(piece.reason), piece.inner)
+    return Enclosure(NOWHERE, NONE, 0.0)
+
+
+@inline
+def enclosure_in_layer(body: Body, at: Placement, layer: Layer, scratch: Scratch) -> Enclosure:
+    is_grid = layer.grid.cells.size > 0
+    for own in body.geometry.pieces if is_grid else body.geometry.pieces[:0]:
+        reason = reason_at(layer.grid, placed(own, at)) if own.leads else NONE
+        if reason != NONE:
+            return Enclosure(0, reason, own.inner)
+    if not (body.hollow or (layer.hollow and not is_grid)):
+        return Enclosure(NOWHERE, NONE, 0.0)
+    items = scratch.found[: gather(layer.broadphase, box_around(at, body.reach), scratch.found).found]
+    sort_items(items)
+    return enclosure_among(body.geometry, at, layer.geometry, items, scratch.counting)
+
+
+@helper
+def shares_area(
+    body: Geometry, at: Placement, geometry: Geometry, items: Array, inset: float, counting: Array
+) -> bool:
+    """Whether concave outlines that only touch have an area in common, as two copies of one shape do.
+
+    Then an edge of the body, moved `inset` into the body, lies in the obstacle or crosses its outline.
+    """
+    for own in body.pieces:
+        half = minus(body.vertices[own.first], own)
+        if own.kind != EDGE or length(half) <= _TRIM * inset:
+            continue
+        for side in (inset / length(half), -inset / length(half)):
+            middle = Point(own.x - half.y * side, own.y + half.x * side)
+            if fill_holding(body, counting[: len(body.pieces)], middle) == NOWHERE:
+                continue
+            trimmed = scaled(half, 1 - _TRIM * abs(side))
+            start, end = placed(minus(middle, trimmed), at), placed(minus(middle, scaled(trimmed, -1.0)), at)
+            if fill_holding(geometry, items, start) != NOWHERE or _crosses_any(start, end, geometry, items):
+                return True
+    return False
+
+
+@inline
+def _crosses_any(start: Point, end: Point, geometry: Geometry, items: Array) -> bool:
+    along = minus(end, start)
+    for item in items:
+        piece = geometry.pieces[item]
+        if piece.kind == EDGE:
+            a, b = geometry.vertices[piece.first], geometry.vertices[piece.first + 1]
+            straddled = cross(along, minus(a, start)) * cross(along, minus(b, start)) < 0
+            if straddled and cross(minus(b, a), minus(start, a)) * cross(minus(b, a), minus(end, a)) < 0:
+                return True
+    return False
