@@ -1,0 +1,146 @@
+"""The promise, on shapes of every kind, held to the oracle."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import collision_checker as cc
+
+from .. import oracle
+from ..api.common import assert_same
+from ..oracle import Track, gaps_at
+from . import long_run
+from .shapes import mapped, twin
+from .strategies import examples, poses, radii, regions, trials
+from .trials import Trial, make_trial
+
+any_trials = trials() | trials(moving=True)
+
+
+@examples(400)
+@given(trials(), st.booleans())
+def test_paths_that_graze_still_obstacles(trial, clearance):
+    assert trial.faults(trial.run(clearance=clearance)) == []
+
+
+@examples(250)
+@given(trials(moving=True), st.booleans())
+def test_paths_that_graze_movers(trial, clearance):
+    assert trial.faults(trial.run(clearance=clearance)) == []
+
+
+@examples(600)
+@given(regions, regions, st.lists(poses, min_size=1, max_size=3), radii)
+def test_degenerate_shapes_and_exact_touches(footprint, obstacle, path, margin):
+    trial = Trial(footprint, [mapped(obstacle, lambda xy: xy + (2, 0))], np.array([path]), margin=margin)
+    assert trial.faults(trial.run(clearance=True)) == []
+
+
+@examples(200)
+@given(trials())
+def test_poses_that_graze(trial):
+    checker, grazing = trial.checker(), np.vstack([trial.grazing, trial.paths[:, 0]])
+    gaps = gaps_at(trial.footprint, trial.obstacles, grazing)
+    hits = checker.collides(trial.away(grazing))
+    assert hits[gaps <= trial.margin].all()
+    assert not hits[gaps > trial.margin + trial.tolerance].any()
+    np.testing.assert_allclose(np.maximum(checker.clearance(trial.away(grazing)), 0), gaps, 0, trial.noise)
+
+
+@examples(200)
+@given(any_trials)
+def test_the_pose_point_normal_and_obstacle_describe_one_spot(trial):
+    results, dot = trial.run(clearance=True), oracle.Region([(0, 0)])
+    for path, result in zip(trial.paths[:10], results):
+        if result.clearance == np.inf:
+            continue
+        where = np.array([result.segment]), np.array([result.fraction])
+        pose, time = result.pose - trial.away(np.zeros(3)), 0.0 if trial.times is None else result.time
+        errors = [pose - oracle.poses_along(path[None], *where, way)[0] for way in (1, -1)]
+        assert min(np.abs([x, y, np.sin(yaw / 2)]).max() for x, y, yaw in errors) <= trial.noise
+        if trial.times is not None:
+            assert time == pytest.approx(np.interp(sum(where), range(len(path)), trial.times)[0])
+
+        named = [trial.obstacles[result.obstacle]]
+        [gap] = gaps_at(trial.footprint, named, pose, time)
+        assert gap == pytest.approx(max(result.clearance, 0), abs=1e-3 if result.free else 2 * trial.noise)
+        if gap > trial.noise:
+            on_obstacle = result.point - trial.offset
+            on_robot = on_obstacle - gap * result.normal
+            assert gaps_at(dot, named, [*on_obstacle, 0], time) <= 3 * trial.noise
+            assert gaps_at(dot, [Track(trial.footprint, poses=[pose])], [*on_robot, 0]) <= 3 * trial.noise
+
+
+@examples(150)
+@given(any_trials, st.sampled_from([None, 0.5, 0.05]))
+def test_a_sampled_verdict_that_is_proved_is_true(trial, step):
+    results = trial.run(mode="sampled", step=step)
+    gaps = oracle.least_gaps(trial.footprint, trial.obstacles, trial.paths, trial.times, margin=trial.margin)
+    assert (results.status != cc.Status.UNKNOWN).all()
+    assert (gaps[results.free & results.proved] > trial.margin).all()
+    assert (gaps[~results.free] <= trial.margin + trial.tolerance).all()
+
+
+@examples(100)
+@given(trials(offsets=[0.0]))
+def test_tangent_paths_drive_straight_and_turn_on_the_spot(trial):
+    steps = np.diff(trial.paths[..., :2], axis=1) @ [1, 1j]
+    kept = (np.abs(steps) > 0.01).all(axis=1)
+    points, yaws = trial.paths[kept, :, :2], np.angle(steps[kept])
+    spelt_out = np.dstack([points.repeat(2, axis=1)[:, 1:-1], yaws.repeat(2, axis=1)])
+    results = trial.checker().check_paths(points, clearance=True)
+    gaps = oracle.least_gaps(trial.footprint, trial.obstacles, spelt_out, margin=trial.margin)
+    assert (gaps[~results.free] <= trial.margin + trial.tolerance).all()
+    assert (gaps[results.free] > trial.margin).all()
+    np.testing.assert_allclose(results.clearance[results.free], gaps[results.free], 0, 1e-3)
+
+
+@examples(100)
+@given(any_trials)
+def test_both_broadphases_give_identical_answers(trial):
+    methods = ("sweep_and_prune", "spatial_hash")
+    assert_same(*(replace(trial, broadphase=method).run(clearance=True) for method in methods))
+
+
+def assert_equivalent(trial, first, second):
+    """Verdicts may differ only within the tolerance, and clearances only by what they may understate."""
+    for one, other in [(first, second), (second, first)]:
+        assert (one.status != cc.Status.UNKNOWN).all()
+        assert (one.clearance[one.free & ~other.free] <= trial.margin + trial.tolerance).all()
+    both = first.free & second.free
+    np.testing.assert_allclose(first.clearance[both], second.clearance[both], 0, 1e-3)
+
+
+@examples(150)
+@given(trials(offsets=[0.0]), poses)
+def test_a_rigid_move_of_everything_changes_nothing(trial, move):
+    origins = trial.paths @ [1, 1j, 0] * np.exp(1j * move[2]) + complex(*move[:2])
+    paths = np.dstack([origins.real, origins.imag, trial.paths[..., 2] + move[2]])
+    obstacles = [twin(obstacle).at(move) for obstacle in trial.obstacles]
+    moved = cc.Checker(obstacles, twin(trial.footprint), trial.margin, trial.tolerance)
+    assert_equivalent(trial, trial.run(clearance=True), moved.check_paths(paths, clearance=True))
+
+
+@examples(150)
+@given(trials())
+def test_driving_a_path_backwards_changes_nothing(trial):
+    backwards = replace(trial, paths=trial.paths[:, ::-1])
+    assert_equivalent(trial, trial.run(clearance=True), backwards.run(clearance=True))
+
+
+@pytest.mark.parametrize(("error", "complaint"), [(-1e-6, "a miss"), (2e-4, "a false hit")])
+def test_the_trials_graze_closely_enough_to_expose_a_slightly_wrong_checker(error, complaint):
+    complaints = []
+    for seed in range(10):
+        trial = make_trial(seed, 100, offset=0.0)
+        wrong = replace(trial, margin=max(trial.margin + error, 0), tolerance=1e-7)
+        complaints += [found for _, found in trial.faults(wrong.run())]
+    assert any(found.startswith(complaint) for found in complaints)
+
+
+def test_the_long_run_reports_its_cases(capsys):
+    assert long_run.main(["--cases", "1000", "--seed", "1"]) == 0
+    assert "1,000 paths" in capsys.readouterr().out
