@@ -1,0 +1,1 @@
+"""The node, measured from outside over real DDS."""

@@ -1,0 +1,190 @@
+"""Measure the node beside a bare rclpy node, in turn, and check that it answers as the library does."""
+
+import argparse
+import bisect
+import contextlib
+import math
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rclpy
+from collision_checker.msg import ObstacleArray
+from collision_checker.srv import CheckPath, CheckPaths
+from nav2_msgs.srv import IsPathValid
+from rclpy.serialization import deserialize_message, serialize_message
+
+import collision_checker as cc
+from collision_checker.outlines import Outlines
+from collision_checker.ros.cdr.decoding import decode_obstacles
+
+from ..rows import Row, save
+from ..workloads import FOOTPRINT
+from . import messages
+from .inputs import Inputs, checker_of, make_inputs
+from .probe import Probe
+from .processes import Process, bare_node, calm_the_collector, our_node
+from .traffic import Traffic, summarise
+
+_SETTINGS = {"source_timeout": 0.0, "serve_is_path_valid": True}
+_NAV2_PATIENCE = 20.0  # milliseconds
+_IDLE_SECONDS, _BUSY_SECONDS = 10, 25
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="benchmark/node/run", description=__doc__)
+    parser.add_argument("--output", type=Path, metavar="FOLDER", help="where to keep the rows")
+    output, rows = parser.parse_args().output, []
+    rclpy.init()
+    for row in _measure(make_inputs()):
+        rows.append(row)
+        beside = f", {row.peer} {row.theirs:.3g}" if row.peer else ""
+        verdict = {True: ": met", False: ": MISSED", None: ""}[row.met]
+        print(f"{row.work}: {row.ours:.3g} {row.unit}{beside}{verdict}. {row.note}", flush=True)
+    rclpy.shutdown()
+    if output:
+        save("node", rows, output)
+
+
+def _measure(inputs: Inputs) -> Iterator[Row]:
+    checker = checker_of(inputs.polygons)
+    obstacles = serialize_message(messages.obstacle_array(inputs.polygons))
+    plan = serialize_message(messages.path(inputs.plan))
+    calm_the_collector()
+    with (
+        our_node(**_SETTINGS) as node,
+        bare_node() as peer,
+        contextlib.closing(Probe(node.namespace)) as ours,
+        contextlib.closing(Probe(peer.namespace)) as bare,
+    ):
+        ours.connect(plan, obstacles)
+        bare.connect(plan)
+        _agree(ours.check_plan(plan), checker.check_path(inputs.plan, clearance=True))
+        mine, theirs = _in_turn(lambda: ours.check_plan(plan), lambda: bare.check_plan(plan))
+        work = "a 1,000-pose plan among 1,000 obstacles, publish to verdict"
+        yield Row(
+            work, mine, "ms", "rclpy, only receiving and replying", theirs, 8, note="free, with clearance"
+        )
+        yield _polygons(obstacles, inputs, checker)
+        yield from _services(ours, bare, inputs, checker)
+        yield _longest_valid_path(ours, bare, inputs)
+        yield _idle(node, ours)
+        yield from _busy(ours, inputs)
+        peak = node.megabytes("VmHWM")
+        yield Row("resident memory", peak, "MB", "the limit", 350, at_most=1, note="the peak over these rows")
+    yield _start()
+
+
+def _milliseconds(work: Callable[[], Any], count: int) -> list[float]:
+    times = []
+    for _ in range(count):
+        started = time.perf_counter()
+        work()
+        times.append((time.perf_counter() - started) * 1e3)
+    return times
+
+
+def _in_turn(*works: Callable[[], Any]) -> list[float]:
+    """The median of each, over rounds that alternate so that a slow spell falls on all alike."""
+    rounds = [[_milliseconds(work, 10) for work in works] for _ in range(12)]
+    return np.median(rounds, axis=(0, 2)).tolist()
+
+
+def _agree(found: Any, expected: Any) -> None:
+    same_clearance = np.allclose(found.clearance, expected.clearance, atol=1e-3, equal_nan=True)
+    if not same_clearance or math.dist(summarise(found), summarise(expected)) > 0.01:
+        raise AssertionError(f"the node's answer is not the library's: {found.reason}")
+
+
+def _polygons(data: bytes, inputs: Inputs, checker: cc.Checker) -> Row:
+    def first_query() -> cc.PathResult:
+        """As the node's source does it."""
+        _, _, found, ids = decode_obstacles(data)
+        outlines = Outlines(found.vertices, found.offsets, found.kinds, found.radii, found.owners)
+        scene = cc.Scene._from_outlines(outlines, ids, "auto")
+        return cc.Checker(scene, footprint).check_path(inputs.plan[:2], clearance=True)
+
+    footprint = cc.polygon(FOOTPRINT)
+    _agree(first_query(), checker.check_path(inputs.plan[:2], clearance=True))
+    mine, theirs = _in_turn(first_query, lambda: deserialize_message(data, ObstacleArray))
+    work, note = "1,000 polygons from bytes to ready", "with a first query"
+    return Row(work, mine, "ms", "rclpy, only deserialising", theirs, at_least=4, note=note)
+
+
+def _services(ours: Probe, bare: Probe, inputs: Inputs, checker: cc.Checker) -> Iterator[Row]:
+    def measure(kind: Any, name: str, load: str, request: Any, library: Callable[[], Any]) -> Row:
+        call, call_bare = (probe.service(kind, f"collision_checker/{name}") for probe in (ours, bare))
+        response = call(request)
+        _agree(getattr(response, "result", response), library())
+        mine, empty, kernel = _in_turn(lambda: call(request), lambda: call_bare(request), library)
+        peer, note = "an empty rclpy server, plus the library", f"{empty:.2f} + {kernel:.2f} ms"
+        return Row(f"`{name}` with {load}", mine, "ms", peer, empty + kernel, at_most=1.3, note=note)
+
+    _, plan, arcs = inputs
+    request = messages.batch_request(arcs)
+    yield measure(CheckPaths, "check_paths", "1,000 arcs", request, lambda: checker.check_paths(arcs))
+    request = CheckPath.Request(path=messages.path(plan))
+    yield measure(
+        CheckPath, "check_path", "1,000 poses", request, lambda: checker.check_path(plan, clearance=True)
+    )
+
+
+def _longest_valid_path(ours: Probe, bare: Probe, inputs: Inputs) -> Row:
+    there_and_back = np.pad(inputs.plan, ((0, 4000), (0, 0)), "reflect")
+    poses, lengths = messages.path(there_and_back).poses, range(25, len(there_and_back), 25)
+
+    def longest(probe: Probe) -> int:
+        call, request = probe.service(IsPathValid, "is_path_valid"), IsPathValid.Request()
+
+        def is_late(length: int) -> bool:
+            request.path.poses = poses[:length]
+            if probe is ours and not call(request).is_valid:
+                raise AssertionError("the node calls a free path invalid")
+            return bool(np.percentile(_milliseconds(lambda: call(request), 40), 95) > _NAV2_PATIENCE)
+
+        return lengths.step * bisect.bisect_left(lengths, True, key=is_late)
+
+    work = f"the longest path that `is_path_valid` answers within {_NAV2_PATIENCE:g} ms"
+    note = f"in 95% of calls, with the Python caller's own time; an empty rclpy server: {longest(bare):,}"
+    return Row(work, longest(ours), "poses", note=note)
+
+
+def _idle(node: Process, probe: Probe) -> Row:
+    before = node.cpu_seconds()
+    probe.spin_for(_IDLE_SECONDS)
+    percent = 100 * (node.cpu_seconds() - before) / _IDLE_SECONDS
+    return Row("idle CPU", percent, "% of a core", note="checking the plan again at the default 10 Hz")
+
+
+def _busy(probe: Probe, inputs: Inputs) -> Iterator[Row]:
+    traffic = Traffic(inputs, probe)
+    traffic.begin()
+    traffic.run(_BUSY_SECONDS, scene_rate=10, plan_rate=40)
+    if (wrong := traffic.wrong_results()) or not traffic.marker_count:
+        raise AssertionError(
+            f"under load, {wrong} results were wrong and {traffic.marker_count} markers came"
+        )
+    latencies = traffic.plan_latencies()
+    for rank in (50, 99):
+        work = f"plan to verdict with obstacles at 10 Hz and markers subscribed, p{rank}"
+        yield Row(work, float(np.percentile(latencies, rank)), "ms", note=f"of {len(latencies):,} plans")
+
+
+def _start() -> Row:
+    def import_both() -> None:
+        subprocess.run([sys.executable, "-c", "import rclpy, numba"], check=True)
+
+    starts, imports = [], []
+    for _ in range(7):
+        with our_node() as node:
+            starts.append(node.seconds_to_ready * 1e3)
+        imports += _milliseconds(import_both, 1)
+    mine, theirs = float(np.median(starts)), float(np.median(imports))
+    return Row("start to ready, cache warm", mine, "ms", "importing rclpy and numba", theirs, at_most=3)
+
+
+main()

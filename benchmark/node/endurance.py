@@ -1,0 +1,134 @@
+"""Hold the node under load, then under ten times that load, and check every answer.
+
+The load: 1,000 polygons and a 1,000-pose plan at 20 Hz each, a marker subscriber, and four clients that call
+5 times a second each, two with a 1,000-pose path and two with 1,000 arcs. Exits with 1 if a check fails.
+"""
+
+import argparse
+import contextlib
+import multiprocessing
+import random
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from threading import Barrier
+
+import numpy as np
+import rclpy
+from collision_checker.srv import CheckPath, CheckPaths
+from numpy.typing import ArrayLike, NDArray
+
+from . import messages
+from .inputs import Inputs, make_inputs
+from .probe import Caller, Probe
+from .processes import Process, calm_the_collector, our_node
+from .traffic import Answer, Traffic
+
+_TOPIC_RATE, _CALL_RATE = 20.0, 5.0
+_MOST_GROWTH = 5.0
+"""Megabytes between the second tenth of a run and its last."""
+
+_MOST_LAG = 1000.0
+"""Milliseconds. A node that queued what it could not keep up with would pass this within seconds."""
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="benchmark/node/soak", description=__doc__)
+    parser.add_argument("--seconds", type=int, default=600, help="at the usual load; a tenth at ten times it")
+    seconds = parser.parse_args().seconds
+    if seconds < 10:
+        parser.error("--seconds must be at least 10")
+    inputs = make_inputs()
+    rclpy.init()
+    with our_node() as node, contextlib.closing(Probe(node.namespace)) as probe:
+        traffic = Traffic(inputs, probe)
+        calm_the_collector()
+        held = [
+            _soak(node, traffic, inputs, *phase) for phase in [(seconds, 1), (max(seconds // 10, 10), 10)]
+        ]
+    rclpy.shutdown()
+    return 0 if all(held) else 1
+
+
+def _soak(node: Process, traffic: Traffic, inputs: Inputs, seconds: int, factor: int) -> bool:
+    print(f"{seconds} s at {factor} x the load", flush=True)
+    memory: list[float] = []
+    context = multiprocessing.get_context("spawn")
+    with context.Manager() as manager, ProcessPoolExecutor(4, context) as pool:
+        ready = manager.Barrier(5, timeout=60)
+        clients = [
+            pool.submit(_call_steadily, node.namespace, paths, factor * _CALL_RATE, seconds, ready)
+            for paths in (inputs.plan, inputs.plan, inputs.arcs, inputs.arcs)
+        ]
+        ready.wait()
+        traffic.begin()
+        ready.wait()
+        started, cpu = time.monotonic(), node.cpu_seconds()
+        rate = factor * _TOPIC_RATE
+        traffic.run(seconds, rate, rate, lambda: memory.append(node.megabytes()))
+        elapsed, cpu = time.monotonic() - started, node.cpu_seconds() - cpu
+        calls, losses = zip(*(client.result() for client in clients))
+
+    singles, batches = calls[0] + calls[1], calls[2] + calls[3]
+    wrong = traffic.wrong_results()
+    wrong += traffic.wrong(singles, lambda checker: checker.check_path(inputs.plan, clearance=True))
+    wrong += traffic.wrong(batches, lambda checker: checker.check_paths(inputs.arcs))
+    plans, scenes = traffic.plan_latencies(), traffic.scene_latencies()
+    _, early, *_, late = (float(np.median(tenth)) for tenth in np.array_split(memory, 10))
+
+    _print_latencies("plan to verdict", plans)
+    _print_latencies("obstacles to verdict", scenes)
+    for name, answers in (("check_path", singles), ("check_paths", batches)):
+        _print_latencies(name, [(answer.received - answer.asked) / 1e6 for answer in answers])
+    print(
+        f"  plans sent at {len(plans) / elapsed:.0f} Hz, {traffic.dropped_plans():,} dropped for newer ones"
+    )
+    print(f"  the node used {cpu / elapsed:.0%} of a core")
+    lag, answered = max(plans.max(), scenes.max()), len(singles + batches)
+    checks = {
+        f"every request is answered: {answered:,}, and {sum(losses)} lost": not sum(losses),
+        f"every answer is right for the path and the obstacles that it names: {wrong} wrong": not wrong,
+        f"no backlog: a verdict follows each message within {lag:.0f} ms": lag < _MOST_LAG,
+        f"memory is flat: {early:.1f} MB, then {late:.1f} MB": late - early < _MOST_GROWTH,
+        f"markers keep coming: {traffic.marker_count:,}": traffic.marker_count >= seconds,
+    }
+    for claim, holds in checks.items():
+        print(f"  {'ok' if holds else 'FAILED':<7}{claim}", flush=True)
+    return all(checks.values())
+
+
+def _call_steadily(
+    namespace: str, paths: NDArray, rate: float, seconds: float, ready: Barrier
+) -> tuple[list[Answer], int]:
+    """One client, in a process of its own. Returns its answers, and how many never came."""
+    rclpy.init()
+    answers, lost = [], 0
+    with contextlib.closing(Caller(f"client_{multiprocessing.current_process().pid}", namespace)) as caller:
+        if paths.ndim == 2:
+            call = caller.service(CheckPath, "collision_checker/check_path")
+            request = CheckPath.Request(path=messages.path(paths))
+        else:
+            call = caller.service(CheckPaths, "collision_checker/check_paths")
+            request = messages.batch_request(paths)
+        ready.wait()  # all have started
+        ready.wait()  # the node has obstacles
+        started, tick = time.monotonic(), 0
+        while time.monotonic() < started + seconds - 1 / rate:
+            time.sleep(max(0.0, started + (tick + random.random()) / rate - time.monotonic()))
+            tick, asked = tick + 1, time.time_ns()
+            try:
+                response = call(request)
+                answers.append(Answer.of(asked, getattr(response, "result", response)))
+            except TimeoutError:
+                lost += 1
+    rclpy.shutdown()
+    return answers, lost
+
+
+def _print_latencies(name: str, milliseconds: ArrayLike) -> None:
+    p50, p99, most = np.percentile(milliseconds, [50, 99, 100])
+    print(f"  {name:<21} p50 {p50:6.1f}   p99 {p99:6.1f}   max {most:6.1f} ms   of {np.size(milliseconds):,}")
+
+
+if __name__ == "__main__":
+    sys.exit(main())
