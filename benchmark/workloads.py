@@ -43,3 +43,7 @@ def boxes(rng: Generator, count: int) -> NDArray:
     centres = rng.uniform(0, np.sqrt(count), (count, 2))
     halves = rng.uniform(0.1, 0.4, (count, 2))
     return np.hstack([centres - halves, centres + halves])
+
+
+def rings_of(vertices: NDArray, offsets: NDArray) -> list[NDArray]:
+    return np.split(vertices, offsets[1:-1])

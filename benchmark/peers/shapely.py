@@ -1,0 +1,58 @@
+"""Shapely, by its array functions. It has no motion, so a segment is the hull of its two poses."""
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from ..workloads import FOOTPRINT
+
+
+class Shapely:
+    name = "Shapely"
+
+    def __init__(self, vertices: NDArray, offsets: NDArray, footprint: NDArray = FOOTPRINT) -> None:
+        self._obstacles = _polygons(vertices, offsets)
+        shapely.prepare(self._obstacles)
+        self._tree = shapely.STRtree(self._obstacles)
+        self._ring = np.vstack([footprint, footprint[:1]]) @ [1, 1j]
+
+    def collides(self, poses: NDArray) -> NDArray:
+        return self._hit(self._robots(poses))
+
+    def first_blocked(self, paths: NDArray) -> NDArray:
+        corners = self._corners(paths)[..., :-1, :]
+        both = np.concatenate([corners[:, :-1], corners[:, 1:]], axis=2)
+        hulls = shapely.convex_hull(shapely.linestrings(both.reshape(-1, *both.shape[2:])))
+        hits = self._hit(hulls).reshape(len(paths), -1)
+        return np.where(hits.any(axis=1), hits.argmax(axis=1), -1)
+
+    def clearance_at_poses(self, paths: NDArray) -> NDArray:
+        _, gaps = self._tree.query_nearest(
+            self._robots(paths.reshape(-1, 3)), return_distance=True, all_matches=False
+        )
+        return gaps.reshape(len(paths), -1).min(axis=1)
+
+    @staticmethod
+    def pairs(boxes: NDArray) -> NDArray:
+        diagonals = shapely.linestrings(boxes.reshape(-1, 2, 2))
+        pairs = shapely.STRtree(diagonals).query(diagonals)
+        return pairs[:, pairs[0] < pairs[1]].T
+
+    def _corners(self, poses: NDArray) -> NDArray:
+        placed = poses[..., :1] + 1j * poses[..., 1:2] + np.exp(1j * poses[..., 2:]) * self._ring
+        return placed[..., None].view(float)
+
+    def _robots(self, poses: NDArray) -> NDArray:
+        return _polygons(self._corners(poses).reshape(-1, 2), np.arange(len(poses) + 1) * len(self._ring))
+
+    def _hit(self, shapes: NDArray) -> NDArray:
+        shape, obstacle = self._tree.query(shapes)
+        hits = np.zeros(len(shapes), bool)
+        hits[shape[shapely.intersects(self._obstacles[obstacle], shapes[shape])]] = True
+        return hits
+
+
+def _polygons(vertices: NDArray, offsets: NDArray) -> NDArray:
+    return shapely.from_ragged_array(
+        shapely.GeometryType.POLYGON, vertices, (offsets, np.arange(len(offsets)))
+    )
