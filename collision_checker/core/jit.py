@@ -1,7 +1,8 @@
 """The four ways in which a function is compiled.
 
 Python calls a `kernel`; kernels call `helper` and `inline` functions. Only a `kernel_that_allocates` may
-create arrays. The rest run without reference counting, which makes passing a tuple of arrays cheap.
+create arrays. The rest run without reference counting, which makes passing a tuple of arrays cheap; so a
+kernel that allocates must never take an array back from one of them, as it would free it once too often.
 fastmath stays off, because it lets NaN through comparisons.
 """
 
