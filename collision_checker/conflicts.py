@@ -15,7 +15,7 @@ from .core.queries.encounters import CONTACT, Search
 from .core.queries.state import JOB, make_scratch
 from .core.tracks import sweep_boxes
 from .layers import MovingLayer
-from .limits import DEFAULT_BUDGET, MAX_OBSTACLES, check_count
+from .limits import MAX_OBSTACLES, budget_for, check_count
 from .movers import Mover, moving_layer
 from .overlaps import SweepAndPrune
 from .results import explain
@@ -84,7 +84,7 @@ def _meetings(layer: MovingLayer, start: float, end: float, margin: float) -> It
 
     sweep, jobs = SweepAndPrune(), np.zeros(1, JOB)
     scratch = make_scratch(0, len(layer.geometry.pieces), layer.longest_track)
-    jobs[0].work = DEFAULT_BUDGET
+    jobs[0].work = budget_for(len(tracks.waypoints))
     edges = np.linspace(start, end, windows + 1).tolist()
     for opens, closes in itertools.pairwise(edges):
         sweep_boxes(tracks, opens, closes, padding, boxes)

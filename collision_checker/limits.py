@@ -22,6 +22,11 @@ DEFAULT_BUDGET = 4_000_000_000
 """Units of work for one call. A unit is a few nanoseconds."""
 
 
+def budget_for(items: int) -> int:
+    """For calls that take no budget: enough for any ordinary job of this size, and still an end."""
+    return DEFAULT_BUDGET * (1 + items // 10_000)
+
+
 def check_count(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise ValueError(f"{count:,} {what} are more than the limit of {limit:,}")

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .core.codes import COLLISION, UNKNOWN
 from .core.geometry import Array
 from .core.tolerances import finest_tolerance
-from .limits import DEFAULT_BUDGET, MAX_BATCH_PATHS
+from .limits import MAX_BATCH_PATHS, budget_for
 from .path_checks import PathCheck
 from .paths import many_paths
 from .results import PathResults
@@ -37,7 +37,9 @@ def cast_rays(stack: Stack, starts: ArrayLike, ends: ArrayLike) -> RayHits:
     paths = np.zeros((len(first), 2, 3))
     paths[:, 0, :2], paths[:, 1, :2] = first, last
     tolerance = finest_tolerance(float(np.abs(paths).max(initial=stack.extent)), 0.0)
-    jobs = PathCheck(stack, DOT._body, many_paths(paths, None, None), 0.0, tolerance).run(DEFAULT_BUDGET)
+    jobs = PathCheck(stack, DOT._body, many_paths(paths, None, None), 0.0, tolerance).run(
+        budget_for(len(paths))
+    )
     found = PathResults(jobs, False, {}, stack.id_of)
     if UNKNOWN in found.status:
         ray = int((found.status == UNKNOWN).argmax())

@@ -85,3 +85,12 @@ def test_a_grid_along_a_tangent_path():
     result = cc.Checker(cc.Scene.from_grid(cells, 1.0), CORNERS).check_path([(2, 2), (7.5, 2), (7.5, 9)])
     assert (result.reason_code, result.segment) == (cc.Reason.UNKNOWN_CELL, 1)
     assert result.pose == pytest.approx((7.5, 7.5, np.pi / 2), abs=1e-4)
+
+
+@pytest.mark.parametrize("moving", [False, True])
+def test_the_budget_stops_even_a_single_look(moving):
+    angles = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
+    gear = np.column_stack([np.cos(angles), np.sin(angles)]) * (1 + 0.1 * (np.arange(2000) % 2))[:, None]
+    obstacle = cc.drifting(gear * 0.5, (0, 0, 0)) if moving else gear * 0.5
+    result = cc.Checker([obstacle], gear, budget=10_000).check_path([(0, 0, 0)], times=[0.0])
+    assert result.reason_code == cc.Reason.BUDGET

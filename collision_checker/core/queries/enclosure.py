@@ -56,6 +56,14 @@ def enclosure_among(
 
 
 @inline
+def gather_beneath(body: Body, at: Placement, layer: Layer, scratch: Scratch) -> int:
+    """Find the items within the body's reach, in order. Returns their number."""
+    found = gather(layer.broadphase, box_around(at, body.reach), scratch.found).found
+    sort_items(scratch.found[:found])
+    return found
+
+
+@inline
 def enclosure_in_layer(body: Body, at: Placement, layer: Layer, scratch: Scratch) -> Enclosure:
     is_grid = layer.grid.cells.size > 0
     for own in body.geometry.pieces if is_grid else body.geometry.pieces[:0]:
@@ -64,8 +72,7 @@ def enclosure_in_layer(body: Body, at: Placement, layer: Layer, scratch: Scratch
             return Enclosure(0, reason, own.inner)
     if not (body.hollow or (layer.hollow and not is_grid)):
         return Enclosure(NOWHERE, NONE, 0.0)
-    items = scratch.found[: gather(layer.broadphase, box_around(at, body.reach), scratch.found).found]
-    sort_items(items)
+    items = scratch.found[: gather_beneath(body, at, layer, scratch)]
     return enclosure_among(body.geometry, at, layer.geometry, items, scratch.counting)
 
 

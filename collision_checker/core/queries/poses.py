@@ -10,8 +10,11 @@ from ..narrowphase.gjk import direction_to, separate
 from ..pieces import convex_of, is_outline
 from ..tolerances import MAX_COORDINATE, rounding_for
 from .enclosure import enclosure_in_layer
+from .gaps import Look
 from .nearest import nearest_standing
 from .state import SHORTLIST, Body, Layer, Scratch
+
+_NO_BUDGET = 2**62
 
 
 @inline
@@ -91,6 +94,6 @@ def lower_gaps(poses: Array, body: Body, layer: Layer, scratch: Scratch, gaps: A
             gaps[index] = math.nan
             continue
         at = placement(pose.x, pose.y, pose.yaw)
-        gap = nearest_standing(body, at, layer, max(gaps[index], 0.0), False, scratch).gap
+        gap = nearest_standing(body, at, layer, Look(max(gaps[index], 0.0), False, _NO_BUDGET), scratch).gap
         if not gap >= gaps[index]:
             gaps[index] = gap

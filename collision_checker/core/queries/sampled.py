@@ -6,7 +6,8 @@ from ..codes import BUDGET, COLLISION, FREE, SOLVER, UNKNOWN
 from ..geometry import Array, Record, length, lerp, minus, shorter_turn, tame
 from ..jit import helper, inline, kernel
 from ..narrowphase.containment import NOWHERE
-from .nearest import Nearest, describe, nearest
+from .gaps import Look, Nearest
+from .nearest import describe, nearest
 from .state import Body, Layer, Query, Scratch, Spot, give_up, locate, note_contact
 from .windows import time_at, turn_between
 
@@ -42,8 +43,14 @@ def _spot(query: Query, job: Record, segment: int, fraction: float, side: int) -
 
 
 @helper
-def _look(body: Body, spot: Spot, layer: Layer, limit: float, witnessed: bool, scratch: Scratch) -> Nearest:
-    return nearest(body, spot, layer, limit, witnessed, scratch)
+def _look(
+    body: Body, spot: Spot, layer: Layer, limit: float, witnessed: bool, scratch: Scratch, job: Record
+) -> Nearest:
+    near = nearest(body, spot, layer, Look(limit, witnessed, job.work), scratch)
+    job.work -= near.work
+    if job.work < 0 or math.isnan(near.gap):
+        give_up(job, BUDGET if job.work < 0 else SOLVER)
+    return near
 
 
 @kernel
@@ -68,8 +75,8 @@ def _describe_located(query: Query, body: Body, layer: Layer, scratch: Scratch, 
     known = query.margin if job.status == COLLISION else job.gap
     # A mover is placed by the spot's time, whose last digit may be worth some way.
     spare = query.tolerance + (1.0 if len(layer.tracks.movers) else 0.0)
-    near = _look(body, spot, layer, known + spare, True, scratch)
-    if near.owner != NOWHERE and near.gap < job.nearest:
+    near = _look(body, spot, layer, known + spare, True, scratch, job)
+    if job.status != UNKNOWN and near.owner != NOWHERE and near.gap < job.nearest:
         describe(job, near, layer.first_obstacle)
 
 
@@ -94,10 +101,8 @@ def _sample(
                 return
             spot = _spot(query, job, segment, sample / count, side)
             limit = max(proof + job.rounding, job.gap if measuring and job.status == FREE else 0.0)
-            near = _look(body, spot, layer, limit, False, scratch)
-            job.work -= near.work
-            if job.work < 0 or math.isnan(near.gap):
-                give_up(job, BUDGET if job.work < 0 else SOLVER)
+            near = _look(body, spot, layer, limit, False, scratch, job)
+            if job.status == UNKNOWN:
                 return
             if near.owner == NOWHERE:
                 continue
