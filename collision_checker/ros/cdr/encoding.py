@@ -1,0 +1,80 @@
+"""A MarkerArray as bytes. Through rclpy's objects, each point would cost about 2 microseconds."""
+
+import struct
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from visualization_msgs.msg import Marker
+
+Colour = tuple[float, float, float, float]
+
+_LITTLE_ENDIAN = b"\0\1\0\0"
+
+
+class Mark(NamedTuple):
+    """One marker. Its name is its namespace, so that RViz offers a switch for each."""
+
+    name: str
+    type: int
+    colour: Colour
+    scale: tuple[float, float, float]
+    points: ArrayLike = ()  # x, y; relative to position
+    position: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    text: str = ""
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.body = bytearray()
+
+    def numbers(self, code: str, *values: Any) -> None:
+        self.block(struct.calcsize(f"<{code}"), struct.pack(f"<{len(values)}{code}", *values))
+
+    def block(self, alignment: int, data: bytes) -> None:
+        if data:
+            self.body += bytes(-len(self.body) % alignment) + data
+
+    def string(self, text: str = "") -> None:
+        data = text.encode() + b"\0"
+        self.numbers("I", len(data))
+        self.block(1, data)
+
+
+def encode_markers(marks: Sequence[Mark], frame: str, lifetime: int) -> bytes:
+    """These markers in place of all earlier ones, each to be shown for `lifetime` seconds."""
+    writer = _Writer()
+    writer.numbers("I", len(marks) + 1)
+    _write(writer, Mark("", Marker.ARROW, (0, 0, 0, 0), (0, 0, 0)), 0, Marker.DELETEALL, frame, 0)
+    for number, mark in enumerate(marks):
+        _write(writer, mark, number, Marker.ADD, frame, lifetime)
+    return _LITTLE_ENDIAN + writer.body
+
+
+def _write(writer: _Writer, mark: Mark, number: int, action: int, frame: str, lifetime: int) -> None:
+    flat = np.reshape(mark.points, (-1, 2))
+    points = np.zeros((len(flat), 3), "<f8")
+    points[:, :2] = flat
+
+    writer.numbers("i", 0, 0)  # A zero stamp has RViz use its latest transform.
+    writer.string(frame)
+    writer.string(mark.name)
+    writer.numbers("i", number, mark.type, action)
+    writer.numbers("d", *mark.position, 0, 0, 0, 1, *mark.scale)
+    writer.numbers("f", *mark.colour)
+    writer.numbers("i", lifetime, 0)
+    writer.numbers("?", False)  # frame_locked
+    writer.numbers("I", len(points))
+    writer.block(8, points.tobytes())
+    writer.numbers("I", 0)  # colors
+    writer.string()  # texture_resource
+    writer.numbers("i", 0, 0)  # texture: its stamp, frame, format and data
+    writer.string()
+    writer.string()
+    writer.numbers("I", 0, 0)  # the last is uv_coordinates
+    writer.string(mark.text)
+    writer.string()  # mesh_resource
+    writer.string()  # mesh_file: its name and data
+    writer.numbers("I", 0)
+    writer.numbers("?", False)  # mesh_use_embedded_materials

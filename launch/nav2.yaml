@@ -1,0 +1,32 @@
+# For a stock Nav2 robot. docs/robot.md tells how to make Nav2 act on the verdict.
+/**:
+  ros__parameters:
+    global_frame: map
+    robot_base_frame: base_link
+    # Nav2's own footprint, padding included.
+    footprint_topic: local_costmap/published_footprint
+
+    # What the robot has already driven no longer matters.
+    from_robot: true
+    # NavFn leaves yaws unset. Use "given" if the robot strafes or reverses along such a plan.
+    heading: auto
+    # Nav2's planner server has a service of the same name, which must be moved aside.
+    serve_is_path_valid: true
+
+    sources: [global_costmap, local_costmap]
+    global_costmap:
+      type: costmap
+      topic: global_costmap/costmap
+      # As the planner's allow_unknown: true. Use "blocked" if that is false.
+      unknown: free
+      # Use "free" if this costmap is a rolling window too.
+      outside: blocked
+      # Nav2 measures to a cell's centre. "square" is exact, and rejects more of its plans.
+      cell_shape: center
+    local_costmap:
+      type: costmap
+      topic: local_costmap/costmap
+      unknown: free
+      # Every plan leaves this rolling window.
+      outside: free
+      cell_shape: center
