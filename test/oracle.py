@@ -130,6 +130,8 @@ def least_gaps(footprint, obstacles, paths, times=None, until=np.inf, margin=0.0
     for track in map(_as_track, obstacles):
         path, robot, moments = _legs(paths, times, until, track)
         other, radii = track.poses_at(moments), footprint.radius + track.radii_at(moments)
+        near = _roughly_apart(footprint, robot, track.region, other) - radii[:, 1] <= least[path]
+        path, robot, other, radii = path[near], robot[near], other[near], radii[near]
         _approach(footprint, robot, track.region, other, radii, path, margin, least, ends_count=True)
         _approach(track.region, other, footprint, robot, radii, path, margin, least, ends_count=False)
     return np.maximum(least, 0)
@@ -228,12 +230,20 @@ def _legs(paths, times, until, track):
     return path[legs], poses, (times[segment, None] + shares * np.diff(times)[segment, None])[legs]
 
 
+def _roughly_apart(footprint, poses, region, other_poses):
+    """A lower bound on each leg's gap before rounding, from a circle about each shape."""
+    centre, offset = region.vertices.mean(), _complex(poses - other_poses)
+    start = np.abs(offset[:, 0] - centre * np.exp(1j * other_poses[:, 0, 2]))
+    travel = np.abs(np.diff(offset)) + np.abs(centre * np.diff(other_poses[..., 2]))
+    return start - travel[:, 0] - np.abs(footprint.vertices).max() - np.abs(region.vertices - centre).max()
+
+
 def _approach(region, poses, other, other_poses, radii, path, margin, least, ends_count):
     """Lower `least` to the closest that a vertex of `region` comes to a side of `other`.
 
     Vertex to vertex is the same from either shape, so the ends of sides count in one direction only.
     """
-    if len(other.vertices) == 1 and not ends_count:
+    if len(path) == 0 or (len(other.vertices) == 1 and not ends_count):
         return
     offset, yaw, other_yaw = _complex(poses - other_poses), poses[..., 2], other_poses[..., 2]
     spin, twist = np.abs(np.diff(other_yaw)[:, 0]), np.diff(yaw - other_yaw)[:, 0]

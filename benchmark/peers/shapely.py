@@ -1,10 +1,14 @@
 """Shapely, by its array functions. It has no motion, so a segment is the hull of its two poses."""
 
+from collections.abc import Callable
+
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
 from ..workloads import FOOTPRINT
+
+_RUN = 100
 
 
 class Shapely:
@@ -17,20 +21,22 @@ class Shapely:
         self._ring = np.vstack([footprint, footprint[:1]]) @ [1, 1j]
 
     def collides(self, poses: NDArray) -> NDArray:
-        return self._hit(self._robots(poses))
+        return self._hit(self._robots(poses), lambda robots: robots)
 
     def first_blocked(self, paths: NDArray) -> NDArray:
         corners = self._corners(paths)[..., :-1, :]
         both = np.concatenate([corners[:, :-1], corners[:, 1:]], axis=2)
-        hulls = shapely.convex_hull(shapely.linestrings(both.reshape(-1, *both.shape[2:])))
-        hits = self._hit(hulls).reshape(len(paths), -1)
+        chains = shapely.linestrings(both.reshape(-1, *both.shape[2:]))
+        hits = self._hit(chains, shapely.convex_hull).reshape(len(paths), -1)
         return np.where(hits.any(axis=1), hits.argmax(axis=1), -1)
 
     def clearance_at_poses(self, paths: NDArray) -> NDArray:
-        _, gaps = self._tree.query_nearest(
-            self._robots(paths.reshape(-1, 3)), return_distance=True, all_matches=False
-        )
-        return gaps.reshape(len(paths), -1).min(axis=1)
+        """Asking for a run of poses at once, as one geometry, is faster than for each."""
+        count, length, _ = paths.shape
+        runs = np.tile(np.arange(length) % _RUN == 0, count).cumsum().reshape(count, length) - 1
+        groups = shapely.multipolygons(self._robots(paths.reshape(-1, 3)), indices=runs.ravel())
+        _, gaps = self._tree.query_nearest(groups, return_distance=True, all_matches=False)
+        return np.minimum.reduceat(gaps, runs[:, 0])
 
     @staticmethod
     def pairs(boxes: NDArray) -> NDArray:
@@ -45,10 +51,11 @@ class Shapely:
     def _robots(self, poses: NDArray) -> NDArray:
         return _polygons(self._corners(poses).reshape(-1, 2), np.arange(len(poses) + 1) * len(self._ring))
 
-    def _hit(self, shapes: NDArray) -> NDArray:
+    def _hit(self, shapes: NDArray, fill: Callable[[NDArray], NDArray]) -> NDArray:
+        """Only shapes whose box meets an obstacle's are filled."""
         shape, obstacle = self._tree.query(shapes)
         hits = np.zeros(len(shapes), bool)
-        hits[shape[shapely.intersects(self._obstacles[obstacle], shapes[shape])]] = True
+        hits[shape[shapely.intersects(self._obstacles[obstacle], fill(shapes[shape]))]] = True
         return hits
 
 

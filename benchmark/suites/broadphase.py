@@ -34,14 +34,18 @@ def _layouts() -> dict[str, NDArray]:
     halves = (uniform[:, 2:] - uniform[:, :2]) / 2
     column = rng.uniform(-0.5, 0.5, (COUNT, 2)) * (1, COUNT)
     cross = np.vstack([column[::2], column[1::2, ::-1]])
-    scattered = rng.uniform(0, 3000, (COUNT, 2))
-    # Each tenfold size is a quarter as common, from millimetres to kilometres.
-    sizes = np.minimum(1e-3 * rng.uniform(0, 1, (COUNT, 1)) ** (-1 / 0.6), 3000)
+    # From a millimetre to a kilometre, each within 200 of its own sizes of the middle.
+    sizes = 10 ** rng.uniform(-3, 3, (COUNT, 1))
+    scattered = sizes * rng.uniform(-200, 200, (COUNT, 2))
+    # A few boxes around all the rest, as zones are around a warehouse's contents.
+    zoned = np.hstack([cross - halves, cross + halves])
+    zoned[:: COUNT // 4] = np.array([-1, -1, 1, 1]) * 1e6
     return {
         "uniform": uniform,
         "one column": np.hstack([column - halves, column + halves]),
         "a cross": np.hstack([cross - halves, cross + halves]),
         "mixed sizes": np.hstack([scattered, scattered + sizes]),
+        "a cross within vast zones": zoned,
     }
 
 

@@ -87,6 +87,8 @@ def make_trial(seed, count, footprint=None, obstacle=None, offset=None, moving=N
     offset = rng.choice(OFFSETS) if offset is None else offset
     trial.tolerance = trial.moved_away(offset).tolerance
     _aim(rng, trial, size)
+    if rng.random() < 0.1:
+        _subdivide(trial, rng.integers(2, 50))
     return trial.moved_away(offset)
 
 
@@ -118,6 +120,14 @@ def _wander(rng, count, length, size):
     paths, pitch = steps.cumsum(axis=1), np.array([size / 4, size / 4, np.pi / 2])
     paths[::5] = (paths[::5] / pitch).round() * pitch
     return paths
+
+
+def _subdivide(trial, parts):
+    """Many short segments, as planners send."""
+    given = np.arange(trial.paths.shape[1])
+    weights = np.maximum(1 - np.abs(np.arange(given[-1] * parts + 1)[:, None] / parts - given), 0)
+    trial.paths = weights @ trial.paths
+    trial.times = None if trial.times is None else weights @ trial.times
 
 
 def _aim(rng, trial, size):

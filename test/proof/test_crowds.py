@@ -1,0 +1,96 @@
+"""Long paths through many obstacles, layers, maps and movers. Here the margin is aimed, not the path."""
+
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+import collision_checker as cc
+
+from ..oracle import Region, Track, broken_promises, least_gaps
+from .shapes import KINDS, mapped, region, twin
+from .strategies import examples, kinds, seeds
+
+TOLERANCE = 1e-4
+
+
+def drives(rng, count, length, side):
+    """Smooth or jerky, with steps from centimetres to metres."""
+    yaws = rng.uniform(-3, 3, (count, 1)) + rng.normal(0, rng.choice([0, 0.02, 0.5]), (count, length)).cumsum(
+        1
+    )
+    steps = np.exp(1j * yaws) * rng.choice([0, 1, 1, 3], (count, length)) * side / length / 2
+    points = rng.uniform(0, side, (count, 2)).view(complex) + steps.cumsum(axis=1)
+    return np.dstack([points.real, points.imag, (yaws + np.pi) % (2 * np.pi) - np.pi])
+
+
+def assert_the_verdict_turns_at_the_least_gap(scene, footprint, obstacles, paths, times=None, epoch=0.0):
+    robot, clock = twin(footprint), None if times is None else times + epoch
+    results = cc.Checker(scene, robot).check_paths(paths, times=clock, clearance=True)
+    noise = 1e-9 + 100 * np.spacing(epoch)
+    assert broken_promises(footprint, obstacles, paths, results, times=times, noise=noise) == []
+    for path, gap in zip(paths, least_gaps(footprint, obstacles, paths, times)):
+        if 2 * TOLERANCE < gap < np.inf:
+            assert cc.Checker(scene, robot, gap - 1.01 * TOLERANCE).check_path(path, times=clock).free
+            grazed = cc.Checker(scene, robot, gap + 1e-12).check_path(path, times=clock)
+            assert grazed.status == cc.Status.COLLISION
+
+
+@examples(60)
+@given(seeds, kinds, st.sampled_from([3, 40, 300]), st.sampled_from([0.01, 0.3]))
+def test_layers_of_many_obstacles(seed, footprint, length, size):
+    rng = np.random.default_rng(seed)
+    places = rng.uniform(0, 30, (80, 2))
+    obstacles = [mapped(region(rng, rng.choice(list(KINDS)), size), place.__add__) for place in places]
+    shapes, split = list(map(twin, obstacles)), rng.choice([0, 20])
+    scene = cc.Scene(shapes[:split], broadphase="sweep_and_prune") + cc.Scene(shapes[split:])
+    assert_the_verdict_turns_at_the_least_gap(
+        scene, region(rng, footprint, size), obstacles, drives(rng, 6, length, 30)
+    )
+
+
+@examples(60)
+@given(seeds, kinds, st.sampled_from([2, 100]), st.sampled_from([0.0, 0.7]))
+def test_a_map(seed, footprint, length, yaw):
+    rng = np.random.default_rng(seed)
+    cells = rng.choice([0, 100, -1], (12, 12), p=[0.94, 0.04, 0.02]).repeat(2, axis=1)
+    cells[rng.integers(12), 3:9] = 100
+
+    def placed(corners):
+        points = np.array(corners) * np.exp(1j * yaw) + (2 - 3j)
+        return np.column_stack([points.real, points.imag])
+
+    square = np.array([0, 1, 1 + 1j, 1j])
+    obstacles = [Region(placed(square + x + 1j * y)) for y, x in np.argwhere(cells)]
+    obstacles.append(Region(placed(square * 400 - 200 - 200j), [placed([0, 24, 24 + 12j, 12j])]))
+    scene = cc.Scene.from_grid(cells, 1.0, (2, -3, yaw))
+    paths = drives(rng, 10, length, 6) + (3, 2, 0)
+    assert_the_verdict_turns_at_the_least_gap(scene, region(rng, footprint, 0.3), obstacles, paths)
+
+
+@examples(60)
+@given(seeds, kinds, st.sampled_from([2, 20, 150]), st.sampled_from([2, 90]), st.sampled_from([0.0, 1.8e9]))
+def test_movers_on_long_tracks_with_their_own_time_steps(seed, footprint, length, waypoints, epoch):
+    rng = np.random.default_rng(seed)
+
+    def clock(count):
+        return rng.uniform(-2, 2) + rng.uniform(0.2, 1, count).cumsum() * 16 / count + epoch - epoch
+
+    tracks = [
+        Track(
+            region(rng, kind, 0.3),
+            clock(waypoints),
+            poses,
+            rng.choice(["stay", "vanish", "continue"]),
+            growth,
+        )
+        for kind, poses, growth in zip(
+            rng.choice(list(KINDS), 6), drives(rng, 6, waypoints, 12), [0, 0, 0.05] * 2
+        )
+    ]
+    scene = cc.Scene([twin(replace(track, times=track.times + epoch)) for track in tracks])
+    paths = drives(rng, 6, length, 12)
+    assert_the_verdict_turns_at_the_least_gap(
+        scene, region(rng, footprint, 0.3), tracks, paths, clock(length), epoch
+    )
