@@ -11,6 +11,7 @@ from rclpy.time import Time
 from ..msg import PathResult
 from .cdr.kernels import Floats
 from .clock import SECOND, nanoseconds
+from .inlet import take_waiting
 from .refusal import Refusal
 
 LATEST = 0
@@ -121,6 +122,12 @@ class Tf2:
         except self._tf2.TransformException as error:
             is_late = isinstance(error, self._tf2.ExtrapolationException)
             raise NoTransform(f"{missing}: {error}", is_late) from error
+
+    def drain(self) -> None:
+        if self._buffer is not None:
+            for subscription in (self._listener.tf_static_sub, self._listener.tf_sub):
+                for message in take_waiting(subscription, subscription.qos_profile.depth):
+                    subscription.callback(message)
 
     def clear(self) -> None:
         """After the clock has gone back, tf2 would take every new transform for an old one."""

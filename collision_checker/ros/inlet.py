@@ -1,6 +1,6 @@
 """A subscription that takes bytes, can be emptied on demand, and matches its publishers' QoS."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from rclpy.node import Node
@@ -9,6 +9,16 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 NEWEST_ONLY = 1
 DEEP = 4000
 """For messages that add up. Fast DDS holds 5,000 at most."""
+
+
+def take_waiting(subscription: Any, most: int) -> Iterator[Any]:
+    """The executor hands over one message each time round, and so falls behind while queries are slow."""
+    for _ in range(most):
+        with subscription.handle:
+            found = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+        if found is None:
+            return
+        yield found[0]
 
 
 class Inlet:
@@ -41,11 +51,10 @@ class Inlet:
         return str(self._subscription.topic_name)
 
     def drain(self, taken: int = 0) -> bool:
-        """Receive what is waiting. The executor would hand over one message each time round."""
-        with self._subscription.handle:
-            while taken < self._depth and (found := self._subscription.handle.take_message(self._kind, True)):
-                taken += 1
-                self._deliver(found[0])
+        """Receive what is waiting. Returns whether there was any."""
+        for data in take_waiting(self._subscription, self._depth - taken):
+            taken += 1
+            self.deliver(data)
         if taken >= self._depth > NEWEST_ONLY:
             self._on_overflow()
         return taken > 0
@@ -75,10 +84,10 @@ class Inlet:
         return self._node.create_subscription(self._kind, self._topic, self._on_message, profile, raw=True)
 
     def _on_message(self, data: bytes) -> None:
-        self._deliver(data)
+        self.deliver(data)
         self.drain(taken=1)
         self._on_change()
 
-    def _deliver(self, data: bytes) -> None:
+    def deliver(self, data: bytes) -> None:
         self.received += 1
         self._receive(data)

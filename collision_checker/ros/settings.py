@@ -11,7 +11,7 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from ..footprint_text import parse_footprint
-from ..shapes import Shape, circle, polygon
+from ..shapes import Shape, as_shape, circle
 
 Table = TypeVar("Table", bound="_Checked")
 
@@ -115,7 +115,7 @@ class Settings(_Checked):
     def shape(self) -> Shape | None:
         points = parse_footprint(self.footprint)
         if len(points):
-            return polygon(points)
+            return as_shape(points, "footprint")
         return circle(self.robot_radius) if self.robot_radius > 0 else None
 
     def overridden(self, values: dict[str, Any]) -> "Settings":

@@ -84,6 +84,8 @@ class World:
 
     def catch_up(self) -> bool:
         """Take in all that has arrived or can now be placed. Returns whether there was any."""
+        if self._tf2:
+            self._tf2.drain()
         arrived = [inlet.drain() for source in self.sources for inlet in source.inlets]
         now = self.clock.now()
         return any(arrived + [source.catch_up(now) for source in self.sources])

@@ -8,17 +8,21 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import rclpy
 import yaml
-from collision_checker.msg import PathResult
-from collision_checker.srv import CheckPath, CheckPaths
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Path as PathMessage
 from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rosgraph_msgs.msg import Clock
+
+from collision_checker.msg import PathResult
+from collision_checker.srv import CheckPath, CheckPaths
 
 from . import messages
 from .transforms import HAS_TF2
@@ -42,7 +46,7 @@ class RunningNode:
         self, folder, params_file=None, tf=False, prelude="", env=None, namespace=None, **parameters
     ):
         self.namespace = namespace or f"/test_{os.getpid()}_{next(_serials)}"
-        self._folder = folder
+        self._folder, self._diagnostics, self._is_stopped = folder, None, False
         self._publishers, self._clients, self._static = {}, {}, {}
         self.client = rclpy.create_node("tester", namespace=self.namespace, start_parameter_services=False)
         self._executor = SingleThreadedExecutor()
@@ -81,8 +85,15 @@ class RunningNode:
         self.until(lambda: "Ready" in self.log, PATIENCE_TO_COMPILE)
         self.until(lambda: self.results)
 
+    def failure(self):
+        """The log of a node that must refuse to start."""
+        assert self.process.wait(PATIENCE_TO_COMPILE) == 2
+        assert "Traceback" not in self.log
+        return self.log
+
     def stop(self, number=signal.SIGINT):
         """Returns the exit code."""
+        self._is_stopped = True
         self.process.send_signal(number)
         try:
             return self.process.wait(PATIENCE)
@@ -103,7 +114,7 @@ class RunningNode:
             outcome = condition()
             if outcome:
                 return outcome
-            assert self.process.poll() is None, f"the node has exited:\n{self.log}"
+            assert self._is_stopped or self.process.poll() is None, f"the node has exited:\n{self.log}"
             assert time.monotonic() < deadline, f"gave up. Last result: {self.results[-1:]}\n{self.log}"
             self.spin()
 
@@ -180,6 +191,35 @@ class RunningNode:
         ).results
         return result
 
+    def set_clock(self, seconds):
+        """For a node with use_sim_time. Returns the first result at that time."""
+        clock = Clock(clock=messages.header(stamp=round(seconds * messages.SECOND)).stamp)
+        seen = len(self.results)
+
+        def has_ticked():
+            self.publisher("clock", Clock).publish(clock)
+            time.sleep(0.005)
+            return [result for result in self.results[seen:] if result.header.stamp == clock.clock]
+
+        return self.until(has_ticked)[0]
+
+    def diagnostic(self, subject, condition=lambda status: True):
+        """The next status of this subject that meets the condition. `values` is a dict."""
+        if self._diagnostics is None:
+            self._diagnostics = self.listen("/diagnostics", DiagnosticArray)
+        self._diagnostics.clear()
+
+        def find():
+            statuses = [
+                SimpleNamespace(level=s.level, message=s.message, values={v.key: v.value for v in s.values})
+                for message in self._diagnostics
+                for s in message.status
+                if s.name == f"{self.namespace}/collision_checker: {subject}"
+            ]
+            return list(filter(condition, statuses))
+
+        return self.until(find)[0]
+
     def set_transform(self, parent, child, pose, stamp=None):
         """Where `child` stands in `parent`, as x, y and yaw. With no stamp it is static."""
         if not HAS_TF2:
@@ -196,5 +236,3 @@ class RunningNode:
             self.publish("tf_static", TFMessage(transforms=list(self._static.values())), LATCHED)
         else:
             self.publish("tf", TFMessage(transforms=[message]))
-        # The node's executor takes subscriptions before services, so after this it has the transform.
-        self.check_paths([])

@@ -5,12 +5,14 @@ import math
 import time
 
 import numpy as np
+import pytest
 from builtin_interfaces.msg import Time
-from collision_checker.msg import Obstacle, ObstacleArray, TrackPoint
-from collision_checker.srv import CheckPaths
 from geometry_msgs.msg import Point, Point32, Polygon, PolygonStamped, Pose, PoseStamped, Quaternion
 from nav_msgs.msg import OccupancyGrid, Path
 from std_msgs.msg import Header
+
+from collision_checker.msg import Obstacle, ObstacleArray, TrackPoint
+from collision_checker.srv import CheckPaths
 
 SECOND = 1_000_000_000
 
@@ -91,4 +93,11 @@ def grid(cells, resolution=1.0, origin=(0, 0, 0), frame="map", stamp=0):
     message = OccupancyGrid(header=header(frame, stamp), data=cell_data(cells))
     message.info.height, message.info.width = np.shape(cells)
     message.info.resolution, message.info.origin = float(resolution), pose(*origin)
+    return message
+
+
+def grid_update(cells, column, row, frame="map", stamp=0):
+    kind = pytest.importorskip("map_msgs.msg").OccupancyGridUpdate
+    message = kind(header=header(frame, stamp), x=int(column), y=int(row), data=cell_data(cells))
+    message.height, message.width = np.shape(cells)
     return message

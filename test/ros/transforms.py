@@ -28,7 +28,7 @@ class TableLookUp:
             raise NoTransform(f"no transform from '{frame}' to '{target}'")
         parent, _, (x, y, yaw), latest = rows[-1]
         if stamp and latest is not None:
-            rows.sort(key=lambda row: row[3])
+            rows = sorted((row for row in rows if row[3] <= latest), key=lambda row: row[3])
             if not rows[0][3] <= stamp <= rows[-1][3]:
                 raise NoTransform(f"no transform from '{frame}' to '{target}' at that time", is_late=True)
             offsets = [row[3] - stamp for row in rows]

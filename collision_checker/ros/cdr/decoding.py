@@ -79,7 +79,7 @@ def convert_path(message: Any) -> Path:
     if len(frames) > 1:
         raise ValueError("a pose is in another frame than the rest")
     places = [(pose.pose.position, pose.pose.orientation) for pose in message.poses]
-    poses = np.array([(p.x, p.y, 0.0, q.x, q.y, q.z, q.w) for p, q in places], np.float64).reshape(-1, 7)
+    poses = np.array([(p.x, p.y, p.z, q.x, q.y, q.z, q.w) for p, q in places], np.float64).reshape(-1, 7)
     stamps = np.array([nanoseconds(header.stamp) for header in headers], np.int64)
     return Path(nanoseconds(message.header.stamp), "".join(frames), poses, stamps)
 
@@ -148,7 +148,7 @@ def decode_grid_update(data: bytes) -> GridUpdate:
 def flatten(poses: Floats) -> Floats:
     """Rows of position and quaternion as rows of x, y, yaw."""
     flat = np.empty((len(poses), 3))
-    kernels.flatten_poses(np.require(poses, np.float64, "CAW"), flat)
+    kernels.flatten_poses(poses, flat)
     return flat
 
 

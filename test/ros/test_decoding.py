@@ -1,0 +1,134 @@
+"""Each decoder against rclpy, which is taken to be right."""
+
+import functools
+import math
+
+import numpy as np
+import pytest
+from geometry_msgs.msg import Quaternion
+from numpy.testing import assert_array_equal
+from rclpy.serialization import deserialize_message, serialize_message
+
+from collision_checker.ros.cdr import decoding
+
+from . import messages, wire
+from .messages import nanoseconds
+
+
+def xyz(points):
+    return np.reshape([(point.x, point.y, point.z) for point in points], (-1, 3))
+
+
+def same_path(decoded, message):
+    assert_array_equal(decoded.poses[:, :3], xyz(pose.pose.position for pose in message.poses))
+    assert_array_equal(decoded.poses[:, 3:6], xyz(pose.pose.orientation for pose in message.poses))
+    assert_array_equal(decoded.poses[:, 6], [pose.pose.orientation.w for pose in message.poses])
+    assert decoded.stamps.tolist() == [nanoseconds(pose.header.stamp) for pose in message.poses]
+
+
+def same_outline(found, index, points, radius, twist):
+    rings = np.flatnonzero(found.owners == index)
+    rows = slice(found.offsets[rings[0]], found.offsets[rings[-1] + 1])
+    assert_array_equal(np.column_stack([found.vertices[rows], found.heights[rows]]), xyz(points))
+    assert_array_equal(found.radii[rings], radius)
+    assert_array_equal(found.motions[index, :6], xyz([twist.linear, twist.angular]).ravel())
+    return rings
+
+
+def same_obstacles(decoded, message):
+    found = decoded.found
+    assert len(decoded.ids) == len(message.obstacles)
+    for index, item in enumerate(message.obstacles):
+        rings = same_outline(found, index, item.points, item.radius, item.velocity)
+        assert (found.offsets[rings[1:]] - found.offsets[rings[0]]).tolist() == list(item.hole_starts)
+        assert (found.kinds[rings[0]] == decoding.kernels.POLYLINE) == item.polyline
+        track = found.tracks[found.track_offsets[index] : found.track_offsets[index + 1]]
+        assert_array_equal(track.ravel(), [n for at in item.track for n in (at.time, at.x, at.y, at.yaw)])
+        assert_array_equal(found.motions[index, 6], item.growth)
+
+
+def same_converter_obstacles(decoded, message):
+    assert list(decoded.ids) == [str(item.id or index) for index, item in enumerate(message.obstacles)]
+    for index, item in enumerate(message.obstacles):
+        same_outline(decoded.found, index, item.polygon.points, item.radius, item.velocities.twist)
+
+
+def same_polygon(decoded, message):
+    assert_array_equal(decoded.points, xyz(message.polygon.points))
+
+
+def same_polygon_instance(decoded, message):
+    same_polygon(decoded, message.polygon)
+    assert decoded.id == message.polygon.id
+
+
+def same_grid(decoded, message):
+    info = message.info
+    assert_array_equal(decoded.cells, np.reshape(message.data, (info.height, info.width)))
+    assert_array_equal(np.float32(decoded.resolution), np.float32(info.resolution))
+    assert_array_equal(decoded.origin[0, :6], xyz([info.origin.position, info.origin.orientation]).ravel())
+
+
+def same_grid_update(decoded, message):
+    assert_array_equal(decoded.cells, np.reshape(message.data, (message.height, message.width)))
+    assert (decoded.column, decoded.row) == (message.x, message.y)
+
+
+KINDS = [
+    (wire.path, decoding.decode_path, same_path),
+    (wire.obstacle_array, decoding.decode_obstacles, same_obstacles),
+    (wire.converter_array, decoding.decode_converter_obstacles, same_converter_obstacles),
+    (wire.polygon, decoding.decode_polygon, same_polygon),
+    (wire.polygon_instance, functools.partial(decoding.decode_polygon, has_id=True), same_polygon_instance),
+    (wire.grid, decoding.decode_grid, same_grid),
+    (wire.grid_update, decoding.decode_grid_update, same_grid_update),
+]
+every_kind = pytest.mark.parametrize(("make", "decode", "compare"), KINDS, ids=[k[0].__name__ for k in KINDS])
+
+
+@every_kind
+def test_a_decoder_reads_what_rclpy_reads_in_either_byte_order(make, decode, compare):
+    random = np.random.default_rng(1)
+    for _ in range(40):
+        message = make(random)
+        for data in (serialize_message(message), wire.to_bytes(message, "<"), wire.to_bytes(message, ">")):
+            decoded, expected = decode(data), deserialize_message(data, type(message))
+            assert (decoded.stamp, decoded.frame) == (
+                nanoseconds(message.header.stamp),
+                message.header.frame_id,
+            )
+            compare(decoded, expected)
+
+
+def test_a_services_path_is_read_as_a_topics_is():
+    random = np.random.default_rng(2)
+    for _ in range(40):
+        message = wire.path(random)
+        converted = decoding.convert_path(message)
+        same_path(converted, message)
+        assert converted[:2] == decoding.decode_path(serialize_message(message))[:2]
+
+
+def test_an_obstacle_without_an_id_goes_by_its_index():
+    message = messages.obstacles(messages.obstacle([(0, 0)], id="é"), messages.obstacle([(0, 0)]))
+    assert list(decoding.decode_obstacles(serialize_message(message)).ids) == ["é", "1"]
+
+
+def test_a_grids_resolution_is_the_decimal_that_was_meant():
+    assert decoding.decode_grid(serialize_message(messages.grid([[0]], 0.05))).resolution == 0.05
+
+
+@pytest.mark.parametrize(
+    ("quaternion", "yaw"),
+    [
+        ((0, 0, 0, 0), 0),
+        ((0, 0, 3, 3), math.pi / 2),
+        ((0, 0, -1, -1), math.pi / 2),
+        ((math.inf, 0, 0, 1), math.nan),
+    ],
+)
+def test_yaw_comes_from_a_quaternion_of_any_length(quaternion, yaw):
+    message = messages.path([(0, 0, 0)])
+    message.poses[0].pose.orientation = Quaternion(**dict(zip("xyzw", map(float, quaternion))))
+    poses = decoding.flatten(decoding.decode_path(serialize_message(message)).poses)
+    assert poses[0, 2] == pytest.approx(yaw, nan_ok=True)
