@@ -147,7 +147,7 @@ def _caption(verdict: Verdict, focus: Array) -> Mark:
             f"FREE by {message.clearance:.3f} m" if math.isfinite(message.clearance) else "FREE",
         )
     # RViz's font has only ASCII.
-    text = textwrap.fill(re.sub("[^ -~]", "?", text[:300]), 50, max_lines=4)
+    text = textwrap.fill(re.sub("[^ -~]", "?", text[:300]), 36, max_lines=5)
     scale = (_TEXT_HEIGHT / 3, _TEXT_HEIGHT, _TEXT_HEIGHT)  # x is the width of a space
     return Mark("verdict", Marker.TEXT_VIEW_FACING, colour, scale, (), (focus[0], focus[1] + 1.0, 1.0), text)
 

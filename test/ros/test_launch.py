@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 import rclpy
@@ -75,9 +76,12 @@ def test_arguments_reach_the_node(ros, launch, tmp_path, file, has_own_parameter
 
     tester = rclpy.create_node("tester", namespace=namespace)
     client = tester.create_client(GetParameters, "collision_checker/get_parameters")
-    assert client.wait_for_service(PATIENCE_TO_COMPILE), output()
+    deadline = time.monotonic() + PATIENCE_TO_COMPILE
+    while not (client.wait_for_service(0.1) and "Ready" in output()):
+        assert process.poll() is None and time.monotonic() < deadline, output()
+        time.sleep(0.05)
     future = client.call_async(GetParameters.Request(names=["use_sim_time", "heading"]))
-    rclpy.spin_until_future_complete(tester, future, timeout_sec=PATIENCE_TO_COMPILE)
+    rclpy.spin_until_future_complete(tester, future, timeout_sec=PATIENCE)
     tester.destroy_node()
     assert (future.result().values[0].bool_value, future.result().values[1].string_value) == (True, heading)
 

@@ -84,16 +84,13 @@ def test_navfn_plans_through_the_depots_narrowest_gaps(start_node, shared_data):
     exact = start_beside_robot(start_node, stock.published(), (3.0, 7.0), cell_shape="square")
 
     def rejected(node, footprint, plan):
-        result = node.check_path(plan, from_robot=False, footprint=str(footprint.tolist()))
-        if result.status == COLLISION and node is shipped:
-            point = np.array([result.point.x, result.point.y])
-            cell = centres[np.hypot(*(centres - point).T).argmin()]
-            pose = (result.pose.position.x, result.pose.position.y, messages.yaw_of(result.pose))
-            assert (
-                oracle.gaps_at(oracle.Region(footprint), [oracle.Region([cell])], np.array([pose]))[0] < 2e-4
-            )
-        assert result.status in (FREE, COLLISION), result.reason
-        return result.status == COLLISION
+        response = node.check_paths([plan], footprint=[str(footprint.tolist())])
+        (status,) = response.status
+        assert status in (FREE, COLLISION), response.reason
+        if status == COLLISION and node is shipped:
+            cell = oracle.Region([centres[np.hypot(*(centres - response.point).T).argmin()]])
+            assert oracle.gaps_at(oracle.Region(footprint), [cell], np.array([response.pose]))[0] < 2e-4
+        return status == COLLISION
 
     table = {}
     for spare in (None, 0.05, 0.03, 0.01):
