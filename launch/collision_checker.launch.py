@@ -30,20 +30,21 @@ def generate_launch_description() -> LaunchDescription:
             ),
             DeclareLaunchArgument("use_sim_time", default_value="false", description="Take time from /clock"),
             DeclareLaunchArgument("rviz", default_value="false", description="Also start RViz"),
-            Node(
-                package="collision_checker",
-                executable="collision_checker_node",
-                name="collision_checker",
-                parameters=[LaunchConfiguration("params_file"), clock],
-                output="screen",
-                **common,
-            ),
+            # First, because launch leaves what it has started running when it cannot find a package.
             Node(
                 package="rviz2",
                 executable="rviz2",
                 arguments=["-d", str(share / "resource" / "collision_checker.rviz")],
                 parameters=[clock],
                 condition=IfCondition(LaunchConfiguration("rviz")),
+                **common,
+            ),
+            Node(
+                package="collision_checker",
+                executable="collision_checker_node",
+                name="collision_checker",
+                parameters=[LaunchConfiguration("params_file"), clock],
+                output="screen",
                 **common,
             ),
         ]

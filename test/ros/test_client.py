@@ -3,8 +3,8 @@ import sys
 
 import numpy as np
 import pytest
-from collision_checker.msg import PathResult
 
+from collision_checker.msg import PathResult
 from collision_checker.ros.client import Client
 
 from ..pages import ROOT, blocks

@@ -3,11 +3,11 @@ import math
 import numpy as np
 import pytest
 import shapely
-from collision_checker.msg import PathResult
 from rclpy.serialization import deserialize_message, serialize_message
 from visualization_msgs.msg import Marker, MarkerArray
 
 import collision_checker as cc
+from collision_checker.msg import PathResult
 from collision_checker.ros import markers
 from collision_checker.ros.cdr.encoding import Mark, encode_markers
 from collision_checker.ros.markers import GREEN, GREY, RED, Markers
