@@ -51,6 +51,7 @@ def main() -> None:
 
 
 def _measure(inputs: Inputs) -> Iterator[Row]:
+    yield _start()  # first, since it also fills the cache
     checker = checker_of(inputs.polygons)
     obstacles = serialize_message(messages.obstacle_array(inputs.polygons))
     plan = serialize_message(messages.path(inputs.plan))
@@ -76,7 +77,6 @@ def _measure(inputs: Inputs) -> Iterator[Row]:
         yield from _busy(ours, inputs)
         peak = node.megabytes("VmHWM")
         yield Row("resident memory", peak, "MB", "the limit", 350, at_most=1, note="the peak over these rows")
-    yield _start()
 
 
 def _milliseconds(work: Callable[[], Any], count: int) -> list[float]:
