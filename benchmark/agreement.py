@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 import collision_checker as cc
 
-SLACK = {"collision_checker": 1e-4, "Box2D in C++": 0.01, "Shapely": 0.01, "CommonRoad": 0.05, "Coal": 1e-3}
+SLACK = {"collision_checker": 1e-4, "Box2D in C++": 0.01, "Shapely": 0.01, "CommonRoad": 0.05}
 """Metres by which each may misjudge a motion: Box2D keeps a skin, and Shapely and CommonRoad test hulls."""
 
 

@@ -26,6 +26,20 @@ def specks(side):
     return np.tile(np.array([[0, 100], [0, 0]], np.int8), (side // 2, side // 2))
 
 
+def on_a_budget(scene, **options):
+    """Each of these paths alone would take the whole budget."""
+    return cc.Checker(scene, cc.box(1, 1), budget=10**6).check_paths(zeros(10**5, 2, 3), **options)[-1]
+
+
+def heap_of_points(count):
+    points = np.random.default_rng(0).uniform((0, 0.55), (0.1, 0.65), (count, 2))
+    return cc.Scene.from_arrays(points, np.arange(count + 1))
+
+
+def long_wait(seconds):
+    return [cc.moving(cc.box(1, 1), np.arange(seconds), np.tile((0, 1.1, 0), (seconds, 1)))]
+
+
 STRAIGHT = [(0, 0, 0), (100, 0, 0)]
 FAR = [(9e9, 0, 0), (9e9 + 1, 0, 0)]
 HUGE = 10**10
@@ -58,6 +72,9 @@ REQUESTS = {
     "step": (lambda: checker().check_path(STRAIGHT, "sampled", 1e-7), "step.*limit"),
     "step below float64": (lambda: checker().check_path(STRAIGHT, "sampled", 5e-324), "step.*too fine"),
     "step for a far path": (lambda: checker().check_path(FAR, "sampled", 1e-6), "step.*too fine"),
+    "work in a crowd": (lambda: on_a_budget(heap_of_points(10**6)), "budget"),
+    "work in a crowd, sampled": (lambda: on_a_budget(heap_of_points(10**6), mode="sampled"), "budget"),
+    "work beside a long track": (lambda: on_a_budget(long_wait(10**6), times=(0, 10**6)), "budget"),
 }
 
 

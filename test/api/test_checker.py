@@ -167,6 +167,7 @@ def test_a_bad_setting_is_named(name, value):
         (lambda checker: checker.check_paths(STRAIGHT, offsets=[0, 3]), "offsets"),
         (lambda checker: checker.check_paths(STRAIGHT, offsets=[0, 2, 1, 2]), "offsets"),
         (lambda checker: checker.check_paths([STRAIGHT], times=[[0, 1]] * 2), "times"),
+        (lambda checker: checker.check_paths([STRAIGHT], times=np.array(1.0)), "times"),
     ],
 )
 def test_a_malformed_question_is_named(ask, message):

@@ -70,6 +70,7 @@ def test_too_few_to_meet():
     ("options", "message"),
     [
         ({"movers": [BALL]}, r"movers\[0\].*moving\(\)"),
+        ({"movers": None}, "movers"),
         ({"horizon": np.inf}, "horizon"),
         ({"margin": -1}, "margin"),
     ],

@@ -37,6 +37,11 @@ def test_arrays_may_carry_radii_and_ids():
     assert (result.obstacle, result.fraction) == ("drum", pytest.approx(0.5, abs=1e-4))
 
 
+def test_ids_from_an_array_read_as_plain_text():
+    scene = cc.Scene([wall(2)], ids=np.array(["wall"]))
+    assert cc.Checker(scene, ROBOT).check_path(STRAIGHT).reason == "hits obstacle 'wall'"
+
+
 def test_layers_answer_as_one_scene():
     layered, whole = (
         answers(cc.Scene(RINGS[:70]) + cc.Scene([]) + cc.Scene(RINGS[70:])),
@@ -85,6 +90,7 @@ def test_with_no_obstacles_clearance_is_infinite(scene):
         (lambda: cc.Scene([wall(1), []], ids=["wall", "pallet"]), "obstacle 'pallet'"),
         (lambda: cc.Scene([wall(1), None]), "obstacle 1"),
         (lambda: cc.Scene([wall(1)], ids=["a", "b"]), "2 ids for 1"),
+        (lambda: cc.Scene([wall(1)], ids=5), "ids"),
         (lambda: cc.Scene(ROBOT), "list of shapes"),
         (lambda: cc.Scene([], broadphase="tree"), "spatial_hash"),
         (lambda: cc.Scene.from_arrays(wall(1), [0, 5]), "offsets"),

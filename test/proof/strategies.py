@@ -29,7 +29,11 @@ def trials(count=40, moving=False, offsets=OFFSETS):
 
 # Quarters make exact touches, shared vertices and collinear sides common. Hypothesis's own floats add the
 # tiny and the nearly equal; float32's range keeps their squares from vanishing inside Shapely.
-coordinates = st.integers(-8, 8).map(lambda quarters: quarters / 4) | st.floats(-2, 2, width=32).map(float) | st.floats(1, 2)
+coordinates = (
+    st.integers(-8, 8).map(lambda quarters: quarters / 4)
+    | st.floats(-2, 2, width=32).map(float)
+    | st.floats(1, 2)
+)
 points = st.tuples(coordinates, coordinates)
 radii = st.sampled_from([0.0, 0.0, 0.25]) | st.floats(0, 1)
 poses = st.tuples(coordinates, coordinates, st.just(0.0) | st.floats(-7, 7))

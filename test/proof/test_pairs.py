@@ -72,6 +72,7 @@ def test_the_minkowski_difference_is_the_hull_of_all_differences(a, b, probe):
         assert difference.contains((0, 0)) == (gap <= 0)
 
 
+@pytest.mark.filterwarnings("ignore:.*encountered in buffer")
 @examples(600)
 @given(any_shape, any_shape)
 def test_distance_agrees_with_shapely_and_is_negative_where_interiors_overlap(a, b):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import collision_checker as cc
@@ -52,6 +52,7 @@ def test_poses_that_graze(trial):
 
 @examples(200)
 @given(any_trials)
+@example(make_trial(6291553, 40, "point", "holed", 0.0, True))  # closest just as the mover vanishes
 def test_the_pose_point_normal_and_obstacle_describe_one_spot(trial):
     results, dot = trial.run(clearance=True), oracle.Region([(0, 0)])
     for path, result in zip(trial.paths[:10], results):
