@@ -68,7 +68,8 @@ def find_conflicts(movers: Iterable[Mover], horizon: float | None = None, margin
 def _period(layer: MovingLayer, horizon: float | None) -> tuple[float, float]:
     times, movers = layer.tracks.waypoints["time"], layer.tracks.movers
     if horizon is None:
-        if (movers["drifts"] | (movers["vx"] != 0) | (movers["vy"] != 0) | (movers["omega"] != 0)).any():
+        last = layer.tracks.waypoints[movers["end_waypoint"] - 1]
+        if (movers["drifts"] | (last["vx"] != 0) | (last["vy"] != 0) | (last["omega"] != 0)).any():
             raise ValueError("a mover that drifts or continues never stops: pass horizon=, in seconds")
         return float(times.min()), float(times.max())
     end = as_amount(horizon, "horizon")

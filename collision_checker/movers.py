@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.geometry import Array, as_records
-from .core.tolerances import HALF_TURN_BAND, TAME_YAW
+from .core.tolerances import HALF_TURN_BAND, NEXT_TO_NOTHING, TAME_YAW
 from .core.tracks import MOVER, WAYPOINT, Tracks
 from .layers import MovingLayer
 from .limits import MAX_BATCH_POSES, MAX_PATH_POSES, check_count
@@ -22,8 +22,7 @@ class Mover:
     """A shape with its motion. Make one with `moving` or `drifting`."""
 
     _shape: Shape
-    _waypoints: Array  # rows of time, x, y and unwrapped yaw
-    _velocity: Array  # past the last of them
+    _waypoints: Array  # rows of WAYPOINT
     _growth: float
     _until: float = math.inf
     _drifts: bool = False
@@ -31,17 +30,16 @@ class Mover:
 
     def at(self, time: float) -> Shape | None:
         """The shape as placed and grown at a time; None once it has vanished."""
-        if time > self._until:
+        if time > self._until + 4 * math.ulp(time):
             return None
         placed = self._shape.at(self._poses(np.array([time]))[0])
         swell = self._growth * max(time - self._waypoints[0, 0], 0.0)
         return Shape(part._replace(radius=part.radius + swell) for part in placed.parts)
 
     def _poses(self, times: Array) -> Array:
-        clock, *columns = self._waypoints.T
-        beyond = times - clock[-1] if self._drifts else np.maximum(times - clock[-1], 0.0)
-        on_track = np.column_stack([np.interp(times, clock, column) for column in columns])
-        return on_track + np.outer(beyond, self._velocity)
+        last = self._waypoints[np.searchsorted(self._waypoints[1:, 0], times, side="right")]
+        elapsed = times - last[:, 0] if self._drifts else np.maximum(times - last[:, 0], 0.0)
+        return last[:, 1:4] + last[:, 4:] * elapsed[:, None]
 
 
 def moving(
@@ -60,17 +58,18 @@ def moving(
             f"a track needs poses and a time for each, not {len(track)} poses and times {clock.shape}"
         )
     clock = check_range(clock.astype(np.float64), "times")
-    if (clock[1:] <= clock[:-1]).any():
-        raise ValueError(f"times must rise, but times[{(clock[1:] <= clock[:-1]).argmax() + 1}] does not")
+    periods = clock[1:] - clock[:-1]
+    if (periods < NEXT_TO_NOTHING).any():
+        raise ValueError(f"times must rise, but times[{(periods < NEXT_TO_NOTHING).argmax() + 1}] does not")
     body, rate = as_shape(shape), as_amount(growth, "growth")
     until = float(clock[-1]) if after == "vanish" else math.inf
 
     def turning(yaws: Array, twin: Mover | None) -> Mover:
-        waypoints, velocity = np.column_stack([clock, track[:, :2], yaws]), np.zeros(3)
+        places, velocities = np.column_stack([track[:, :2], yaws]), np.zeros_like(track)
+        velocities[:-1] = (places[1:] - places[:-1]) / periods[:, None]
         if after == "continue" and len(track) > 1:
-            last_step = waypoints[-1] - waypoints[-2]
-            velocity = check_range(last_step[1:] / last_step[0], "the last velocity")
-        return Mover(body, waypoints, velocity, rate, until, _twin=twin)
+            velocities[-1] = check_range(velocities[-2], "the last velocity")
+        return Mover(body, np.column_stack([clock, places, velocities]), rate, until, _twin=twin)
 
     yaws = _unwrapped(track[:, 2])
     turns = yaws[1:] - yaws[:-1]
@@ -84,8 +83,8 @@ def drifting(shape: ShapeLike, velocity: ArrayLike, *, growth: float = 0.0) -> M
     """A shape, placed as at time 0, whose centroid goes straight at (vx, vy) while it spins at omega."""
     placed = as_shape(shape)
     x, y = _centroid(placed)
-    start, rates = np.array([[0.0, x, y, 0.0]]), as_vector(velocity, 3, "velocity")
-    return Mover(placed._shifted(-x, -y), start, rates, as_amount(growth, "growth"), _drifts=True)
+    start = np.array([[0.0, x, y, 0.0, *as_vector(velocity, 3, "velocity")]])
+    return Mover(placed._shifted(-x, -y), start, as_amount(growth, "growth"), _drifts=True)
 
 
 def moving_layer(movers: Sequence[Mover], owners: Sequence[int], broadphase: str) -> MovingLayer:
@@ -98,7 +97,6 @@ def moving_layer(movers: Sequence[Mover], owners: Sequence[int], broadphase: str
     track_bounds = np.cumsum([0, *(len(mover._waypoints) for mover in movers)])
     records["first_piece"], records["end_piece"] = piece_bounds[:-1], piece_bounds[1:]
     records["first_waypoint"], records["end_waypoint"] = track_bounds[:-1], track_bounds[1:]
-    records["vx"], records["vy"], records["omega"] = np.array([mover._velocity for mover in movers]).T
     records["until"] = [mover._until for mover in movers]
     records["growth"] = [mover._growth for mover in movers]
     records["drifts"] = [mover._drifts for mover in movers]

@@ -17,7 +17,6 @@ from .geometry import (
     empty_box,
     grown,
     including,
-    length,
     minus,
     record_type,
     store_box,
@@ -182,17 +181,17 @@ def _describe(
     centre = Point(points[0].x + sum_x / count, points[0].y + sum_y / count)
 
     has_area = kind == SOLID and count > 2
-    outer = reach = 0.0
+    outer = reach = 0.0  # these three are squared
     inner = math.inf if has_area else 0.0
     for corner in range(count):
         spoke = minus(points[corner], centre)
         outer, reach = max(outer, dot(spoke, spoke)), max(reach, dot(points[corner], points[corner]))
         if has_area:
             side = minus(points[corner], points[corner - 1])
-            inner = min(inner, cross(spoke, side) / length(side))
+            inner = min(inner, max(cross(spoke, side), 0.0) ** 2 / dot(side, side))
 
     piece.x, piece.y = centre
-    piece.outer, piece.inner = math.sqrt(outer) + radius, max(inner, 0.0) + radius
+    piece.outer, piece.inner = math.sqrt(outer) + radius, math.sqrt(inner) + radius
     piece.radius, piece.reach = radius, math.sqrt(reach)
     piece.first, piece.count, piece.owner = first, count, owner
     piece.kind, piece.reason, piece.leads = kind, OBSTACLE, False

@@ -13,6 +13,9 @@ TAME_YAW = 1024.0
 HALF_TURN_BAND = 1e-9
 """Radians. A turn this close to pi has no shorter way round, and is checked both ways."""
 
+NEXT_TO_NOTHING = 1e-100
+"""Seconds, or metres. Dividing by less could overflow."""
+
 SAME_VERTEX = 1e-13
 """Metres. Neighbouring vertices this close are one."""
 

@@ -3,20 +3,18 @@
 import math
 from typing import NamedTuple
 
-from .geometry import Array, Box, Record, empty_box, grown, including, lerp, record_type, store_box
-from .jit import helper, inline, kernel
+from .geometry import Array, Box, Record, empty_box, forward, grown, including, record_type, store_box
+from .jit import inline, kernel
 from .tolerances import MAX_COORDINATE
 
-WAYPOINT = record_type(time="f8", x="f8", y="f8", yaw="f8")  # yaws are unwrapped
+WAYPOINT = record_type(time="f8", x="f8", y="f8", yaw="f8", vx="f8", vy="f8", omega="f8")
+"""Yaws are unwrapped. The velocity holds until the next waypoint, or for ever."""
 
 MOVER = record_type(
     first_piece="i8",
     end_piece="i8",
     first_waypoint="i8",
     end_waypoint="i8",
-    vx="f8",  # past the last waypoint
-    vy="f8",
-    omega="f8",
     until="f8",  # when it vanishes
     growth="f8",  # m/s from the first waypoint on
     reach="f8",  # rounding included
@@ -41,8 +39,8 @@ class State(NamedTuple):
 def waypoint_after(tracks: Tracks, mover: Record, time: float) -> int:
     low, high = mover.first_waypoint, mover.end_waypoint
     while low < high:
-        middle = (low + high) // 2
-        if tracks.waypoints[middle].time <= time:
+        middle = (low + high) >> 1
+        if tracks.waypoints[forward(middle)].time <= time:
             low = middle + 1
         else:
             high = middle
@@ -52,17 +50,11 @@ def waypoint_after(tracks: Tracks, mover: Record, time: float) -> int:
 @inline
 def state_before(tracks: Tracks, mover: Record, upcoming: int, time: float) -> State:
     """The state at a time between waypoint `upcoming` and the one before it."""
-    first = tracks.waypoints[mover.first_waypoint]
+    first = tracks.waypoints[forward(mover.first_waypoint)]
+    a = tracks.waypoints[forward(max(upcoming - 1, mover.first_waypoint))]
+    elapsed = time - a.time if mover.drifts else max(time - a.time, 0.0)
     swell = mover.growth * max(time - first.time, 0.0)
-    if upcoming == mover.first_waypoint and not mover.drifts:
-        return State(first.x, first.y, first.yaw, swell)
-    a = tracks.waypoints[max(upcoming - 1, mover.first_waypoint)]
-    elapsed = time - a.time
-    if upcoming == mover.end_waypoint or mover.drifts:
-        return State(a.x + mover.vx * elapsed, a.y + mover.vy * elapsed, a.yaw + mover.omega * elapsed, swell)
-    b = tracks.waypoints[upcoming]
-    share = elapsed / (b.time - a.time)
-    return State(lerp(a.x, b.x, share), lerp(a.y, b.y, share), lerp(a.yaw, b.yaw, share), swell)
+    return State(a.x + a.vx * elapsed, a.y + a.vy * elapsed, a.yaw + a.omega * elapsed, swell)
 
 
 @inline
@@ -70,8 +62,8 @@ def state_at(tracks: Tracks, mover: Record, time: float) -> State:
     return state_before(tracks, mover, waypoint_after(tracks, mover, time), time)
 
 
-@helper
-def swept_box(tracks: Tracks, mover: Record, start: float, end: float) -> Box:
+@inline
+def _swept_box(tracks: Tracks, mover: Record, start: float, end: float) -> Box:
     """Holds all that the mover covers between two times."""
     end = max(start, min(end, mover.until))
     upcoming = waypoint_after(tracks, mover, start)
@@ -93,7 +85,7 @@ def sweep_boxes(tracks: Tracks, start: float, end: float, padding: float, boxes:
     """Write each mover's swept box; return the sum of their diagonals."""
     total = 0.0
     for index in range(len(tracks.movers)):
-        box = grown(swept_box(tracks, tracks.movers[index], start, end), padding)
+        box = grown(_swept_box(tracks, tracks.movers[index], start, end), padding)
         box = Box(_clamped(box.xmin), _clamped(box.ymin), _clamped(box.xmax), _clamped(box.ymax))
         store_box(boxes[index], box)
         total += math.sqrt((box.xmax - box.xmin) ** 2 + (box.ymax - box.ymin) ** 2)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..geometry import Array, Placement, Point, cross, dot, forward, length, minus, rotated, scaled, unrotated
 from ..jit import helper, inline
 from ..pieces import Convex
-from ..tolerances import EPSILON
+from ..tolerances import EPSILON, NEXT_TO_NOTHING
 
 _SPARE_ITERATIONS = 16
 """Exact arithmetic needs no more than one iteration for each vertex."""
@@ -88,4 +88,4 @@ def separate(a: Convex, at: Placement, b: Convex, guess: Point, enough: float) -
 def direction_to(offset: Point) -> Point:
     """A first guess at the normal."""
     size = length(offset)
-    return scaled(offset, 1 / size) if size > 1e-100 else Point(1.0, 0.0)
+    return scaled(offset, 1 / size) if size > NEXT_TO_NOTHING else Point(1.0, 0.0)

@@ -13,7 +13,7 @@ import math
 from typing import NamedTuple
 
 from ..codes import BUDGET, SOLVER, UNKNOWN
-from ..geometry import Array, Point, Record, lerp, placement, rotated, seen_from, unrotated
+from ..geometry import Array, Point, Record, forward, lerp, placement, rotated, seen_from, unrotated
 from ..jit import helper, inline
 from ..narrowphase.gjk import Separation, direction_to, separate
 from ..pieces import Convex
@@ -46,9 +46,14 @@ def leg_at(knots: Array, station: float) -> int:
 
 
 @inline
+def moment_of(knot: Record) -> Moment:
+    return Moment(knot.x, knot.y, knot.yaw, knot.other_yaw, knot.swell)
+
+
+@inline
 def moment_at(knots: Array, station: float) -> Moment:
     leg = leg_at(knots, station)
-    a, b, share = knots[leg], knots[leg + 1], station - leg
+    a, b, share = knots[forward(leg)], knots[forward(leg + 1)], station - leg
     return Moment(
         lerp(a.x, b.x, share),
         lerp(a.y, b.y, share),
@@ -81,7 +86,7 @@ def _safe_until(pair: Encounter, station: float, now: Moment, normal: Point, roo
     knot = int(station) + 1 if way > 0 else math.ceil(station) - 1
     previous, previous_loss = station, 0.0
     while pair.low - 1 < knot < pair.high + 1:
-        then = pair.knots[knot]
+        then = pair.knots[forward(knot)]
         loss = normal.x * (then.x - now.x) + normal.y * (then.y - now.y) + (then.swell - now.swell)
         loss += pair.a.reach * abs(then.yaw - now.yaw) + pair.b.reach * abs(then.other_yaw - now.other_yaw)
         if loss >= room:

@@ -11,8 +11,10 @@ from ..pieces import Geometry
 from ..tolerances import rounding_for
 from ..tracks import Tracks, state_at, state_before, waypoint_after
 from .advancement import NEVER, leg_at
+from .chords import chord_of, chord_through, forget_chords, knots_near
 from .enclosure import enclosure_among
-from .encounters import Search, meet_mover
+from .encounters import Search
+from .passing import meet_mover
 from .state import Scratch
 
 
@@ -31,6 +33,7 @@ def meeting_times(
     """Write each pair's time, or inf. Stops if the one job, which holds the budget, becomes UNKNOWN."""
     job = jobs[0]
     job.status = FREE
+    forget_chords(scratch.chords)
     for index in range(len(pairs)):
         a, b = tracks.movers[pairs[index] >> PAIR_SHIFT], tracks.movers[pairs[index] & PAIR_MASK]
         times[index] = math.inf
@@ -43,7 +46,11 @@ def meeting_times(
             times[index] = start
             continue
         knots = scratch.knots[: _load_track(tracks, a, start, min(end, a.until), scratch.knots, job)]
-        station = meet_mover(body, knots, geometry, tracks, b, search, scratch, job)
+        closes = knots[-1].time
+        own = chord_through(knots, knots[0], knots[-1], start, closes, a.reach + knots[-1].swell)
+        other = chord_of(tracks, pairs[index] & PAIR_MASK, start, closes, scratch.chords[0], job)
+        near = knots_near(knots, own, other, search.margin + search.tolerance)
+        station = meet_mover(body, knots, near, geometry, tracks, b, search, scratch, job)
         if station != NEVER:
             leg = leg_at(knots, station)
             times[index] = lerp(knots[leg].time, knots[leg + 1].time, station - leg)

@@ -6,19 +6,21 @@ settle containment at the first pose alone.
 
 from ..broadphase.sorting import sort_items
 from ..codes import BUDGET, COLLISION, FREE, UNKNOWN
-from ..geometry import Array, Box, Record, grown, overlap
+from ..geometry import Array, Record
 from ..jit import inline, kernel
 from ..pieces import is_outline
-from ..tracks import swept_box
 from .advancement import NEVER
-from .encounters import CONTACT, Circle, Search, meet_mover, meet_piece, range_of_interest
-from .state import Body, Layer, Query, Scratch, give_up, locate, moves, note_contact
-from .windows import Legs, before_first_window, load_knots, next_window, set_times, spot_at
+from .chords import chord_of, chord_through, forget_chords, knots_near
+from .encounters import CONTACT, Circle, Search, meet_piece, range_of_interest
+from .passing import meet_mover
+from .state import CHORD_MEMOS, WINDOW, Body, Layer, Query, Scratch, give_up, locate, moves, note_contact
+from .windows import Legs, Window, before_first_window, load_knots, next_window, set_times, spot_at
 
 
 @kernel
 def sweep_paths(query: Query, body: Body, layer: Layer, goal: int, scratch: Scratch, jobs: Array) -> None:
     search = Search(goal, query.margin, query.tolerance)
+    forget_chords(scratch.chords)
     for job in jobs:
         side = 1
         while job.status == FREE or (job.status == COLLISION and goal == CONTACT):
@@ -44,7 +46,7 @@ def _follow(
         sort_items(items)  # so that the answer does not depend on the broadphase
         if moves(layer):
             set_times(query, job, window, layer.clock, legs.knots)
-            station = _meet_movers(body, layer, items, legs.knots, window.box, search, scratch, job)
+            station = _meet_movers(body, layer, window, legs.knots, search, scratch, job)
         else:
             station = _meet_pieces(body, layer, items, legs, search, scratch, job)
         if station == NEVER or job.status == UNKNOWN:
@@ -88,25 +90,24 @@ def _meet_pieces(
 
 @inline
 def _meet_movers(
-    body: Body,
-    layer: Layer,
-    items: Array,
-    knots: Array,
-    box: Box,
-    search: Search,
-    scratch: Scratch,
-    job: Record,
+    body: Body, layer: Layer, window: Window, knots: Array, search: Search, scratch: Scratch, job: Record
 ) -> float:
-    best = NEVER
-    for item in items:
-        mover = layer.tracks.movers[item]
-        job.work -= 8
-        near = grown(box, body.reach + range_of_interest(search, job) + job.rounding)
-        if knots[0].time > mover.until or job.status == UNKNOWN:
-            continue
-        if overlap(near, swept_box(layer.tracks, mover, knots[0].time, knots[-1].time)):
+    best, tracks, opens, closes = NEVER, layer.tracks, knots[0].time, knots[-1].time
+    own = chord_through(knots, knots[0], knots[-1], opens, closes, body.reach)
+    first_memo = int(window.start) // WINDOW * (len(tracks.movers) | 1)
+    for item in scratch.found[: window.found]:
+        other = chord_of(
+            tracks, item, opens, closes, scratch.chords[(first_memo + item) & (CHORD_MEMOS - 1)], job
+        )
+        near = knots_near(knots, own, other, range_of_interest(search, job) + job.rounding)
+        if job.work < 0:
+            give_up(job, BUDGET)
+        if job.status == UNKNOWN:
+            break
+        if near.stop > 0:
+            mover = tracks.movers[item]
             station = meet_mover(
-                body.geometry, knots, layer.geometry, layer.tracks, mover, search, scratch, job
+                body.geometry, knots, near, layer.geometry, tracks, mover, search, scratch, job
             )
             best = min(best, station) if search.goal == CONTACT or station == NEVER else station
     return best

@@ -1,16 +1,15 @@
-"""Each piece of a body against an obstacle's piece or a mover, over a run of knots."""
+"""Each piece of a body against an obstacle's piece, over a run of knots."""
 
 from typing import NamedTuple
 
-from ..codes import BUDGET, TOO_FINE, UNKNOWN
-from ..geometry import Array, Point, Record, dot, lerp, minus
+from ..codes import BUDGET, UNKNOWN
+from ..geometry import Array, Point, Record, dot, minus
 from ..jit import helper, inline
 from ..pieces import Geometry, convex_of, is_outline
-from ..tolerances import CLEARANCE_SLACK, ROUNDINGS_PER_TOLERANCE, TURNING_CLEARANCE_SLACK, rounding_for
-from ..tracks import Tracks
-from .advancement import NEVER, Encounter, closest_approach, first_contact, leg_at
-from .state import Scratch, give_up
-from .windows import Legs, merge_with_track
+from ..tolerances import CLEARANCE_SLACK, TURNING_CLEARANCE_SLACK
+from .advancement import NEVER, Encounter, closest_approach, first_contact
+from .state import give_up
+from .windows import Legs
 
 CONTACT, CLEARANCE = range(2)
 
@@ -92,34 +91,3 @@ def meet_piece(
         job.clearance = min(job.clearance, job.gap - slack - job.rounding)
         best = best if closest == NEVER else closest
     return best
-
-
-@inline
-def meet_mover(
-    body: Geometry,
-    knots: Array,
-    geometry: Geometry,
-    tracks: Tracks,
-    mover: Record,
-    search: Search,
-    scratch: Scratch,
-    job: Record,
-) -> float:
-    """The station, among the body's timed knots, of the first contact or a closer approach; or NEVER."""
-    merged = merge_with_track(knots, tracks, mover, scratch.relative)
-    relative = scratch.relative[: merged.knots]
-    job.work -= 4 * merged.knots
-    job.rounding = max(job.rounding, rounding_for(merged.extent, mover.reach))
-    if not job.rounding * ROUNDINGS_PER_TOLERANCE <= search.tolerance:
-        give_up(job, TOO_FINE)
-    best = NEVER
-    for piece in geometry.pieces[mover.first_piece : mover.end_piece]:
-        if is_outline(piece):
-            bound = Circle(0.0, 0.0, piece.reach + piece.radius + relative[-1].swell)
-            best = meet_piece(
-                body, geometry, piece, bound, Legs(relative, merged.stride), search, scratch.stack, job, best
-            )
-    if best == NEVER:
-        return NEVER
-    leg = leg_at(relative, best)
-    return lerp(relative[leg].station, relative[leg + 1].station, best - leg)

@@ -31,6 +31,12 @@ KNOT = record_type(
 )
 """Between two knots all of these change at a steady rate. Station 2.5 is half way from knot 2 to knot 3."""
 
+CHORD_MEMO = record_type(
+    mover="i8", opens="f8", closes="f8", work="i8", x="f8", y="f8", move_x="f8", move_y="f8", radius="f8"
+)
+CHORD_MEMOS = 512
+"""A power of two."""
+
 INTERVAL = record_type(low="f8", high="f8")
 
 JOB = record_type(
@@ -95,6 +101,7 @@ class Scratch(NamedTuple):
     knots: Array  # the robot's
     relative: Array  # the robot's and a mover's, merged
     stack: Array
+    chords: Array
     counting: Array  # 0, 1, 2, ...: lists all the pieces of a body or a mover
 
 
@@ -118,6 +125,7 @@ def make_scratch(items: int, pieces: int = 0, waypoints: int = 0) -> Scratch:
         np.zeros(knots, KNOT),
         np.empty(knots + waypoints + 1, KNOT),
         np.empty(_DEEPEST_BISECTION, INTERVAL),
+        np.empty(CHORD_MEMOS if waypoints else 0, CHORD_MEMO),
         np.arange(pieces, dtype=np.int64),
     )
 

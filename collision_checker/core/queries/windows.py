@@ -21,9 +21,8 @@ from ..geometry import (
     shorter_turn,
     tame,
 )
-from ..jit import helper, inline
+from ..jit import inline
 from ..tolerances import HALF_TURN_BAND
-from ..tracks import Tracks, state_before, waypoint_after
 from .advancement import leg_at, moment_at
 from .state import WINDOW, Query, Spot
 
@@ -38,7 +37,6 @@ class Window(NamedTuple):
 
     start: float
     span: float
-    box: Box  # of the robot's origin
     found: int
 
 
@@ -82,7 +80,7 @@ def _box_of(poses: Array, start: float, span: float) -> Box:
 
 @inline
 def before_first_window() -> Window:
-    return Window(-float(WINDOW), float(WINDOW), empty_box(), 0)
+    return Window(-float(WINDOW), float(WINDOW), 0)
 
 
 @inline
@@ -99,7 +97,7 @@ def next_window(
         count, scanned = gather(index, grown(box, radius), found)
         job.work -= len(poses) + scanned
         if count <= _CROWD or longer_side(box) <= 2 * radius or span <= _SHORTEST_SPAN:
-            return Window(start, span, box, count)
+            return Window(start, span, count)
         span /= 2
 
 
@@ -143,45 +141,9 @@ def spot_at(query: Query, job: Record, window: Window, knots: Array, station: fl
 
 @inline
 def set_times(query: Query, job: Record, window: Window, clock: float, knots: Array) -> None:
+    times = query.times[_covered(job, window.start, window.span)]
     for index in range(len(knots)):
+        knots[index].time = times[min(index, len(times) - 1)] + clock
+    for index in range(2 if window.span < 1 else 0):
         segment, fraction = _place(job, window, knots, float(index))
         knots[index].time = time_at(query, job, segment, fraction) + clock
-
-
-class Merged(NamedTuple):
-    knots: int
-    stride: float
-    extent: float  # the largest coordinate of the mover, or turn at its reach
-
-
-@helper
-def merge_with_track(knots: Array, tracks: Tracks, mover: Record, merged: Array) -> Merged:
-    """The robot's motion relative to a mover, with a knot wherever either has one, until it vanishes."""
-    upcoming = waypoint_after(tracks, mover, knots[0].time)
-    count, knot, stride, extent = 0, 0, 0.0, 0.0
-    while knot < len(knots):
-        time, station = knots[knot].time, float(knot)
-        waypoint_time = tracks.waypoints[upcoming].time if upcoming < mover.end_waypoint else math.inf
-        if min(waypoint_time, mover.until) < time:
-            if count > 0 and merged[count - 1].time >= mover.until:
-                break
-            time = min(waypoint_time, mover.until)
-            station -= (knots[knot].time - time) / (knots[knot].time - knots[knot - 1].time)
-        else:
-            knot += 1
-        upcoming += int(waypoint_time <= time)
-
-        own, other, into = (
-            moment_at(knots, station),
-            state_before(tracks, mover, upcoming, time),
-            merged[count],
-        )
-        into.x, into.y, into.yaw, into.other_yaw = own.x - other.x, own.y - other.y, own.yaw, other.yaw
-        into.swell, into.time, into.station = own.swell + other.swell, time, station
-        leg = minus(into, merged[max(count - 1, 0)])
-        stride = max(stride, dot(leg, leg))
-        extent = max(extent, max(abs(other.x), abs(other.y)) + other.swell + mover.reach * abs(other.yaw))
-        count += 1
-    if count == 1:
-        merged[1] = merged[0]
-    return Merged(max(count, 2), math.sqrt(stride), extent)

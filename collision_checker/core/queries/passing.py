@@ -1,0 +1,85 @@
+"""A body on timed knots against one mover."""
+
+import math
+from typing import NamedTuple
+
+from ..codes import TOO_FINE
+from ..geometry import Array, Point, Record, dot, forward, lerp, minus
+from ..jit import helper, inline
+from ..pieces import Geometry, is_outline
+from ..tolerances import ROUNDINGS_PER_TOLERANCE, rounding_for
+from ..tracks import Tracks, state_before, waypoint_after
+from .advancement import NEVER, leg_at, moment_at, moment_of
+from .encounters import Circle, Search, meet_piece
+from .state import Scratch, give_up
+from .windows import Legs
+
+
+class Merged(NamedTuple):
+    knots: int
+    stride: float
+    extent: float  # the largest coordinate of the mover, or turn at its reach
+
+
+@helper
+def _merge_with_track(knots: Array, tracks: Tracks, mover: Record, merged: Array) -> Merged:
+    """The robot's motion relative to a mover, with a knot wherever either has one, until it vanishes."""
+    upcoming = waypoint_after(tracks, mover, knots[0].time)
+    count, knot, stride, extent, previous = 0, 0, 0.0, 0.0, Point(0.0, 0.0)
+    while knot < len(knots):
+        time, station, own = knots[forward(knot)].time, float(knot), moment_of(knots[forward(knot)])
+        waypoint_time = (
+            tracks.waypoints[forward(upcoming)].time if upcoming < mover.end_waypoint else math.inf
+        )
+        if min(waypoint_time, mover.until) < time:
+            if count > 0 and merged[count - 1].time >= mover.until:
+                break
+            time = min(waypoint_time, mover.until)
+            station -= (knots[knot].time - time) / (knots[knot].time - knots[knot - 1].time)
+            own = moment_at(knots, station)
+        else:
+            knot += 1
+        upcoming += int(waypoint_time <= time)
+
+        other, into = state_before(tracks, mover, upcoming, time), merged[forward(count)]
+        here = minus(own, other)
+        into.x, into.y, into.yaw, into.other_yaw = here.x, here.y, own.yaw, other.yaw
+        into.swell, into.time, into.station = own.swell + other.swell, time, station
+        leg = minus(here, previous if count else here)
+        stride, previous, count = max(stride, dot(leg, leg)), here, count + 1
+        extent = max(extent, max(abs(other.x), abs(other.y)) + other.swell + mover.reach * abs(other.yaw))
+    if count == 1:
+        merged[1] = merged[0]
+    return Merged(max(count, 2), math.sqrt(stride), extent)
+
+
+@inline
+def meet_mover(
+    body: Geometry,
+    knots: Array,
+    near: slice,
+    geometry: Geometry,
+    tracks: Tracks,
+    mover: Record,
+    search: Search,
+    scratch: Scratch,
+    job: Record,
+) -> float:
+    """The station of the first contact or a closer approach, among the knots that are `near`; or NEVER."""
+    if near.stop == 0 or knots[near.start].time > mover.until:
+        return NEVER
+    merged = _merge_with_track(knots[near], tracks, mover, scratch.relative)
+    legs = Legs(scratch.relative[: merged.knots], merged.stride)
+    job.work -= 4 * merged.knots
+    job.rounding = max(job.rounding, rounding_for(merged.extent, mover.reach))
+    if not job.rounding * ROUNDINGS_PER_TOLERANCE <= search.tolerance:
+        give_up(job, TOO_FINE)
+    best = NEVER
+    for piece in geometry.pieces[mover.first_piece : mover.end_piece]:
+        if is_outline(piece):
+            bound = Circle(0.0, 0.0, piece.reach + piece.radius + legs.knots[-1].swell)
+            best = meet_piece(body, geometry, piece, bound, legs, search, scratch.stack, job, best)
+    if best == NEVER:
+        return NEVER
+    leg = leg_at(legs.knots, best)
+    return near.start + lerp(legs.knots[leg].station, legs.knots[leg + 1].station, best - leg)
