@@ -13,7 +13,7 @@ from ..msg import PathResult
 from ..paths import Batch, many_paths
 from ..results import PathResults
 from ..scene import advanced
-from .clock import MOST_AHEAD, SECOND, as_stamp, nanoseconds
+from .clock import FARTHEST_SCHEDULE, MOST_AHEAD, SECOND, as_stamp, nanoseconds
 from .judge import as_refusal, overridden
 from .refusal import Refusal
 from .route import restate
@@ -57,7 +57,7 @@ def _check(world: World, view: View, settings: Settings, request: Any, response:
     )
     has_movers = bool(view.scene._stack.moving)
     if len(given.times) and stamp and has_movers:
-        _check_not_past(stamp, given.times, view.now)
+        _check_clock(stamp, given.times, view.now)
         view = view._replace(scene=advanced(view.scene, (stamp - view.now) / SECOND))
     checker = view.checker(world.footprint(settings, view.now), settings)
     if transform := world.frames.transform_or_latest(request.header.frame_id, stamp, view.now):
@@ -88,9 +88,9 @@ def _check(world: World, view: View, settings: Settings, request: Any, response:
         response.source, response.obstacle = ([names[index][part] for index in indices] for part in (0, 1))
 
 
-def _check_not_past(stamp: int, times: Array, now: int) -> None:
+def _check_clock(stamp: int, times: Array, now: int) -> None:
     """Times on another clock would be checked where no moving obstacle is any more."""
-    if stamp + np.fmax.reduce(times) * SECOND < now - MOST_AHEAD or stamp - now > 3600 * SECOND:
+    if stamp + np.fmax.reduce(times) * SECOND < now - MOST_AHEAD or stamp - now > FARTHEST_SCHEDULE:
         reason = f"the request's stamp is {(stamp - now) / SECOND:+.1f} s from now: check use_sim_time"
         raise Refusal(PathResult.REASON_CLOCK, reason)
 

@@ -10,6 +10,9 @@ SECOND = 1_000_000_000
 MOST_AHEAD = SECOND
 """Two computers' clocks may differ by this. A stamp further ahead is from another kind of clock."""
 
+FARTHEST_SCHEDULE = 3600 * SECOND
+"""So is a drive that starts later than this from now."""
+
 
 def nanoseconds(stamp: Any) -> int:
     return int(stamp.sec * SECOND + stamp.nanosec)
@@ -25,12 +28,12 @@ class Clock:
 
     _LEAST_REWIND = SECOND // 10
 
-    def __init__(self, ros_clock: Any, on_rewind: Callable[[], None]) -> None:
+    def __init__(self, ros_clock: Any, on_rewind: Callable[[int], None]) -> None:
         self._ros_clock, self._on_rewind = ros_clock, on_rewind
         self._last = 0
 
     def now(self) -> int:
         previous, self._last = self._last, self._ros_clock.now().nanoseconds
         if self._last < previous - self._LEAST_REWIND:
-            self._on_rewind()
+            self._on_rewind(self._last)
         return self._last

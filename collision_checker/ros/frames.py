@@ -119,7 +119,7 @@ class Tf2:
             raise NoTransform(f"{missing}: {'the stamp is negative' if stamp < 0 else 'tf2_ros is missing'}")
         try:
             return self._buffer.lookup_transform(target, frame, Time(nanoseconds=stamp))
-        except self._tf2.TransformException as error:
+        except (self._tf2.TransformException, ValueError) as error:
             is_late = isinstance(error, self._tf2.ExtrapolationException)
             raise NoTransform(f"{missing}: {error}", is_late) from error
 

@@ -22,7 +22,7 @@ def take_waiting(subscription: Any, most: int) -> Iterator[Any]:
 
 
 class Inlet:
-    """Hands each message to `receive`, then calls `on_change` once for all that were waiting."""
+    """Hands each message to `receive`. Calls `on_overflow` if a deep queue was found full."""
 
     def __init__(
         self,
@@ -30,7 +30,6 @@ class Inlet:
         kind: Any,
         topic: str,
         receive: Callable[[bytes], None],
-        on_change: Callable[[], None],
         *,
         qos: str = "auto",
         usually_latched: bool = False,
@@ -38,7 +37,7 @@ class Inlet:
         on_overflow: Callable[[], None] = lambda: None,
     ) -> None:
         self._node, self._kind, self._topic, self._depth = node, kind, topic, depth
-        self._receive, self._on_change, self._on_overflow = receive, on_change, on_overflow
+        self._receive, self._on_overflow = receive, on_overflow
         self._adapts = qos == "auto"
         self._reliable = qos != "best_effort"
         self._latched = qos == "latched" or (self._adapts and usually_latched)
@@ -50,18 +49,16 @@ class Inlet:
     def topic(self) -> str:
         return str(self._subscription.topic_name)
 
-    def drain(self, taken: int = 0) -> bool:
-        """Receive what is waiting. Returns whether there was any."""
+    def drain(self, taken: int = 0) -> None:
         for data in take_waiting(self._subscription, self._depth - taken):
             taken += 1
             self.deliver(data)
         if taken >= self._depth > NEWEST_ONLY:
             self._on_overflow()
-        return taken > 0
 
     def survey(self) -> None:
         """Count the publishers, and subscribe anew if one of them could not be heard."""
-        offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self.topic)]
+        offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self._topic)]
         self.publishers = len(offers)
         if not (self._adapts and offers):
             return
@@ -86,7 +83,6 @@ class Inlet:
     def _on_message(self, data: bytes) -> None:
         self.deliver(data)
         self.drain(taken=1)
-        self._on_change()
 
     def deliver(self, data: bytes) -> None:
         self.received += 1

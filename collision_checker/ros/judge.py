@@ -47,6 +47,8 @@ def judge(
             # A fault of the sources comes first, so that it is reported even while there is no plan.
             checker = view.checker(footprint, settings)
         route, times = _prepare(world, poses, plan.path.stamps, settings, view.now, message)
+        if message.heading == "given":
+            _warn_of_unset_yaws(world, poses, footprint)
         step = settings.step or None
         result = checker.check_path(route.poses, settings.mode, step, "given", times, settings.clearance)
         _describe(message, result, view, route.places, len(poses))
@@ -85,16 +87,11 @@ def refuse(message: ResultMessage, refusal: Refusal) -> None:
     _set_spot(message, _NOWHERE, _NOWHERE[:2], _NOWHERE[:2])
 
 
-def warn_of_unset_yaws(world: World, verdict: Verdict, plan: Plan) -> None:
-    if verdict.message.heading != "given" or verdict.footprint is None or _is_round(verdict.footprint):
-        return
-    if yaws_look_unset(plan.poses(world.frames, world.clock.now())):
+def _warn_of_unset_yaws(world: World, poses: Array, footprint: Shape) -> None:
+    is_round = len(footprint.parts[0].points) == 1
+    if not is_round and yaws_look_unset(poses):
         text = "the path's yaws look unset, so the robot is checked moving sideways: consider heading: auto"
         world.log.warn("unset yaws", text, 60.0)
-
-
-def _is_round(footprint: Shape) -> bool:
-    return len(footprint.parts[0].points) == 1
 
 
 def _prepare(

@@ -23,7 +23,7 @@ from .cdr import decoding
 from .diagnostics import Diagnostics, summary
 from .frames import LookUp
 from .inlet import Inlet
-from .judge import blank_result, judge, refuse, warn_of_unset_yaws
+from .judge import blank_result, judge, refuse
 from .log import Log
 from .markers import Markers
 from .nav2 import answer_is_path_valid
@@ -46,14 +46,14 @@ class CollisionCheckerNode:
         self._node, self._log, self._is_stopping = node, Log(node.get_logger()), False
         self._settings = settings = Settings().declare(node)
         settings.require_footprint()
-        self._world = World(node, settings, self._log, look_up, self._renew_verdict)
+        self._world = World(node, settings, self._log, look_up, self._on_change)
         node.add_on_set_parameters_callback(self._on_parameters)
         nav2_service = None
         if settings.serve_is_path_valid:
             nav2_service = interface("nav2_msgs/srv/IsPathValid", "serve_is_path_valid")
 
         self._plan = Plan(0, Refusal(PathResult.REASON_NO_PLAN, "no plan yet"))
-        self._plan_inlet = Inlet(node, Path, "plan", self._receive_plan, self._on_plan)
+        self._plan_inlet = Inlet(node, Path, "plan", self._receive_plan)
         self._result_publisher = node.create_publisher(PathResult, "~/result", 10)
         self._free_publisher = node.create_publisher(Bool, "~/path_is_free", 10)
         self._marker_publisher = node.create_publisher(MarkerArray, "~/markers", 1)
@@ -83,6 +83,8 @@ class CollisionCheckerNode:
             while not self._is_stopping:
                 try:
                     executor.spin_once()
+                    if self._is_outdated:
+                        self._renew_verdict()
                 except Exception:
                     self._log.exception("a callback")
         farewell = blank_result(self._world, self._plan)
@@ -114,17 +116,20 @@ class CollisionCheckerNode:
         self._retry_timer = every(_RETRY_PERIOD, self._retry)
 
     def _receive_plan(self, data: bytes) -> None:
+        self._on_change()
         # If reading fails in a way that nobody foresaw, the last plan's verdict must not stand.
         self._plan = Plan(0, Refusal(PathResult.REASON_INTERNAL_ERROR, "internal error in reading the plan"))
         self._plan = Plan.from_bytes(data)
 
-    def _on_plan(self) -> None:
-        self._renew_verdict()
-        warn_of_unset_yaws(self._world, self._verdict, self._plan)
+    def _on_change(self) -> None:
+        """Whichever callback notices a change, the verdict is renewed once, after it has returned."""
+        self._is_outdated = True
 
     def _renew_verdict(self) -> None:
         started = time.perf_counter()
+        self._plan_inlet.drain()
         self._verdict: Verdict = judge(self._world, self._plan, self._settings, {})
+        self._is_outdated = False
         message = self._verdict.message
         self._publish(message)
         self._diagnostics.record(started)
@@ -139,8 +144,7 @@ class CollisionCheckerNode:
         self._free_publisher.publish(Bool(data=message.free))
 
     def _retry(self) -> None:
-        if self._world.catch_up():
-            self._renew_verdict()
+        self._world.catch_up()
         if not any(source.is_waiting for source in self._world.sources):
             self._retry_timer.cancel()
 
@@ -158,10 +162,8 @@ class CollisionCheckerNode:
 
     def _on_check_path(self, request: Any, response: Any) -> Any:
         started, plan = time.perf_counter(), Plan.from_message(request.path)
-        verdict = judge(self._world, plan, self._settings, _overrides(request))
-        response.result = verdict.message
+        response.result = judge(self._world, plan, self._settings, _overrides(request)).message
         self._diagnostics.record(started)
-        warn_of_unset_yaws(self._world, verdict, plan)
         return response
 
     def _on_check_paths(self, request: Any, response: Any) -> Any:
@@ -187,6 +189,7 @@ class CollisionCheckerNode:
         except ValueError as error:
             return SetParametersResult(successful=False, reason=str(error))
         self._settings = settings
+        self._on_change()
         return SetParametersResult(successful=True)
 
 

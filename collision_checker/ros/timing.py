@@ -5,12 +5,17 @@ import math
 import numpy as np
 
 from ..core.geometry import Array
-from .clock import SECOND
+from ..msg import PathResult
+from .clock import FARTHEST_SCHEDULE, SECOND
+from .refusal import Refusal
 from .route import Route
 from .settings import Settings
 
 _FASTEST = 100.0
 """m/s and rad/s. Stamps that need more tell when the planner made the poses, not when to be there."""
+
+_LONGEST_STEP = 1e6
+"""Seconds, between two poses of a batch."""
 
 
 def nominal_times(poses: Array, settings: Settings) -> Array:
@@ -21,9 +26,14 @@ def nominal_times(poses: Array, settings: Settings) -> Array:
 
 
 def nominal_times_of_batch(poses: Array, offsets: Array, settings: Settings) -> Array:
-    # Path by path, or one with a wild pose would spoil the sums of all that follow.
-    paths = np.split(poses, offsets[1:-1])
-    return np.concatenate([nominal_times(path, settings) for path in paths])
+    """The same for many paths, each from 0."""
+    durations = np.zeros(len(poses) + 1)
+    durations[1:-1] = _durations(poses, settings.nominal_speed, settings.nominal_turn_rate)
+    durations[offsets] = 0.0
+    # One wild pose must not spoil the sums of all the paths that follow.
+    is_wild = ~(durations <= _LONGEST_STEP)
+    sums = np.cumsum(np.where(is_wild, 0.0, durations))
+    return np.where(is_wild, np.nan, sums)[:-1] - np.repeat(sums[offsets[:-1]], np.diff(offsets))
 
 
 def stamped_times(poses: Array, stamps: Array, now: int) -> Array | None:
@@ -32,6 +42,10 @@ def stamped_times(poses: Array, stamps: Array, now: int) -> Array | None:
         return None
     times = (stamps - (now if stamps[0] else 0)) / SECOND
     is_drive = times[-1] > 0 and (np.diff(times) >= _durations(poses, _FASTEST, _FASTEST)).all()
+    if is_drive and times[0] * SECOND > FARTHEST_SCHEDULE:
+        raise Refusal(
+            PathResult.REASON_CLOCK, f"the path starts {times[0]:.0f} s from now: check use_sim_time"
+        )
     return times if is_drive else None
 
 

@@ -3,10 +3,12 @@
 import bisect
 import functools
 import itertools
+import math
 import operator
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 from rclpy.node import Node
 
 from ..checker import Checker
@@ -82,13 +84,15 @@ class World:
         self._footprint = FootprintSource(settings, context) if settings.footprint_topic else None
         self.sources: list[Source] = [*self._obstacles, *filter(None, [self._footprint])]
 
-    def catch_up(self) -> bool:
-        """Take in all that has arrived or can now be placed. Returns whether there was any."""
+    def catch_up(self) -> None:
+        """Take in all that has arrived or can now be placed."""
+        self.clock.now()  # so that a rewind does not drop what comes next
         if self._tf2:
             self._tf2.drain()
-        arrived = [inlet.drain() for source in self.sources for inlet in source.inlets]
-        now = self.clock.now()
-        return any(arrived + [source.catch_up(now) for source in self.sources])
+        for source in self.sources:
+            for inlet in source.inlets:
+                inlet.drain()
+            source.catch_up(self.clock.now())
 
     def view(self, strictness: Strictness = _AS_SET) -> View:
         self.catch_up()
@@ -111,7 +115,7 @@ class World:
             names = ", ".join(f"'{source.name}'" for source in self._obstacles)
             refusals.append(Refusal(PathResult.REASON_NO_DATA, f"no data yet from any source: {names}"))
         scene = functools.reduce(operator.add, layers.values()) if layers else Scene([])
-        oldest = max((age for age in ages if age == age), default=float("nan"))
+        oldest = max(itertools.filterfalse(math.isnan, ages), default=math.nan)
         return View(now, layers, scene, oldest, refusals[0] if refusals else None)
 
     def footprint(self, settings: Settings, now: int) -> Shape:
@@ -123,15 +127,11 @@ class World:
 
     def robot_pose(self, settings: Settings, now: int) -> Array:
         transform = self.frames.transform(settings.robot_base_frame, LATEST, now)
-        if transform is None:
-            raise Refusal(
-                PathResult.REASON_NO_TRANSFORM, "from_robot needs a global_frame that is not the robot's"
-            )
-        return transform.pose
+        return transform.pose if transform else np.zeros(3)
 
-    def _on_rewind(self) -> None:
+    def _on_rewind(self, now: int) -> None:
         self.log.warn("rewind", "the clock went back: dropping obstacles and transforms", 1.0)
         if self._tf2:
             self._tf2.clear()
         for source in self.sources:
-            source.forget()
+            source.rewind(now)

@@ -47,6 +47,7 @@ class RunningNode:
     ):
         self.namespace = namespace or f"/test_{os.getpid()}_{next(_serials)}"
         self._folder, self._diagnostics, self._is_stopped = folder, None, False
+        self._is_slow = parameters.get("check_rate", 1) < 1
         self._publishers, self._clients, self._static = {}, {}, {}
         self.client = rclpy.create_node("tester", namespace=self.namespace, start_parameter_services=False)
         self._executor = SingleThreadedExecutor()
@@ -83,7 +84,7 @@ class RunningNode:
 
     def wait_until_ready(self):
         self.until(lambda: "Ready" in self.log, PATIENCE_TO_COMPILE)
-        self.until(lambda: self.results)
+        self.until(lambda: self.results or self._is_slow)
 
     def failure(self):
         """The log of a node that must refuse to start."""

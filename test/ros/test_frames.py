@@ -84,6 +84,14 @@ def test_a_missing_transform_is_unknown_at_once_and_until_it_comes(node):
     assert node.result(status=COLLISION).point.x == pytest.approx(3.5)
 
 
+def test_polygons_ahead_of_their_frames_first_transform_are_all_used(node):
+    for x in (3, 7):
+        node.publish("obstacle_polygon", polygon(box(x, 0), "sonar"))
+    assert node.check_path(AISLE).status == UNKNOWN
+    node.set_transform("map", "sonar", (0, 0, 0))
+    assert [node.check_path(way).point.x for way in (AISLE, AISLE[::-1])] == pytest.approx([2.5, 7.5])
+
+
 def test_a_polygon_that_cannot_be_placed_is_not_forgotten(node):
     node.publish("obstacle_polygon", polygon(box(0, 0), "nowhere"))
     node.publish("obstacle_polygon", polygon(box(0, 9)))

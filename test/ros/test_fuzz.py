@@ -113,7 +113,8 @@ def test_damaged_obstacles_are_never_free_unless_rclpy_reads_them_too(world_of, 
     plan, random = Plan.from_message(messages.path([(-1, 0, 0), (1, 0, 0)])), np.random.default_rng(5)
     statuses = set()
     for _ in range(ROUNDS):
-        world.sources[0].forget()
+        if kind == "polygon":
+            deliver(serialize_message(messages.polygon([])))
         data = damaged(message, random)
         deliver(data)
         result = judge(world, plan, settings, {}).message

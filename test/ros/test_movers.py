@@ -105,6 +105,16 @@ def test_stamps_from_zero_count_from_now_and_may_wait_in_place(node):
     assert (result.timing, result.clearance) == ("stamps", pytest.approx(0.25, abs=1e-3))
 
 
+def test_a_drive_stamped_by_another_clock_is_unknown(node):
+    assert "use_sim_time" in node.check_path(path(AISLE, stamps=[node.at(1e9), node.at(1e9 + 20)])).reason
+
+
+def test_data_that_never_expires_outlives_a_bags_loop_but_movers_of_another_clock_do_not(node):
+    node.plan(AISLE)
+    assert node.set_clock(node.start - 50).time == pytest.approx(9.25, abs=1e-3)
+    assert node.set_clock(1e9).reason_code == PathResult.REASON_CLOCK
+
+
 def test_a_batch_takes_times_or_the_nominal_speeds(node):
     timed = node.check_paths([AISLE, AISLE, AISLE], times=[0, 20, 0, 5, 5, 0], names=True)
     assert (timed.timing, timed.obstacle[0], timed.time[0]) == (

@@ -123,6 +123,18 @@ def test_a_flood_of_plans_drops_the_old_and_each_result_names_its_own(node):
     assert all(status == (COLLISION if stamp % 2 else FREE) for stamp, status in answers)
 
 
+def test_obstacles_that_a_service_call_takes_in_renew_the_verdict_at_once(start_node):
+    node = start_node(robot_radius=0.25, source_timeout=0, check_rate=0.001)
+    node.plan(AISLE)
+    publisher, service = node.publisher("obstacles", ObstacleArray), node.service("~/check_path", CheckPath)
+    slow = CheckPath.Request(path=path(AISLE * 1000))
+    for y, status in [(0, COLLISION), (3, FREE)] * 3:
+        answer = service.call_async(slow)
+        publisher.publish(obstacles(obstacle(box(5, y))))
+        node.result(status=status)
+        node.until(answer.done)
+
+
 def test_a_batch_sees_one_scene_while_obstacles_flicker(node):
     publisher = node.publisher("obstacles", ObstacleArray)
     sides = [obstacles(obstacle(box(5, y))) for y in (0, 3)]

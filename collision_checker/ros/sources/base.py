@@ -18,6 +18,9 @@ from ..log import Log
 from ..refusal import Refusal
 from ..settings import SourceSettings
 
+ANOTHER_CLOCK = 1e8
+"""Seconds. Data of this age has a simulation's stamp, and the node the real time."""
+
 _COARSEST_STEP = 1e-3
 """Metres between neighbouring float32 values, beyond which a source is warned of."""
 
@@ -104,20 +107,22 @@ class Source:
             raise self._refusal(PathResult.REASON_NO_DATA, f"no data yet on {self.inlets[0].topic}")
         age, timeout = self.age(now), self.settings.timeout
         if 0 < timeout < age:
-            hint = ": check use_sim_time" if age > 1e8 else ""
+            hint = ": check use_sim_time" if age > ANOTHER_CLOCK else ""
             reason = f"its data is stale: {age:.2f} s old, past its timeout of {timeout:g} s{hint}"
             raise self._refusal(PathResult.REASON_STALE_DATA, reason)
 
-    def forget(self) -> None:
-        """The clock has gone back, so what is held is from the future."""
-        if self.is_heard:
+    def rewind(self, now: int) -> None:
+        """The clock has gone back, so what is held is from the future. Only data that never expires stays."""
+        if not self.settings.timeout:
+            self._stamp = self._stamp and min(self._stamp, now)
+        elif self.is_heard:
             self._fault = Refusal(PathResult.REASON_NO_DATA, "no data since the clock went back")
-        self._waiting.clear()
-        self._stamp = self._hindrance = None
+            self._waiting.clear()
+            self._stamp = self._hindrance = None
 
-    def catch_up(self, now: int) -> bool:
-        """Use the waiting messages whose transforms have come. Returns whether any left the queue."""
-        count, frames = len(self._waiting), self._context.frames
+    def catch_up(self, now: int) -> None:
+        """Use the waiting messages whose transforms have come, in order."""
+        frames = self._context.frames
         self._hindrance = None
         while self._waiting:
             message, received = self._waiting[0]
@@ -128,17 +133,18 @@ class Source:
                 self._accept(message, transform, message.stamp or received)
                 self._stamp, self._fault = message.stamp or received, None
             except NoTransform as error:
-                if is_fresh and error.is_late and len(self._waiting) < DEEP:
+                may_wait = is_fresh and len(self._waiting) < DEEP
+                if may_wait and error.is_late:
                     break
-                if len(self._waiting) == 1:
-                    # It may be the only message there will ever be.
+                # The last message waits for ever, since there may be no other.
+                if len(self._waiting) == 1 or (may_wait and message.frame == self._waiting[-1].message.frame):
                     self._hindrance = error
                     break
                 self._reject(error, message)
             except Exception as error:
                 self._reject(self._as_fault(error), message)
             self._waiting.popleft()
-        return len(self._waiting) < count
+            self._context.on_change()
 
     def _listen(self, kind: Any, topic: str, read: Callable[[bytes], Any], **options: Any) -> None:
         """`read` decodes a message, or gives None for one that changes nothing."""
@@ -150,19 +156,21 @@ class Source:
                     _check_stamp(message.stamp, now)
                     self._waiting.append(_Arrival(message, now))
             except Exception as error:
-                # An older message that is still waiting must not pass for the good data that ends a fault.
-                while self._waiting:
-                    self._reject(self._as_fault(error), self._waiting.popleft().message)
-                self._reject(self._as_fault(error))
+                self._spoil(self._as_fault(error))
             self.catch_up(now)
+            self._context.on_change()
 
         options = {"qos": self.settings.qos, "on_overflow": self._on_overflow, **options}
-        self.inlets.append(
-            Inlet(self._context.node, kind, topic, receive, self._context.on_change, **options)
-        )
+        self.inlets.append(Inlet(self._context.node, kind, topic, receive, **options))
 
     def _on_overflow(self) -> None:
-        self._reject(Refusal(PathResult.REASON_BAD_DATA, "messages came too fast, and some may be lost"))
+        self._spoil(Refusal(PathResult.REASON_BAD_DATA, "messages came too fast, and some may be lost"))
+
+    def _spoil(self, fault: Refusal) -> None:
+        # An older message that is still waiting must not pass for the good data that ends a fault.
+        while self._waiting:
+            self._reject(fault, self._waiting.popleft().message)
+        self._reject(fault)
 
     def _as_fault(self, error: Exception) -> Refusal:
         if isinstance(error, Refusal):

@@ -36,6 +36,3 @@ class FileSource(Source):
 
     def age(self, now: int) -> float:
         return 0.0
-
-    def forget(self) -> None:
-        """A file holds at any time."""

@@ -60,9 +60,9 @@ class CostmapSource(Source):
                 raise self._refusal(PathResult.REASON_BAD_DATA, str(error)) from None
         return self._scenes[threshold, unknown]
 
-    def forget(self) -> None:
-        super().forget()
-        self._newest = None
+    def rewind(self, now: int) -> None:
+        super().rewind(now)
+        self._newest = None if self.settings.timeout else self._newest and self._newest._replace(stamp=0)
         self._recent_updates.clear()
 
     def _on_overflow(self) -> None:
@@ -120,13 +120,6 @@ class MapSource(CostmapSource):
 
     def age(self, now: int) -> float:
         return super().age(now) if self.settings.timeout or self._stamp is None else 0.0
-
-    def forget(self) -> None:
-        """It would not be sent again."""
-        self._recent_updates.clear()
-        if self._newest is not None:
-            self._newest = self._newest._replace(stamp=0)
-            self._stamp = self._context.clock.now()
 
     def _read_grid(self, data: bytes) -> Any:
         return _unplaced(super()._read_grid(data))

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.geometry import Array
 from ...movers import Mover, drifting, moving
-from ...msg import ObstacleArray
+from ...msg import ObstacleArray, PathResult
 from ...outlines import Outlines
 from ...scene import Scene, advanced
 from ...shapes import Shape, polygon, polyline
@@ -12,7 +12,7 @@ from ..cdr.decoding import Obstacles, decode_converter_obstacles, decode_obstacl
 from ..cdr.kernels import ANGULAR, GROWTH, LINEAR, POLYLINE, Found
 from ..frames import Transform
 from ..settings import SourceSettings
-from .base import Context, Source, Strictness
+from .base import ANOTHER_CLOCK, Context, Source, Strictness
 
 
 class ObstacleArraySource(Source):
@@ -23,7 +23,13 @@ class ObstacleArraySource(Source):
         self._listen(ObstacleArray, self.settings.topic, decode_obstacles)
 
     def scene(self, now: int, strictness: Strictness) -> Scene:
-        return self._still + advanced(self._moving, self.age(now)) if self._moving else self._still
+        if not self._moving:
+            return self._still
+        if self.age(now) > ANOTHER_CLOCK:
+            raise self._refusal(
+                PathResult.REASON_CLOCK, "its moving obstacles are years old: check use_sim_time"
+            )
+        return self._still + advanced(self._moving, self.age(now))
 
     def _accept(self, message: Obstacles, transform: Transform | None, stamp: int) -> None:
         found, ids, broadphase = message.found, message.ids, self._context.broadphase

@@ -66,9 +66,13 @@ class PolygonSource(Source):
             )
         return self._scene
 
-    def forget(self) -> None:
-        super().forget()
-        self._clear()
+    def rewind(self, now: int) -> None:
+        super().rewind(now)
+        if self.settings.timeout:
+            self._clear()
+        until = self._expiry(now)
+        self._held = {key: held._replace(until=until) for key, held in self._held.items()}
+        self._lost = {key: lost._replace(until=until) for key, lost in self._lost.items()}
 
     def _accept(self, message: Polygon, transform: Transform | None, stamp: int) -> None:
         if len(message.points) == 0 and message.id is None:
