@@ -21,6 +21,12 @@ def first_true(flags: NDArray) -> NDArray:
     return np.where(flags.any(axis=1), flags.argmax(axis=1), np.inf)
 
 
+def require_same_clearance(ours: ArrayLike, at_poses: NDArray, who: str) -> None:
+    """Between poses some 5 cm apart, a corner can come a little closer than at them."""
+    excess = at_poses - np.maximum(ours, 0)
+    require((excess > -2e-4) & (excess < 0.035), who, "clearances")
+
+
 def require_same_contacts(checker: cc.Checker, paths: NDArray, segments: Mapping[str, NDArray]) -> None:
     """Each one's first blocked segment (-1 if none) must be neither clear nor after a clear overlap."""
     depths = -checker.clearance(paths.reshape(-1, 3)).reshape(paths.shape[:2])

@@ -41,14 +41,12 @@ def draw_chart(rows: Sequence[Row], file: Path) -> None:
     colours = ["#5fa8d3" if row.met else "#e07a5f" for row in rows]
     axes.barh(places, [ratio - 1 for ratio in ratios], 0.6, left=1, color=colours)
     axes.plot(targets, places, "|", color="black", markersize=17, markeredgewidth=1.5, label="target")
-    for place, ratio, target in zip(places, ratios, targets):
-        axes.text(max(ratio, target) * 1.06, place, f"{_figure(ratio)}x", va="center")
+    axes.secondary_yaxis("right").set_yticks(places, [f"{_figure(ratio)}x" for ratio in ratios])
     axes.set_yticks(places, [f"{row.work}\nagainst {row.peer}" for row in rows], fontsize=8.5)
-    axes.set(xscale="log", xlim=(min(*ratios, 1) * 0.9, max(*ratios, *targets) * 1.7), xlabel="times as fast")
+    axes.set(xscale="log", xlim=(min(*ratios, 1) * 0.9, max(*ratios, *targets) * 1.1), xlabel="times as fast")
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", frameon=False)
+    figure.legend(loc="lower left", frameon=False)
     figure.savefig(file, dpi=130)
 
 

@@ -11,7 +11,7 @@ from scipy import ndimage, sparse
 import collision_checker as cc
 from collision_checker.scene import layers_of
 
-from ..agreement import require_same_contacts
+from ..agreement import require_same_clearance, require_same_contacts
 from ..measuring import US, race
 from ..peers.shapely import Shapely
 from ..rows import Row
@@ -85,11 +85,15 @@ def _compare(work: str, checker: cc.Checker, shapely: Shapely, path: NDArray) ->
     )
     verdict = result.answers[US].status.name
     yield from result.rows(f"{work} of {len(path):,} poses ({verdict})", "µs")
-    measuring = {
-        US: partial(checker.check_path, path, clearance=True),
-        "Shapely, at the poses only": partial(shapely.clearance_at_poses, path[None]),
-    }
-    yield from race(measuring).rows("the same with clearance", "µs")
+    measured = race(
+        {
+            US: lambda: checker.check_path(path, clearance=True).clearance,
+            "Shapely, at the poses only": partial(shapely.clearance_at_poses, path[None]),
+        }
+    )
+    ours, theirs = measured.answers.values()
+    require_same_clearance(ours, theirs, Shapely.name)
+    yield from measured.rows("the same with clearance", "µs")
     # Any two checkers agree on a free path, so it is also made to drift into the walls.
     strays = (
         path + np.linspace(0, 1, len(path))[:, None] * np.array([(0, 0, 0), (1, 0, 0), (0, -1, 0)])[:, None]

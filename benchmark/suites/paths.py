@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ..agreement import require, require_same_contacts
+from ..agreement import require, require_same_clearance, require_same_contacts
 from ..arena import Arena, arena, checker_for
 from ..measuring import US, race
 from ..peers.box2d import Box2D
@@ -42,9 +42,7 @@ def _clearance(world: Arena) -> Iterator[Row]:
     ours = {US: lambda: world.checker.check_paths(arcs, clearance=True).clearance}
     result = race(ours | {peer.name: partial(peer.clearance_at_poses, arcs) for peer in peers})
     for peer in peers:
-        excess = result.answers[peer.name] - np.maximum(result.answers[US], 0)
-        # Between poses 5 cm apart a corner can come this much closer than at them.
-        require((excess > -2e-4) & (excess < 0.035), peer.name, "clearances")
+        require_same_clearance(result.answers[US], result.answers[peer.name], peer.name)
     note = "the peers measure at the poses only."
     yield from result.rows(
         "the arcs with continuous clearance, each", "µs", len(arcs), {Box2D.name: 1}, note=note
