@@ -135,7 +135,9 @@ def test_an_unknown_verdict_is_grey_and_says_why(scene, poses):
     message = PathResult(reason="source 'Förderband\0' has gone silent " + "x" * 10_000)
     seen = drawn(Verdict(message, scene, ROBOT, None if poses is None else np.array(poses, float)))
     assert all(colour_of(marker) == GREY for marker in seen.get("path", []))
-    assert seen["verdict"][0].text.startswith("UNKNOWN: source 'F?rderband?' has gone silent")
+    assert (
+        seen["verdict"][0].text.replace("\n", " ").startswith("UNKNOWN: source 'F?rderband?' has gone silent")
+    )
     assert len(seen["verdict"][0].text) < 250
     assert ("obstacles" in seen) == bool(scene is not None and len(scene))
 
