@@ -15,11 +15,11 @@ from .core.queries.encounters import CONTACT, Search
 from .core.queries.state import JOB, make_scratch
 from .core.tracks import sweep_boxes
 from .layers import MovingLayer
-from .limits import MAX_OBSTACLES, budget_for, check_count
+from .limits import MAX_OBSTACLES, budget_for
 from .movers import Mover, moving_layer
 from .overlaps import SweepAndPrune
 from .results import explain
-from .validation import as_amount
+from .validation import as_amount, as_list
 
 _TOLERANCE = 1e-4
 """Metres, as a Checker's by default."""
@@ -47,8 +47,7 @@ def find_conflicts(movers: Iterable[Mover], horizon: float | None = None, margin
 
     The search starts with the earliest track. A drifter's starts at time 0.
     """
-    fleet, margin = list(movers), as_amount(margin, "margin")
-    check_count(len(fleet), MAX_OBSTACLES, "movers")
+    fleet, margin = as_list(movers, "movers", MAX_OBSTACLES), as_amount(margin, "margin")
     for index, mover in enumerate(fleet):
         if not isinstance(mover, Mover):
             raise ValueError(f"movers[{index}] does not move: make it with moving() or drifting()")

@@ -34,7 +34,8 @@ class PathCheck:
     ) -> None:
         self._stack, self._body, self._offsets = stack, body, batch.offsets
         self._sampled, self._clearance, self._threads = step is not None, clearance, threads
-        self._query = Query(as_records(batch.poses, POSE), batch.times, margin, tolerance, step or np.inf)
+        poses, credit = as_records(batch.poses, POSE), np.zeros(1, np.int64)
+        self._query = Query(poses, batch.times, margin, tolerance, step or np.inf, credit)
         self._moving: list[Layer] = []
         self._room = (len(body.geometry.pieces), 0)
         if stack.moving and len(batch.poses):
@@ -46,12 +47,15 @@ class PathCheck:
         Half the budget is shared equally among all paths, and half among those that needed more.
         """
         firsts, ends = self._offsets[:-1], self._offsets[1:]
+        self._query.credit[0] = budget
         if len(firsts) <= 1:
             return self._answer(firsts, ends, budget)[0]
         jobs, exhausted = self._answer(firsts, ends, budget // 2 // len(firsts))
-        if 0 < exhausted < len(firsts):
+        if 0 < exhausted < len(firsts) and self._query.credit[0] >= 0:
             again = np.flatnonzero((jobs["status"] == UNKNOWN) & (jobs["reason"] == BUDGET))
             jobs[again] = self._answer(firsts[again], ends[again], budget // 2 // exhausted)[0]
+        if self._query.credit[0] < 0:
+            conclude(self._query, self._clearance, jobs)  # whichever blocks had finished by then
         return jobs
 
     def _index_movers(self, times: Array) -> None:

@@ -1,6 +1,5 @@
 """Paths in any of the forms that callers use, as one flat batch."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from .core.geometry import Array
 from .limits import MAX_BATCH_PATHS, MAX_BATCH_POSES, check_count
-from .validation import as_numbers, as_offsets, as_table, for_kernels
+from .validation import as_list, as_numbers, as_offsets, as_table, for_kernels
 
 _UNTIMED = np.empty(0)
 
@@ -65,13 +64,10 @@ def _flat(table: Array, offsets: Array, times: ArrayLike | None) -> Batch:
 
 
 def _listed(paths: Any, times: Any) -> Batch:
-    if not isinstance(paths, Sequence | np.ndarray):
-        raise ValueError(f"paths must be an array or a list of paths, not a {type(paths).__name__}")
-    check_count(len(paths), MAX_BATCH_PATHS, "paths")
+    paths = as_list(paths, "paths", MAX_BATCH_PATHS)
     if times is not None:
-        if not isinstance(times, Sequence | np.ndarray):
-            raise ValueError(f"times must be an array or a list, not a {type(times).__name__}")
-        times = [times] * len(paths) if len(times) and np.isscalar(times[0]) else times
+        times = as_list(times, "times", MAX_BATCH_POSES)
+        times = [np.array(times)] * len(paths) if len(times) and np.isscalar(times[0]) else times
         if len(times) != len(paths):
             raise ValueError(f"there are {len(times)} lists of times for {len(paths)} paths")
 

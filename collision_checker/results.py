@@ -1,6 +1,7 @@
 """What a path check found."""
 
 import functools
+import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -84,7 +85,7 @@ class PathResults:
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, index: int) -> PathResult:
-        number = range(len(self))[index]
+        number = range(len(self))[operator.index(index)]
         job = dict(zip(self._jobs.dtype.names or (), self._jobs.item(number)))
         code, obstacle = Reason(job["reason"]), self._id_of(job["obstacle"])
         tangent = self._tangent if isinstance(self._tangent, bool) else self._tangent[number]

@@ -1,7 +1,7 @@
 """The obstacles that a robot must keep clear of."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -16,7 +16,7 @@ from .outlines import Outlines, validated
 from .rays import RayHits, cast_rays
 from .shapes import ShapeLike, as_shape, outlines_of
 from .stack import Group, Stack
-from .validation import as_numbers, as_offsets, as_table, check_choice
+from .validation import as_list, as_numbers, as_offsets, as_table, check_choice
 
 
 class Scene:
@@ -32,11 +32,7 @@ class Scene:
         broadphase: str = "auto",
     ) -> None:
         check_choice(broadphase, METHODS, "broadphase")
-        if not isinstance(obstacles, Iterable):
-            raise ValueError(f"obstacles must be a list of shapes, not a {type(obstacles).__name__}")
-        if isinstance(obstacles, Sized):
-            check_count(len(obstacles), MAX_OBSTACLES, "obstacles")
-        items = list(obstacles)
+        items = as_list(obstacles, "obstacles", MAX_OBSTACLES)
         names = _as_ids(ids, len(items))
         still = [index for index, item in enumerate(items) if not isinstance(item, Mover)]
         moves = [index for index, item in enumerate(items) if isinstance(item, Mover)]
@@ -122,7 +118,7 @@ class Scene:
 
 
 def _as_ids(ids: Iterable[Any] | None, count: int) -> tuple[Any, ...] | None:
-    names = None if ids is None else tuple(ids)
+    names = None if ids is None else tuple(as_list(ids, "ids", MAX_OBSTACLES))
     if names is not None and len(names) != count:
         raise ValueError(f"there are {len(names)} ids for {count} obstacles")
     return names

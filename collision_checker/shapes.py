@@ -15,7 +15,7 @@ from .layers import StillLayer
 from .limits import MAX_BATCH_POSES, MAX_VERTICES, check_count
 from .outlines import HOLE, POLYGON, POLYLINE, Outlines, cut
 from .pose_checks import collisions
-from .validation import as_amount, as_numbers, as_table, as_vector, check_range
+from .validation import as_amount, as_list, as_numbers, as_table, as_vector, check_range
 
 ShapeLike: TypeAlias = Any
 """A Shape, an (N, 2) array of a polygon's points, or anything with `__geo_interface__`."""
@@ -95,9 +95,8 @@ class Shape:
 
 def polygon(points: ArrayLike, holes: Iterable[ArrayLike] = (), radius: float = 0.0) -> Shape:
     """A filled ring of either winding, open or closed, less its holes and then grown by `radius`."""
-    if not isinstance(holes, Iterable):
-        raise ValueError(f"holes must be a list of rings, not {holes!r}")
-    rings = tuple(_as_points(hole, f"holes[{index}]") for index, hole in enumerate(holes))
+    listed = as_list(holes, "holes", MAX_VERTICES)
+    rings = tuple(_as_points(hole, f"holes[{index}]") for index, hole in enumerate(listed))
     return Shape([Part(_as_points(points, "points"), rings, as_amount(radius, "radius"), True)])
 
 

@@ -1,6 +1,6 @@
 """Turn what callers pass into what kernels can trust."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sized
 from typing import Any
 
 import numpy as np
@@ -92,6 +92,15 @@ def as_offsets(values: ArrayLike, total: int, items: str, limit: int) -> Array:
     if len(falls):
         raise ValueError(f"offsets must not decrease, but offsets[{falls[0] + 1}] does")
     return array.astype(np.int64)
+
+
+def as_list(values: Any, name: str, limit: int) -> list[Any]:
+    """Arrays give plain Python values, which read better in a reason."""
+    if not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
+        raise ValueError(f"{name} must be a list, not a {type(values).__name__}")
+    if isinstance(values, Sized):
+        check_count(len(values), limit, name)
+    return values.tolist() if isinstance(values, np.ndarray) and values.ndim == 1 else list(values)
 
 
 def check_choice(value: Any, choices: Collection[str], name: str) -> None:

@@ -10,7 +10,7 @@ from collision_checker.core.pieces import convex_of
 
 from .probes import convex_ring, geometry_of, probe
 
-turns_round = probe(lambda geometry, x, y: winding(geometry, 0, Point(x, y)))
+turns_round = probe(lambda geometry, x, y: winding(geometry, 0, Point(x, y))[0])
 
 
 @probe

@@ -42,7 +42,7 @@ class Index(NamedTuple):
 
 class Gathered(NamedTuple):
     found: int
-    scanned: int
+    work: int
 
 
 PAIR_SHIFT = 32

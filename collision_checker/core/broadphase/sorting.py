@@ -70,9 +70,9 @@ def repair_order(sorted_keys: Array, order: Array) -> bool:
 
 
 @helper
-def sort_items(items: Array) -> None:
-    """Shell sort, for the short lists that a look-up finds."""
-    gap = 1
+def sort_items(items: Array) -> int:
+    """Shell sort, for the short lists that a look-up finds. Returns its work."""
+    gap, work = 1, 0
     while gap < len(items) // 3:
         gap = 3 * gap + 1
     while gap > 0:
@@ -82,4 +82,5 @@ def sort_items(items: Array) -> None:
                 items[slot] = items[slot - gap]
                 slot -= gap
             items[slot] = item
-        gap //= 3
+        gap, work = gap // 3, work + 4 * (len(items) - gap)
+    return max(work, 0)

@@ -154,7 +154,7 @@ def _scan(index: Index, first: int, end: int, row: int, box: Box, found: Array, 
             count += meeting >> member & 1
         group += _GROUP
         if group >= end:
-            return Gathered(count, so_far.scanned + 1 + int(end - first))
+            return Gathered(count, so_far.work + 1 + int(end - first))
 
 
 @inline

@@ -1,10 +1,17 @@
 """Whether a point is inside: the side test for convex pieces, ray casting for other rings."""
 
+from typing import NamedTuple
+
 from ..geometry import Array, Point, cross, minus
 from ..jit import helper, inline
 from ..pieces import CUTOUT, FILL, Geometry
 
 NOWHERE = -1
+
+
+class Holder(NamedTuple):
+    piece: int  # or NOWHERE
+    work: int
 
 
 @inline
@@ -16,14 +23,14 @@ def in_convex(points: Array, point: Point) -> bool:
 
 
 @inline
-def winding(geometry: Geometry, ring: int, point: Point) -> int:
-    """How often a ring goes round a point, from the edges that a ray along +x crosses.
+def winding(geometry: Geometry, ring: int, point: Point) -> tuple[int, int]:
+    """How often a ring goes round a point, from the edges that a ray along +x crosses; and the work.
 
     Edge number n knows the y range of the next `n & -n` edges, so most are skipped in long runs.
     """
-    turns, number = 0, 1
+    turns, number, work = 0, 1, 0
     while number < geometry.pieces[ring].count:
-        edge = geometry.pieces[ring + number]
+        edge, work = geometry.pieces[ring + number], work + 1
         if not edge.run_low <= point.y < edge.run_high:
             number += number & -number
             continue
@@ -31,21 +38,23 @@ def winding(geometry: Geometry, ring: int, point: Point) -> int:
         side = cross(minus(end, start), minus(point, start))
         turns += int(start.y <= point.y < end.y and side > 0) - int(end.y <= point.y < start.y and side < 0)
         number += 1
-    return turns
+    return turns, work
 
 
 @helper
-def fill_holding(geometry: Geometry, items: Array, point: Point) -> int:
-    """The first FILL among the items that holds a point outside its holes, or NOWHERE.
+def fill_holding(geometry: Geometry, items: Array, point: Point) -> Holder:
+    """The first FILL among the items that holds a point outside its holes.
 
     The items are in order, so each polygon's holes come straight after it.
     """
-    holder = NOWHERE
+    holder, work = NOWHERE, len(items)
     for item in items:
         kind = geometry.pieces[item].kind
         if kind == FILL and holder != NOWHERE:
             break
-        may_change = kind == (FILL if holder == NOWHERE else CUTOUT)
-        if may_change and winding(geometry, item, point) != 0:
-            holder = item if kind == FILL else NOWHERE
-    return holder
+        if kind == (FILL if holder == NOWHERE else CUTOUT):
+            turns, edges = winding(geometry, item, point)
+            work += edges
+            if turns != 0:
+                holder = item if kind == FILL else NOWHERE
+    return Holder(holder, work)

@@ -128,6 +128,8 @@ def conclude(query: Query, with_clearance: bool, jobs: Array) -> int:
     """Turn jobs into results. Returns how many ran out of work."""
     exhausted = 0
     for job in jobs:
+        if query.credit[0] < 0 and job.status != UNKNOWN:
+            give_up(job, BUDGET)
         if job.status == UNKNOWN:
             _forget_spot(job)
             job.proved, job.clearance = False, math.nan

@@ -74,7 +74,7 @@ def _measure(a: Convex, b: Convex, now: Moment, guess: Point, job: Record) -> Se
     at = placement(now.x, now.y, now.yaw)
     frame = placement(0.0, 0.0, 0.0) if now.other_yaw == 0 else placement(0.0, 0.0, now.other_yaw)
     slab = separate(a, seen_from(frame, at), b, unrotated(guess, frame), math.inf)
-    job.work -= 24 + len(a.points) + len(b.points)
+    job.work -= 32 + 2 * (len(a.points) + len(b.points))
     if job.work < 0 or math.isnan(slab.gap):
         give_up(job, BUDGET if job.work < 0 else SOLVER)
     return Separation(slab.gap - now.swell, rotated(slab.normal, frame))

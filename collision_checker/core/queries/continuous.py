@@ -13,7 +13,19 @@ from .advancement import NEVER
 from .chords import chord_of, chord_through, forget_chords, knots_near
 from .encounters import CONTACT, Circle, Search, meet_piece, range_of_interest
 from .passing import meet_mover
-from .state import CHORD_MEMOS, WINDOW, Body, Layer, Query, Scratch, give_up, locate, moves, note_contact
+from .state import (
+    CHORD_MEMOS,
+    WINDOW,
+    Body,
+    Layer,
+    Query,
+    Scratch,
+    give_up,
+    locate,
+    moves,
+    note_contact,
+    settle,
+)
 from .windows import Legs, Window, before_first_window, load_knots, next_window, set_times, spot_at
 
 
@@ -22,12 +34,15 @@ def sweep_paths(query: Query, body: Body, layer: Layer, goal: int, scratch: Scra
     search = Search(goal, query.margin, query.tolerance)
     forget_chords(scratch.chords)
     for job in jobs:
+        if query.credit[0] < 0:
+            return
         side = 1
         while job.status == FREE or (job.status == COLLISION and goal == CONTACT):
             _follow(query, body, layer, search, side, scratch, job)
             if side < 0 or not job.half_turn:
                 break
             side = -1
+        settle(query, job)
 
 
 @inline
@@ -40,10 +55,10 @@ def _follow(
         window = next_window(query, job, window, layer.broadphase, radius, scratch.found)
         if job.work < 0:
             give_up(job, BUDGET)
-        if window.found == 0:
+        if window.found == 0 or job.status == UNKNOWN:
             continue
         legs, items = load_knots(query, job, window, side, scratch.knots), scratch.found[: window.found]
-        sort_items(items)  # so that the answer does not depend on the broadphase
+        job.work -= sort_items(items)  # so that the answer does not depend on the broadphase
         if moves(layer):
             set_times(query, job, window, layer.clock, legs.knots)
             station = _meet_movers(body, layer, window, legs.knots, search, scratch, job)

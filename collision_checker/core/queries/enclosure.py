@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..broadphase.entries import Gathered
 from ..broadphase.index import gather
 from ..broadphase.sorting import sort_items
 from ..codes import NONE, OBSTACLE
@@ -36,6 +37,7 @@ class Enclosure(NamedTuple):
     owner: Integer
     reason: Integer
     inner: float  # radius of that part
+    work: int
 
 
 @helper
@@ -43,37 +45,43 @@ def enclosure_among(
     body: Geometry, at: Placement, geometry: Geometry, items: Array, counting: Array
 ) -> Enclosure:
     """One point settles it for each run of pieces, as long as no outlines cross. Items are in order."""
+    work = 0
     for own in body.pieces:
         if own.leads:
             holder = fill_holding(geometry, items, placed(own, at))
-            if holder != NOWHERE:
-                return Enclosure(np.int64(geometry.pieces[holder].owner), OBSTACLE, own.inner)
+            work += holder.work
+            if holder.piece != NOWHERE:
+                return Enclosure(np.int64(geometry.pieces[holder.piece].owner), OBSTACLE, own.inner, work)
     for item in items if len(body.pieces) > 1 else items[:0]:
         piece = geometry.pieces[item]
-        if piece.leads and fill_holding(body, counting[: len(body.pieces)], unplaced(piece, at)) != NOWHERE:
-            return Enclosure(np.int64(piece.owner), np.int64(piece.reason), piece.inner)
-    return Enclosure(NOWHERE, NONE, 0.0)
+        if piece.leads:
+            holder = fill_holding(body, counting[: len(body.pieces)], unplaced(piece, at))
+            if holder.piece != NOWHERE:
+                return Enclosure(np.int64(piece.owner), np.int64(piece.reason), piece.inner, work)
+    return Enclosure(NOWHERE, NONE, 0.0, work)
 
 
 @inline
-def gather_beneath(body: Body, at: Placement, layer: Layer, scratch: Scratch) -> int:
-    """Find the items within the body's reach, in order. Returns their number."""
-    found = gather(layer.broadphase, box_around(at, body.reach), scratch.found).found
-    sort_items(scratch.found[:found])
-    return found
+def gather_beneath(body: Body, at: Placement, layer: Layer, scratch: Scratch) -> Gathered:
+    """Find, in order, the items that could hold the body or lie within it.
+
+    The work covers comparing each with all of the body's pieces.
+    """
+    if not (body.hollow or (layer.hollow and layer.grid.cells.size == 0)):
+        return Gathered(0, 0)
+    found, work = gather(layer.broadphase, box_around(at, body.reach), scratch.found)
+    return Gathered(found, work + sort_items(scratch.found[:found]) + found * len(body.geometry.pieces))
 
 
 @inline
-def enclosure_in_layer(body: Body, at: Placement, layer: Layer, scratch: Scratch) -> Enclosure:
-    is_grid = layer.grid.cells.size > 0
-    for own in body.geometry.pieces if is_grid else body.geometry.pieces[:0]:
+def enclosure_in_layer(body: Body, at: Placement, layer: Layer, beneath: Array, counting: Array) -> Enclosure:
+    for own in body.geometry.pieces if layer.grid.cells.size else body.geometry.pieces[:0]:
         reason = reason_at(layer.grid, placed(own, at)) if own.leads else NONE
         if reason != NONE:
-            return Enclosure(0, reason, own.inner)
-    if not (body.hollow or (layer.hollow and not is_grid)):
-        return Enclosure(NOWHERE, NONE, 0.0)
-    items = scratch.found[: gather_beneath(body, at, layer, scratch)]
-    return enclosure_among(body.geometry, at, layer.geometry, items, scratch.counting)
+            return Enclosure(0, reason, own.inner, 0)
+    if len(beneath) == 0:
+        return Enclosure(NOWHERE, NONE, 0.0, 0)
+    return enclosure_among(body.geometry, at, layer.geometry, beneath, counting)
 
 
 @helper
@@ -90,11 +98,13 @@ def shares_area(
             continue
         for side in (inset / length(half), -inset / length(half)):
             middle = Point(own.x - half.y * side, own.y + half.x * side)
-            if fill_holding(body, counting[: len(body.pieces)], middle) == NOWHERE:
+            if fill_holding(body, counting[: len(body.pieces)], middle).piece == NOWHERE:
                 continue
             trimmed = scaled(half, 1 - _TRIM * abs(side))
             start, end = placed(minus(middle, trimmed), at), placed(minus(middle, scaled(trimmed, -1.0)), at)
-            if fill_holding(geometry, items, start) != NOWHERE or _crosses_any(start, end, geometry, items):
+            if fill_holding(geometry, items, start).piece != NOWHERE or _crosses_any(
+                start, end, geometry, items
+            ):
                 return True
     return False
 

@@ -31,7 +31,7 @@ from .state import Body, Layer, Scratch, Spot, moves
 
 @inline
 def _contenders(body: Body, at: Placement, pieces: Array, items: Array, owner: Integer) -> int:
-    """Keep only the items that circles cannot rule out, the likeliest first, in an order of their own."""
+    """Keep only the items that circles cannot rule out, the likeliest first."""
     own = body.geometry.pieces[-1]
     centre, most, likeliest = placed(own, at), math.inf, NOWHERE
     for item in items:
@@ -44,7 +44,6 @@ def _contenders(body: Body, at: Placement, pieces: Array, items: Array, owner: I
     for item in items:
         piece, items[kept] = pieces[item], item
         kept += int(item != likeliest and length(minus(piece, at)) - body.reach - piece.outer <= most + spare)
-    sort_items(items[:kept])
     if likeliest == NOWHERE:
         return 0
     items[kept], items[0] = items[0], likeliest
@@ -54,22 +53,24 @@ def _contenders(body: Body, at: Placement, pieces: Array, items: Array, owner: I
 @inline
 def nearest_standing(body: Body, at: Placement, layer: Layer, look: Look, scratch: Scratch) -> Nearest:
     """Look ever farther, until the nearest found is within the range searched."""
-    work = len(body.geometry.pieces) * gather_beneath(body, at, layer, scratch) if body.hollow else 0
+    found, work = gather_beneath(body, at, layer, scratch)
     if work > look.budget:
         return nothing(math.nan, work)
-    inside, radius = enclosure_in_layer(body, at, layer, scratch), min(look.limit, body.reach + 0.5)
+    inside = enclosure_in_layer(body, at, layer, scratch.found[:found], scratch.counting)
+    radius, work = min(look.limit, body.reach + 0.5), work + inside.work
     limit = look.limit if inside.owner == NOWHERE else math.inf
     while True:
         found, scanned = gather(layer.broadphase, box_around(at, body.reach + radius), scratch.found)
         count = _contenders(body, at, layer.geometry.pieces, scratch.found[:found], inside.owner)
+        work += 4 + 2 * scanned + sort_items(scratch.found[1:count])
         look_on = Look(limit, look.witnessed, look.budget - work)
         best = nearest_among(body.geometry, at, layer.geometry, scratch.found[:count], inside, look_on)
-        work += 4 + 2 * scanned + best.work
+        work += best.work
         needed = best.gap if inside.owner == NOWHERE else -best.gap
         if not needed > radius or found == layer.broadphase.size:
             break
         radius = min(needed, 1.5 * radius + 0.5)
-    count = gather_beneath(body, at, layer, scratch) if body.hollow and best.owner != NOWHERE else 0
+    count = gather_beneath(body, at, layer, scratch).found if body.hollow and best.owner != NOWHERE else 0
     best = with_work(best, work)
     return (
         signed(best, body, at, layer.geometry, scratch.found[:count], look, scratch.counting)
@@ -83,7 +84,7 @@ def _nearest_moving(
     body: Body, at: Placement, time: float, layer: Layer, look: Look, scratch: Scratch
 ) -> Nearest:
     found, work = gather(layer.broadphase, box_around(at, body.reach + look.limit), scratch.found)
-    sort_items(scratch.found[:found])
+    work += sort_items(scratch.found[:found])
     best = nothing(look.limit, 0)
     for item in scratch.found[:found]:
         mover = layer.tracks.movers[item]

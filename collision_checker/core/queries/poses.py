@@ -9,7 +9,7 @@ from ..narrowphase.containment import NOWHERE, in_convex
 from ..narrowphase.gjk import direction_to, separate
 from ..pieces import convex_of, is_outline
 from ..tolerances import MAX_COORDINATE, rounding_for
-from .enclosure import enclosure_in_layer
+from .enclosure import enclosure_in_layer, gather_beneath
 from .gaps import Look
 from .nearest import nearest_standing
 from .state import SHORTLIST, Body, Layer, Scratch
@@ -37,7 +37,8 @@ def mark_collisions(
         pose = poses[index]
         if not hits[index] and _usable(pose):
             at = placement(pose.x, pose.y, pose.yaw)
-            hits[index] = enclosure_in_layer(body, at, layer, scratch).owner != NOWHERE
+            beneath = scratch.found[: gather_beneath(body, at, layer, scratch).found]
+            hits[index] = enclosure_in_layer(body, at, layer, beneath, scratch.counting).owner != NOWHERE
 
     touching = margin + rounding_for(layer.extent + body.reach + margin, body.reach)
     items, finders, index = scratch.found, scratch.finders, 0

@@ -8,7 +8,7 @@ from ..jit import helper, inline, kernel
 from ..narrowphase.containment import NOWHERE
 from .gaps import Look, Nearest
 from .nearest import describe, nearest
-from .state import Body, Layer, Query, Scratch, Spot, give_up, locate, note_contact
+from .state import Body, Layer, Query, Scratch, Spot, give_up, locate, note_contact, settle
 from .windows import time_at, turn_between
 
 START, SEEDS, SAMPLES, SAMPLES_AND_GAP, LOCATED = range(5)
@@ -56,15 +56,18 @@ def _look(
 @kernel
 def look_at_paths(query: Query, body: Body, layer: Layer, poses: int, scratch: Scratch, jobs: Array) -> None:
     for job in jobs:
+        if query.credit[0] < 0:
+            return
         if job.status == UNKNOWN or (poses == SEEDS and job.status != FREE):
             continue
         if poses == LOCATED:
             _describe_located(query, body, layer, scratch, job)
-            continue
-        for side in range(1, -2, -2):
-            _sample(query, body, layer, poses, side, scratch, job)
-            if not job.half_turn:
-                break
+        else:
+            for side in range(1, -2, -2):
+                _sample(query, body, layer, poses, side, scratch, job)
+                if not job.half_turn or job.status == UNKNOWN:
+                    break
+        settle(query, job)
 
 
 @inline

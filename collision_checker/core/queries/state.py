@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..broadphase.entries import Index
-from ..codes import COLLISION, UNKNOWN
+from ..codes import BUDGET, COLLISION, UNKNOWN
 from ..geometry import Array, Record, record_type
 from ..grid import Grid
 from ..jit import inline
@@ -93,6 +93,7 @@ class Query(NamedTuple):
     margin: float
     tolerance: float
     step: float  # between samples; inf for the given poses
+    credit: Array  # one number, which all threads share: see `settle`
 
 
 class Scratch(NamedTuple):
@@ -138,6 +139,17 @@ def moves(layer: Layer) -> bool:
 @inline
 def give_up(job: Record, reason: int) -> None:
     job.status, job.reason = UNKNOWN, reason
+
+
+@inline
+def settle(query: Query, job: Record) -> None:
+    """Charge the query for what a job has overspent. No single step can be stopped halfway, and in a large
+    batch such steps add up: once the credit is gone, so is every answer.
+    """
+    if job.work < 0:
+        query.credit[0] += job.work
+        job.work = 0
+        give_up(job, BUDGET)
 
 
 @inline
