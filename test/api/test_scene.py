@@ -91,7 +91,7 @@ def test_with_no_obstacles_clearance_is_infinite(scene):
         (lambda: cc.Scene([wall(1), None]), "obstacle 1"),
         (lambda: cc.Scene([wall(1)], ids=["a", "b"]), "2 ids for 1"),
         (lambda: cc.Scene([wall(1)], ids=5), "ids"),
-        (lambda: cc.Scene(ROBOT), "list of shapes"),
+        (lambda: cc.Scene(ROBOT), "must be a list"),
         (lambda: cc.Scene([], broadphase="tree"), "spatial_hash"),
         (lambda: cc.Scene.from_arrays(wall(1), [0, 5]), "offsets"),
         (lambda: cc.Scene.from_arrays(wall(1), [1, 4]), "offsets"),

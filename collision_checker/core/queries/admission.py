@@ -21,7 +21,7 @@ from ..geometry import Array, Record, length, minus, shorter_turn
 from ..jit import inline, kernel
 from ..tolerances import MAX_COORDINATE, ROUNDINGS_PER_TOLERANCE, rounding_for
 from .sampled import samples_in, sweep_of
-from .state import Query, Spot, give_up, locate
+from .state import Query, Spot, check_credit, give_up, locate
 
 MAX_POSES = 10_000_000
 """In one path, given or sampled."""
@@ -128,8 +128,7 @@ def conclude(query: Query, with_clearance: bool, jobs: Array) -> int:
     """Turn jobs into results. Returns how many ran out of work."""
     exhausted = 0
     for job in jobs:
-        if query.credit[0] < 0 and job.status != UNKNOWN:
-            give_up(job, BUDGET)
+        check_credit(query, job)
         if job.status == UNKNOWN:
             _forget_spot(job)
             job.proved, job.clearance = False, math.nan

@@ -20,6 +20,7 @@ from .state import (
     Layer,
     Query,
     Scratch,
+    check_credit,
     give_up,
     locate,
     moves,
@@ -34,8 +35,7 @@ def sweep_paths(query: Query, body: Body, layer: Layer, goal: int, scratch: Scra
     search = Search(goal, query.margin, query.tolerance)
     forget_chords(scratch.chords)
     for job in jobs:
-        if query.credit[0] < 0:
-            return
+        check_credit(query, job)
         side = 1
         while job.status == FREE or (job.status == COLLISION and goal == CONTACT):
             _follow(query, body, layer, search, side, scratch, job)

@@ -8,7 +8,7 @@ from ..jit import helper, inline, kernel
 from ..narrowphase.containment import NOWHERE
 from .gaps import Look, Nearest
 from .nearest import describe, nearest
-from .state import Body, Layer, Query, Scratch, Spot, give_up, locate, note_contact, settle
+from .state import Body, Layer, Query, Scratch, Spot, check_credit, give_up, locate, note_contact, settle
 from .windows import time_at, turn_between
 
 START, SEEDS, SAMPLES, SAMPLES_AND_GAP, LOCATED = range(5)
@@ -56,8 +56,7 @@ def _look(
 @kernel
 def look_at_paths(query: Query, body: Body, layer: Layer, poses: int, scratch: Scratch, jobs: Array) -> None:
     for job in jobs:
-        if query.credit[0] < 0:
-            return
+        check_credit(query, job)
         if job.status == UNKNOWN or (poses == SEEDS and job.status != FREE):
             continue
         if poses == LOCATED:

@@ -143,12 +143,16 @@ def give_up(job: Record, reason: int) -> None:
 
 @inline
 def settle(query: Query, job: Record) -> None:
-    """Charge the query for what a job has overspent. No single step can be stopped halfway, and in a large
-    batch such steps add up: once the credit is gone, so is every answer.
-    """
+    """Charge the query for what a job overspent in its last step. In a large batch those steps add up."""
     if job.work < 0:
         query.credit[0] += job.work
         job.work = 0
+        give_up(job, BUDGET)
+
+
+@inline
+def check_credit(query: Query, job: Record) -> None:
+    if query.credit[0] < 0 and job.status != UNKNOWN:
         give_up(job, BUDGET)
 
 
