@@ -178,7 +178,7 @@ def broken_promises(footprint, obstacles, paths, results, margin=0.0, tolerance=
         "clearance is not the gap at the contact": blocked & misstated,
     }
     return [
-        (path, f"{name}: gap {gap[path]!r} up to station {station[path]!r}, clearance {clearance[path]!r}")
+        (path, f"{name}: gap {gap[path]} up to station {station[path]}, clearance {clearance[path]}")
         for name, found in faults.items()
         for path in np.flatnonzero(found).tolist()
     ]

@@ -58,6 +58,14 @@ def test_endless_motion_needs_a_horizon(endless):
     assert_conflicts(cc.find_conflicts(fleet, horizon=30), [(0, 1, 20)])
 
 
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_half_turn_is_checked_both_ways(side):
+    arm = cc.moving([(0, 0), (2, 0)], (0, 1), [(0, 0, 0), (0, 0, np.pi)])
+    post = cc.moving([(0, side)], [0], [(0, 0, 0)])
+    assert_conflicts(cc.find_conflicts([arm, post]), [(0, 1, 0.5)])
+    assert_conflicts(cc.find_conflicts([post, arm]), [(0, 1, 0.5)])
+
+
 def test_points_that_stand_still():
     assert_conflicts(cc.find_conflicts([cc.moving([(0, 0)], [0], [(1, 1, 0)])] * 2), [(0, 1, 0)])
 

@@ -68,6 +68,21 @@ def test_it_is_still_there_at_the_moment_that_it_vanishes():
     assert check(ghost, STRAIGHT, (1.001, 2), clearance=True).clearance == np.inf
 
 
+def test_it_can_be_drawn_at_a_closest_approach_just_as_it_vanishes():
+    for end in np.linspace(0.5, 3, 50):
+        ghost = cc.moving(BALL, (0, end), [(9, 0, 0)] * 2, "vanish")
+        result = check(ghost, STRAIGHT, (-0.3, 3.7), clearance=True)
+        assert result.time == pytest.approx(end)
+        assert ghost.at(result.time) is not None
+
+
+def test_a_last_turn_that_takes_no_time_is_checked_whatever_the_times_round_to():
+    checker = cc.Checker([cc.drifting([(4, 0.55)], (0, 0, 0))], ROBOT)
+    times = [(start / 10, end / 10, end / 10) for start in range(10) for end in range(10, 40)]
+    results = checker.check_paths([[*STRAIGHT, (4, 0, 1.5)]] * len(times), times=times)
+    assert [clock for clock, result in zip(times, results) if result.status != cc.Status.COLLISION] == []
+
+
 def test_a_track_takes_the_shorter_turn():
     arm = cc.moving([(0, 0), (2, 0)], (0, 1), [(-2, 0, 3), (-2, 0, -3)])
     assert check(arm, WAIT, (0, 1)).free

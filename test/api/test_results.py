@@ -64,6 +64,8 @@ def test_a_batch_has_the_same_fields_as_arrays():
             np.testing.assert_array_equal(np.asarray(column[row]), np.asarray(getattr(results[row], name)))
     with pytest.raises(IndexError):
         results[3]
+    with pytest.raises(TypeError, match="slice"):
+        results[:1]
 
 
 def test_checkers_and_results_can_go_to_another_process():

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -94,3 +95,32 @@ def test_movers_on_long_tracks_with_their_own_time_steps(seed, footprint, length
     assert_the_verdict_turns_at_the_least_gap(
         scene, region(rng, footprint, 0.3), tracks, paths, clock(length), epoch
     )
+
+
+@examples(25)
+@given(seeds, st.sampled_from([0.0, 1.8e9]))
+def test_a_long_segment_through_a_swarm_of_discs(seed, epoch):
+    """Circles leave no slack in the bounds that rule movers out, and a swarm cuts a segment into windows."""
+    rng, disc = np.random.default_rng(seed), Region([(0, 0)], radius=0.02)
+    ends = rng.uniform(0, 30, (80, 2, 3)) * (1, 1, 0)
+    tracks, times = (
+        [Track(disc, (0, 8), poses) for poses in ends],
+        rng.uniform(0, 4, 2).cumsum() + epoch - epoch,
+    )
+    scene = cc.Scene([twin(replace(track, times=track.times + epoch)) for track in tracks])
+    assert_the_verdict_turns_at_the_least_gap(
+        scene, disc, tracks, rng.uniform(0, 30, (8, 2, 3)), times, epoch
+    )
+
+
+@examples(30)
+@given(seeds)
+def test_no_answer_depends_on_the_paths_before_it(seed):
+    rng = np.random.default_rng(seed)
+    movers = [cc.moving(cc.box(1, 0.5), np.arange(10), poses, "vanish") for poses in drives(rng, 80, 10, 40)]
+    checker, paths = cc.Checker(movers, cc.box(1, 0.5)), drives(rng, 30, 20, 40)
+    times = rng.choice(rng.uniform(0, 1, (3, 20)).cumsum(axis=1), len(paths))
+    for path, clock, result in zip(paths, times, checker.check_paths(paths, times=times, clearance=True)):
+        alone = checker.check_path(path, times=clock, clearance=True)
+        assert (result.status, result.obstacle) == (alone.status, alone.obstacle)
+        assert (result.time, result.clearance) == pytest.approx((alone.time, alone.clearance), abs=1e-9)

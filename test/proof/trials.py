@@ -74,7 +74,9 @@ def make_trial(seed, count, footprint=None, obstacle=None, offset=None, moving=N
         obstacles.append(mapped(region(rng, rng.choice(list(KINDS)), size), shift.__add__))
     length, times = rng.integers(2, 5), None
     if rng.random() < 0.25 if moving is None else moving:
-        obstacles[0], times = track(rng, obstacles[0], size), rng.uniform(0.2, 1.5, length).cumsum() - 0.5
+        # Some segments take no time, as a tangent path's turns do.
+        times = (rng.uniform(0.2, 1.5, length) * (rng.random(length) < 0.9)).cumsum() - 0.5
+        obstacles[0] = track(rng, obstacles[0], size)
     trial = Trial(
         robot,
         obstacles,
@@ -127,7 +129,7 @@ def _subdivide(trial, parts):
     given = np.arange(trial.paths.shape[1])
     weights = np.maximum(1 - np.abs(np.arange(given[-1] * parts + 1)[:, None] / parts - given), 0)
     trial.paths = weights @ trial.paths
-    trial.times = None if trial.times is None else weights @ trial.times
+    trial.times = None if trial.times is None else np.maximum.accumulate(weights @ trial.times)
 
 
 def _aim(rng, trial, size):
