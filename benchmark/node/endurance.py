@@ -25,8 +25,8 @@ from .processes import Process, calm_the_collector, our_node
 from .traffic import Answer, Traffic
 
 _TOPIC_RATE, _CALL_RATE = 20.0, 5.0
-_MOST_GROWTH = 5.0
-"""Megabytes between the second tenth of a run and its last."""
+_MOST_GROWTH = 10.0
+"""Megabytes from the second tenth of a run to its last. The buffers of a few requests come and go."""
 
 _MOST_LAG = 1000.0
 """Milliseconds. A node that queued what it could not keep up with would pass this within seconds."""

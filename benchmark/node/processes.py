@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from ..workloads import FOOTPRINT
 
 _PROGRAM = Path(__file__).resolve().parents[2] / "scripts" / "collision_checker_node"
+_ROUTINE = ("[INFO]", "tf2_ros is not installed")
 
 
 class Process(NamedTuple):
@@ -72,7 +73,7 @@ def _relay(lines: Iterator[str], until: str | None = None) -> None:
     for line in lines:
         if until and until in line:
             return
-        if not line.startswith("[INFO]"):
+        if not any(routine in line for routine in _ROUTINE):
             print(line, end="", file=sys.stderr)
     if until:
         raise RuntimeError("the node ended before it was ready")
