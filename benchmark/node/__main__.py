@@ -13,14 +13,14 @@ from typing import Any
 
 import numpy as np
 import rclpy
-from collision_checker.msg import ObstacleArray
-from collision_checker.srv import CheckPath, CheckPaths
 from nav2_msgs.srv import IsPathValid
 from rclpy.serialization import deserialize_message, serialize_message
 
 import collision_checker as cc
+from collision_checker.msg import ObstacleArray
 from collision_checker.outlines import Outlines
 from collision_checker.ros.cdr.decoding import decode_obstacles
+from collision_checker.srv import CheckPath, CheckPaths
 
 from ..rows import Row, save
 from ..workloads import FOOTPRINT

@@ -3,11 +3,12 @@
 import contextlib
 
 import rclpy
-from collision_checker.msg import PathResult
-from collision_checker.srv import CheckPath, CheckPaths
 from nav2_msgs.srv import IsPathValid
 from nav_msgs.msg import Path
 from rclpy.executors import ExternalShutdownException
+
+from collision_checker.msg import PathResult
+from collision_checker.srv import CheckPath, CheckPaths
 
 from .processes import calm_the_collector
 

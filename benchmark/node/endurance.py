@@ -15,8 +15,9 @@ from threading import Barrier
 
 import numpy as np
 import rclpy
-from collision_checker.srv import CheckPath, CheckPaths
 from numpy.typing import ArrayLike, NDArray
+
+from collision_checker.srv import CheckPath, CheckPaths
 
 from . import messages
 from .inputs import Inputs, make_inputs

@@ -6,12 +6,13 @@ import struct
 from typing import Any
 
 import numpy as np
-from collision_checker.msg import Obstacle, ObstacleArray
-from collision_checker.srv import CheckPaths
 from geometry_msgs.msg import Point, PoseStamped
 from nav_msgs.msg import Path
 from numpy.typing import NDArray
 from std_msgs.msg import Header
+
+from collision_checker.msg import Obstacle, ObstacleArray
+from collision_checker.srv import CheckPaths
 
 SECOND = 10**9
 

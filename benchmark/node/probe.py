@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 import rclpy
-from collision_checker.msg import ObstacleArray, PathResult
 from nav_msgs.msg import Path
 from rclpy.executors import SingleThreadedExecutor
+
+from collision_checker.msg import ObstacleArray, PathResult
 
 from .messages import nanoseconds, restamped
 
