@@ -134,23 +134,26 @@ def _services(ours: Probe, bare: Probe, inputs: Inputs, checker: cc.Checker) -> 
 
 
 def _longest_valid_path(ours: Probe, bare: Probe, inputs: Inputs) -> Row:
-    there_and_back = np.pad(inputs.plan, ((0, 4000), (0, 0)), "reflect")
+    there_and_back = np.pad(inputs.plan, ((0, 2200), (0, 0)), "reflect")
     poses, lengths = messages.path(there_and_back).poses, range(25, len(there_and_back), 25)
 
-    def longest(probe: Probe) -> int:
+    def longest(probe: Probe, percent: int) -> int:
         call, request = probe.service(IsPathValid, "is_path_valid"), IsPathValid.Request()
 
         def is_late(length: int) -> bool:
             request.path.poses = poses[:length]
             if probe is ours and not call(request).is_valid:
                 raise AssertionError("the node calls a free path invalid")
-            return bool(np.percentile(_milliseconds(lambda: call(request), 40), 95) > _NAV2_PATIENCE)
+            return bool(np.percentile(_milliseconds(lambda: call(request), 60), percent) > _NAV2_PATIENCE)
 
         return lengths.step * bisect.bisect_left(lengths, True, key=is_late)
 
     work = f"the longest path that `is_path_valid` answers within {_NAV2_PATIENCE:g} ms"
-    note = f"in 95% of calls, with the Python caller's own time; an empty rclpy server: {longest(bare):,}"
-    return Row(work, longest(ours), "poses", note=note)
+    note = (
+        f"in 95% of calls, and {longest(ours, 50):,} in half of them; an empty rclpy server manages "
+        f"{longest(bare, 95):,} and {longest(bare, 50):,}. The Python caller's own time is included"
+    )
+    return Row(work, longest(ours, 95), "poses", note=note)
 
 
 def _idle(node: Process, probe: Probe) -> Row:
