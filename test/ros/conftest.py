@@ -15,7 +15,11 @@ if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
 for variable in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
     os.environ.pop(variable, None)
-os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(Path(__file__).with_name("quick_heartbeats.xml"))
+
+# Tests wait for each message to be acknowledged, which Fast DDS asks for only every 3 s by default.
+_PROFILES = Path(__file__).with_name("quick_heartbeats")
+os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(_PROFILES / "fast_dds_2.xml")
+os.environ["FASTDDS_DEFAULT_PROFILES_FILE"] = str(_PROFILES / "fast_dds_3.xml")
 
 
 @pytest.fixture(scope="session")

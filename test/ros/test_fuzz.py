@@ -49,6 +49,11 @@ def damaged(message, random):
     return bytes(data)
 
 
+def read_by_rclpy(data, like):
+    # Bytes 2 and 3 count the padding at the end. Only some versions read them, and we do not.
+    return deserialize_message(data[:2] + bytes(2) + data[4:], type(like))
+
+
 @every_kind
 def test_a_damaged_message_is_refused_or_read_as_rclpy_reads_it(make, decode, compare):
     random, accepted = np.random.default_rng(3), 0
@@ -60,7 +65,7 @@ def test_a_damaged_message_is_refused_or_read_as_rclpy_reads_it(make, decode, co
         except ValueError:
             continue
         accepted += 1
-        compare(decoded, deserialize_message(data, type(message)))
+        compare(decoded, read_by_rclpy(data, message))
     assert 0 < accepted < ROUNDS
 
 
@@ -121,7 +126,7 @@ def test_damaged_obstacles_are_never_free_unless_rclpy_reads_them_too(world_of, 
         statuses.add(result.status)
         assert result.reason_code != PathResult.REASON_INTERNAL_ERROR, result.reason
         if result.status == PathResult.FREE:
-            assert deserialize_message(data, type(message)) != message
+            assert read_by_rclpy(data, message) != message
     assert {PathResult.UNKNOWN, PathResult.COLLISION} <= statuses
 
 

@@ -1,5 +1,4 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Tests wait for each message to be acknowledged, which Fast DDS asks for only every 3 s by default. -->
 <profiles xmlns="http://www.eprosima.com">
   <data_writer profile_name="quick_heartbeats" is_default_profile="true">
     <times>
