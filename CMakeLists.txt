@@ -40,20 +40,20 @@ install(DIRECTORY launch resource DESTINATION share/${PROJECT_NAME} PATTERN __py
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
 
-  # Runs pytest on the given paths, with one variable set. A first run compiles every kernel.
-  function(add_suite name variable)
-    list(JOIN ARGN " " paths)
-    list(GET ARGN 0 first)
-    ament_add_pytest_test(${name} ${first}
-      ENV ${variable} "PYTEST_ADDOPTS=${paths}"
+  # Runs pytest with one variable set. The first two suites compile every kernel, and can run side by side.
+  function(add_suite name variable first_path)
+    list(JOIN ARGN " " more_arguments)
+    ament_add_pytest_test(${name} ${first_path}
+      ENV ${variable} "PYTEST_ADDOPTS=${more_arguments}"
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
       TIMEOUT 1800
     )
   endfunction()
 
-  add_suite(everything NUMBA_DISABLE_JIT=0 test)
-  add_suite(without_jit NUMBA_DISABLE_JIT=1 test/core test/api/test_cases.py)
+  add_suite(node NUMBA_DISABLE_JIT=0 test/ros)
   add_suite(with_bounds_checks NUMBA_BOUNDSCHECK=1 test/core test/api test/ros/test_fuzz.py)
+  add_suite(library NUMBA_DISABLE_JIT=0 test --ignore=test/ros)
+  add_suite(without_jit NUMBA_DISABLE_JIT=1 test/core test/api/test_cases.py)
 endif()
 
 ament_export_dependencies(rosidl_default_runtime)

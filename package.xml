@@ -37,6 +37,7 @@
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-shapely</test_depend>
   <test_depend>rosgraph_msgs</test_depend>
+  <test_depend>rosidl_parser</test_depend>
   <test_depend>tf2_msgs</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
