@@ -25,8 +25,8 @@ from .validation import as_amount, as_count, as_numbers, as_table, check_choice
 class Checker:
     """Checks poses and paths of one footprint. It is cheap to make, and any thread may use it.
 
-    A gap of `margin` or less is always a collision, and one above `margin + tolerance` never is. A call
-    that would take more than `budget` units of work, each a few nanoseconds, answers UNKNOWN.
+    A gap of `margin` or less is always a collision, and one above `margin + tolerance` never is. A check
+    of paths that would take more than `budget` units of work, each a few nanoseconds, answers UNKNOWN.
     """
 
     def __init__(

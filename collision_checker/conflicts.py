@@ -19,7 +19,7 @@ from .limits import MAX_OBSTACLES, budget_for
 from .movers import Mover, moving_layer
 from .overlaps import SweepAndPrune
 from .results import explain
-from .validation import as_amount, as_list
+from .validation import as_amount, as_list, as_time
 
 _TOLERANCE = 1e-4
 """Metres, as a Checker's by default."""
@@ -45,7 +45,7 @@ class Conflicts:
 def find_conflicts(movers: Iterable[Mover], horizon: float | None = None, margin: float = 0.0) -> Conflicts:
     """Every pair of movers that come within `margin` by the time `horizon`, by default the tracks' end.
 
-    The search starts with the earliest track. A drifter's starts at time 0.
+    The search starts with the earliest track.
     """
     fleet, margin = as_list(movers, "movers", MAX_OBSTACLES), as_amount(margin, "margin")
     for index, mover in enumerate(fleet):
@@ -69,10 +69,16 @@ def _period(layer: MovingLayer, horizon: float | None) -> tuple[float, float]:
     if horizon is None:
         last = layer.tracks.waypoints[movers["end_waypoint"] - 1]
         if (movers["drifts"] | (last["vx"] != 0) | (last["vy"] != 0) | (last["omega"] != 0)).any():
-            raise ValueError("a mover that drifts or continues never stops: pass horizon=, in seconds")
+            raise ValueError(
+                "a mover that drifts or continues never stops: pass horizon=, the time to stop at"
+            )
         return float(times.min()), float(times.max())
-    end = as_amount(horizon, "horizon")
-    return min(float(times.min()), end), end
+    start, end = float(times.min()), as_time(horizon, "horizon")
+    if end < start:
+        raise ValueError(
+            f"horizon is a time, not a duration, and {end} is before the first track starts at {start}"
+        )
+    return start, end
 
 
 def _meetings(layer: MovingLayer, start: float, end: float, margin: float) -> Iterable[tuple[Array, Array]]:

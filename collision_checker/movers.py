@@ -14,7 +14,7 @@ from .layers import MovingLayer
 from .limits import MAX_BATCH_POSES, MAX_PATH_POSES, check_count
 from .outlines import cut
 from .shapes import Shape, ShapeLike, as_shape, outlines_of
-from .validation import as_amount, as_numbers, as_table, as_vector, check_choice, check_range
+from .validation import as_amount, as_numbers, as_table, as_time, as_vector, check_choice, check_range
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,11 +79,11 @@ def moving(
     )
 
 
-def drifting(shape: ShapeLike, velocity: ArrayLike, *, growth: float = 0.0) -> Mover:
-    """A shape, placed as at time 0, whose centroid goes straight at (vx, vy) while it spins at omega."""
+def drifting(shape: ShapeLike, velocity: ArrayLike, *, time: float = 0.0, growth: float = 0.0) -> Mover:
+    """A shape, placed as at `time`, whose centroid goes straight at (vx, vy) while it spins at omega."""
     placed = as_shape(shape)
     x, y = _centroid(placed)
-    start = np.array([[0.0, x, y, 0.0, *as_vector(velocity, 3, "velocity")]])
+    start = np.array([[as_time(time, "time"), x, y, 0.0, *as_vector(velocity, 3, "velocity")]])
     return Mover(placed._shifted(-x, -y), start, as_amount(growth, "growth"), _drifts=True)
 
 

@@ -1,5 +1,6 @@
 """Share blocks of work among threads. Kernels release the GIL, so plain threads use every core."""
 
+import contextlib
 import functools
 import os
 from collections.abc import Callable
@@ -37,7 +38,10 @@ def in_blocks(run: Callable[[slice], None], items: int, poses: int, threads: int
         for block in waiting:
             run(block)
 
-    others = [_pool(os.getpid()).submit(work) for _ in range(min(threads, blocks) - 1)]
+    others = []
+    with contextlib.suppress(RuntimeError):  # the pool closes when the main thread ends
+        for _ in range(min(threads, blocks) - 1):
+            others.append(_pool(os.getpid()).submit(work))
     work()
     for other in others:
         other.result()

@@ -68,35 +68,31 @@ class PathCheck:
         self._room = (pieces, max(layer.longest_track for _, layer in self._stack.moving))
 
     def _answer(self, firsts: Array, ends: Array, work: int) -> tuple[Array, int]:
-        jobs, exhausted = np.empty(len(firsts), JOB), []
-        poses = len(self._query.poses)
-        is_long = poses > _STRETCH and (ends - firsts).max() > _STRETCH + 1
+        """Finished jobs for these paths, each with so much work to spend; and how many ran out."""
+        jobs, poses, exhausted = np.empty(len(firsts), JOB), len(self._query.poses), []
 
-        def start(block: slice) -> None:
-            extent, reach = self._stack.extent, self._body.reach
-            admit(self._query, firsts[block], ends[block], extent, reach, self._sampled, work, jobs[block])
+        def whole_paths(block: slice) -> None:
+            scratch = self._scratch()
+            self._admit(firsts[block], ends[block], work, jobs[block])
+            self._search(jobs[block], scratch)
+            exhausted.append(self._conclude(jobs[block], scratch))
 
-        def finish(block: slice) -> None:
-            scratch, own = self._scratch(), jobs[block]
-            if not is_long:
-                start(block)
-                self._search(own, scratch)
-            for layer in self._stack.standing + self._moving:
-                look_at_paths(self._query, self._body, layer, LOCATED, scratch, own)
-            exhausted.append(conclude(self._query, self._clearance, own))
+        if poses <= _STRETCH or (ends - firsts).max() <= _STRETCH + 1:
+            in_blocks(whole_paths, len(jobs), poses, self._threads)
+            return jobs, sum(exhausted)
+        self._admit(firsts, ends, work, jobs)
+        parts, bounds = _cut_into_stretches(jobs)
+        in_blocks(lambda block: self._search(parts[block], self._scratch()), len(parts), poses, self._threads)
+        join_stretches(parts, bounds, jobs)
+        return jobs, self._conclude(jobs, self._scratch())
 
-        if is_long:
-            start(slice(None))
-            stretches, bounds = _cut_into_stretches(jobs)
-            in_blocks(
-                lambda block: self._search(stretches[block], self._scratch()),
-                len(stretches),
-                poses,
-                self._threads,
-            )
-            join_stretches(stretches, bounds, jobs)
-        in_blocks(finish, len(jobs), poses, self._threads)
-        return jobs, sum(exhausted)
+    def _admit(self, firsts: Array, ends: Array, work: int, jobs: Array) -> None:
+        admit(self._query, firsts, ends, self._stack.extent, self._body.reach, self._sampled, work, jobs)
+
+    def _conclude(self, jobs: Array, scratch: Scratch) -> int:
+        for layer in self._stack.standing + self._moving:
+            look_at_paths(self._query, self._body, layer, LOCATED, scratch, jobs)
+        return conclude(self._query, self._clearance, jobs)
 
     def _scratch(self) -> Scratch:
         items = max((layer.broadphase.size for layer in self._stack.standing + self._moving), default=0)

@@ -1,5 +1,6 @@
 """The obstacles that a robot must keep clear of."""
 
+import copy
 import dataclasses
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast
@@ -98,6 +99,10 @@ class Scene:
 
     def __len__(self) -> int:
         return self._stack.count
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Unpickled from shared memory, arrays are read-only, which is another type to the kernels.
+        self._stack = copy.deepcopy(state["_stack"])
 
     def __repr__(self) -> str:
         return f"<Scene of {len(self)} obstacles>"

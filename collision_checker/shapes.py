@@ -31,8 +31,10 @@ class Part(NamedTuple):
 class Shape:
     """A filled, immutable region of the plane. Make one with `polygon`, `box`, `circle` and the like."""
 
-    def __init__(self, parts: Iterable[Part]) -> None:
-        self._parts = tuple(parts)
+    def __init__(self, parts: Iterable[tuple[Any, Any, float, bool]]) -> None:
+        self._parts = tuple(map(_checked, parts))
+        if not self._parts:
+            raise ValueError("a shape needs at least one part")
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -55,7 +57,7 @@ class Shape:
         placement = as_vector(pose, 3, "pose")
 
         def place(points: Array) -> Array:
-            return _as_points(transformed(points, placement), "the placed points")
+            return transformed(points, placement)
 
         return Shape(
             part._replace(points=place(part.points), holes=tuple(map(place, part.holes)))
@@ -77,10 +79,15 @@ class Shape:
 
     def _shifted(self, x: float, y: float) -> "Shape":
         """As `at`, but with no limit on where it lands."""
-        return Shape(
+        shifted = Shape.__new__(Shape)
+        shifted._parts = tuple(
             part._replace(points=part.points + (x, y), holes=tuple(hole + (x, y) for hole in part.holes))
             for part in self.parts
         )
+        return shifted
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_parts": self._parts}  # what is cached might come back read-only
 
     @functools.cached_property
     def _body(self) -> Body:
@@ -95,9 +102,7 @@ class Shape:
 
 def polygon(points: ArrayLike, holes: Iterable[ArrayLike] = (), radius: float = 0.0) -> Shape:
     """A filled ring of either winding, open or closed, less its holes and then grown by `radius`."""
-    listed = as_list(holes, "holes", MAX_VERTICES)
-    rings = tuple(_as_points(hole, f"holes[{index}]") for index, hole in enumerate(listed))
-    return Shape([Part(_as_points(points, "points"), rings, as_amount(radius, "radius"), True)])
+    return Shape([(points, holes, radius, True)])
 
 
 def box(length: float, width: float) -> Shape:
@@ -117,7 +122,7 @@ def capsule(a: ArrayLike, b: ArrayLike, radius: float = 0.0) -> Shape:
 
 def polyline(points: ArrayLike, radius: float = 0.0) -> Shape:
     """All within `radius` of a chain of segments. It encloses nothing."""
-    return Shape([Part(_as_points(points, "points"), (), as_amount(radius, "radius"), False)])
+    return Shape([(points, (), radius, False)])
 
 
 def as_shape(shape: ShapeLike, name: str = "shape") -> Shape:
@@ -160,6 +165,15 @@ def transformed(points: Array, pose: Array) -> Array:
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     x, y = points[:, 0], points[:, 1]
     return np.column_stack([cos * x - sin * y + pose[0], sin * x + cos * y + pose[1]])
+
+
+def _checked(part: tuple[Any, Any, float, bool]) -> Part:
+    points, holes, radius, closed = part
+    listed = as_list(holes, "holes", MAX_VERTICES)
+    if listed and not closed:
+        raise ValueError("a polyline cannot have holes")
+    rings = tuple(_as_points(hole, f"holes[{index}]") for index, hole in enumerate(listed))
+    return Part(_as_points(points, "points"), rings, as_amount(radius, "radius"), bool(closed))
 
 
 def _as_points(points: ArrayLike, name: str) -> Array:

@@ -10,6 +10,7 @@ from .core.geometry import Array
 from .limits import MAX_COORDINATE, check_count
 
 IN_RANGE = f"finite and within {MAX_COORDINATE:g} of zero"
+_NUMBER = (float, int, np.floating, np.integer)
 
 
 def as_numbers(values: ArrayLike, name: str) -> Array:
@@ -64,16 +65,20 @@ def as_vector(values: ArrayLike, size: int, name: str) -> Array:
 
 def as_amount(value: Any, name: str, *, positive: bool = False) -> float:
     """A length, time or rate."""
-    if not (isinstance(value, float | int | np.floating | np.integer) and 0 <= value <= MAX_COORDINATE) or (
-        positive and value == 0
-    ):
+    if not (isinstance(value, _NUMBER) and 0 <= value <= MAX_COORDINATE) or (positive and value == 0):
         least = "above 0" if positive else "at least 0"
         raise ValueError(f"{name} must be a number, {least} and at most {MAX_COORDINATE:g}, not {value!r}")
     return float(value)
 
 
+def as_time(value: Any, name: str) -> float:
+    if not (isinstance(value, _NUMBER) and -MAX_COORDINATE <= value <= MAX_COORDINATE):
+        raise ValueError(f"{name} must be a number, {IN_RANGE}, not {value!r}")
+    return float(value)
+
+
 def as_count(value: Any, name: str, most: int) -> int:
-    if not (isinstance(value, int | np.integer) and 1 <= value <= most):
+    if not (isinstance(value, _NUMBER) and 1 <= value <= most and value == int(value)):
         raise ValueError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
     return int(value)
 

@@ -42,6 +42,7 @@ PIECE = record_type(
     first="i4",  # vertex
     count="i4",
     owner="i4",  # the obstacle
+    past_fill="i4",  # a CUTOUT's: how many pieces back its FILL is
     kind="u1",
     reason="u1",  # given for a hit on it
     leads="?",  # the first of pieces that hang together
@@ -77,7 +78,7 @@ def cut_into_pieces(
 
     Each output needs room for one item for each point and ring.
     """
-    first = pieces = 0
+    first = pieces = fill = 0
     for ring in range(len(kinds)):
         closed = kinds[ring] != POLYLINE
         count = _copy_distinct(points[offsets[ring] : offsets[ring + 1]], closed, into.vertices[first:])
@@ -96,6 +97,8 @@ def cut_into_pieces(
             count = (convex_count or count) + 1
             _copy_point(into.vertices[first], into.vertices[first + count - 1])
             _describe(into, pieces, CUTOUT if kinds[ring] == HOLE else FILL, first, count, 0.0, owner, boxes)
+            fill = fill if kinds[ring] == HOLE else pieces
+            into.pieces[pieces].past_fill = pieces - fill
             pieces += 1
         for edge in range(count - 1):
             _describe(into, pieces + edge, EDGE, first + edge, 2, radius, owner, boxes)

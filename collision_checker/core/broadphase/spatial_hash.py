@@ -148,7 +148,7 @@ def _scan(index: Index, first: int, end: int, row: int, box: Box, found: Array, 
             entry = index.entries[forward(group + member)]
             # Rows share buckets, and an entry must be found only in its own.
             meeting |= int(overlap(entry, box) & ((entry.key == row) | (row == _ANY_ROW))) << member
-        meeting &= (1 << min(end - group, _GROUP)) - 1
+        meeting &= (1 << min(int(end) - group, _GROUP)) - 1
         for member in range(_GROUP):
             found[forward(count)] = index.entries[forward(group + member)].number
             count += meeting >> member & 1

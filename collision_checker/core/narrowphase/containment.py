@@ -52,7 +52,7 @@ def fill_holding(geometry: Geometry, items: Array, point: Point) -> Holder:
         kind = geometry.pieces[item].kind
         if kind == FILL and holder != NOWHERE:
             break
-        if kind == (FILL if holder == NOWHERE else CUTOUT):
+        if kind == FILL or (kind == CUTOUT and item - geometry.pieces[item].past_fill == holder):
             turns, edges = winding(geometry, item, point)
             work += edges
             if turns != 0:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..geometry import Array, Point, Record, dot, length, lerp, minus, scaled
 from ..jit import inline
-from ..tolerances import NEXT_TO_NOTHING, rounding_for
+from ..tolerances import EPSILON, NEXT_TO_NOTHING, rounding_for
 from ..tracks import Tracks, state_before, waypoint_after
 
 
@@ -61,6 +61,9 @@ def knots_near(knots: Array, own: Chord, other: Chord, within: float) -> slice:
     if miss > radius or share - half > 1 or share + half < 0:
         return slice(0, 0)
     enters, leaves = lerp(opens, closes, max(share - half, 0.0)), lerp(opens, closes, min(share + half, 1.0))
+    # Many knots may share one time, as in a turn that takes none, so a last digit must not decide.
+    spare = 4 * EPSILON * (abs(opens) + abs(closes))
+    enters, leaves = enters - spare, leaves + spare
     low, high = 0, len(knots)
     for index in range(1, len(knots) - 1):
         low, high = low + int(knots[index].time < enters), high - int(knots[index].time > leaves)

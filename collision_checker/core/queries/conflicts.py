@@ -4,13 +4,12 @@ import math
 
 from ..broadphase.entries import PAIR_MASK, PAIR_SHIFT
 from ..codes import FREE, UNKNOWN
-from ..geometry import Array, Record, lerp, placement, seen_from
+from ..geometry import Array, Record, placement, seen_from
 from ..jit import inline, kernel
 from ..narrowphase.containment import NOWHERE
 from ..pieces import Geometry
 from ..tolerances import rounding_for
 from ..tracks import Tracks, state_at, state_before, waypoint_after
-from .advancement import NEVER, leg_at
 from .chords import chord_of, chord_through, forget_chords, knots_near
 from .enclosure import enclosure_among
 from .encounters import Search
@@ -50,10 +49,7 @@ def meeting_times(
         own = chord_through(knots, knots[0], knots[-1], start, closes, a.reach + knots[-1].swell)
         other = chord_of(tracks, pairs[index] & PAIR_MASK, start, closes, scratch.chords[0], job)
         near = knots_near(knots, own, other, search.margin + search.tolerance)
-        station = meet_mover(body, knots, near, geometry, tracks, b, search, scratch, job)
-        if station != NEVER:
-            leg = leg_at(knots, station)
-            times[index] = lerp(knots[leg].time, knots[leg + 1].time, station - leg)
+        times[index] = meet_mover(body, knots, near, geometry, tracks, b, search, scratch, job).time
 
 
 @inline

@@ -4,6 +4,8 @@ Only outlines are compared. Nothing gets inside anything without crossing its ou
 settle containment at the first pose alone.
 """
 
+import math
+
 from ..broadphase.sorting import sort_items
 from ..codes import BUDGET, COLLISION, FREE, UNKNOWN
 from ..geometry import Array, Record
@@ -12,7 +14,7 @@ from ..pieces import is_outline
 from .advancement import NEVER
 from .chords import chord_of, chord_through, forget_chords, knots_near
 from .encounters import CONTACT, Circle, Search, meet_piece, range_of_interest
-from .passing import meet_mover
+from .passing import Meeting, meet_mover
 from .state import (
     CHORD_MEMOS,
     WINDOW,
@@ -52,7 +54,7 @@ def _follow(
     window = before_first_window()
     while job.status != UNKNOWN and window.start + window.span < _segments_of_interest(job):
         radius = body.reach + range_of_interest(search, job) + job.rounding
-        window = next_window(query, job, window, layer.broadphase, radius, scratch.found)
+        window = next_window(query, job, window, layer, radius, scratch.found)
         if job.work < 0:
             give_up(job, BUDGET)
         if window.found == 0 or job.status == UNKNOWN:
@@ -61,12 +63,12 @@ def _follow(
         job.work -= sort_items(items)  # so that the answer does not depend on the broadphase
         if moves(layer):
             set_times(query, job, window, layer.clock, legs.knots)
-            station = _meet_movers(body, layer, window, legs.knots, search, scratch, job)
+            station, time = _meet_movers(body, layer, window, legs.knots, search, scratch, job)
         else:
-            station = _meet_pieces(body, layer, items, legs, search, scratch, job)
+            station, time = _meet_pieces(body, layer, items, legs, search, scratch, job), math.nan
         if station == NEVER or job.status == UNKNOWN:
             continue
-        spot = spot_at(query, job, window, legs.knots, station)
+        spot = spot_at(query, job, window, legs.knots, station, time - layer.clock)
         if search.goal == CONTACT:
             note_contact(job, spot)
         else:
@@ -84,45 +86,35 @@ def _segments_of_interest(job: Record) -> float:
 def _meet_pieces(
     body: Body, layer: Layer, items: Array, legs: Legs, search: Search, scratch: Scratch, job: Record
 ) -> float:
-    best = NEVER
+    best, own, theirs = NEVER, body.geometry, layer.geometry
     for item in items:
-        piece = layer.geometry.pieces[item]
+        piece = theirs.pieces[item]
         if is_outline(piece):
             bound = Circle(piece.x, piece.y, piece.outer)
-            best = meet_piece(
-                body.geometry,
-                layer.geometry,
-                piece,
-                bound,
-                legs,
-                search,
-                scratch.stack,
-                job,
-                best,
-            )
+            best = meet_piece(own, theirs, piece, bound, legs, search, scratch.stack, job, best)
     return best
 
 
 @inline
 def _meet_movers(
     body: Body, layer: Layer, window: Window, knots: Array, search: Search, scratch: Scratch, job: Record
-) -> float:
-    best, tracks, opens, closes = NEVER, layer.tracks, knots[0].time, knots[-1].time
+) -> Meeting:
+    best, tracks, opens, closes = Meeting(NEVER, NEVER), layer.tracks, knots[0].time, knots[-1].time
     own = chord_through(knots, knots[0], knots[-1], opens, closes, body.reach)
     first_memo = int(window.start) // WINDOW * (len(tracks.movers) | 1)
     for item in scratch.found[: window.found]:
-        other = chord_of(
-            tracks, item, opens, closes, scratch.chords[(first_memo + item) & (CHORD_MEMOS - 1)], job
-        )
+        mover, memo = tracks.movers[item], scratch.chords[(first_memo + item) & (CHORD_MEMOS - 1)]
+        other = chord_of(tracks, item, opens, closes, memo, job)
         near = knots_near(knots, own, other, range_of_interest(search, job) + job.rounding)
         if job.work < 0:
             give_up(job, BUDGET)
         if job.status == UNKNOWN:
             break
         if near.stop > 0:
-            mover = tracks.movers[item]
-            station = meet_mover(
+            meeting = meet_mover(
                 body.geometry, knots, near, layer.geometry, tracks, mover, search, scratch, job
             )
-            best = min(best, station) if search.goal == CONTACT or station == NEVER else station
+            # An approach is reported only if it is closer than all before it.
+            if meeting.station < (best.station if search.goal == CONTACT else NEVER):
+                best = meeting
     return best

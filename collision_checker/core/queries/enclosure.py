@@ -21,7 +21,7 @@ from ..geometry import (
     scaled,
     unplaced,
 )
-from ..grid import reason_at
+from ..grid import Grid, reason_at
 from ..jit import helper, inline
 from ..narrowphase.containment import NOWHERE, fill_holding
 from ..pieces import EDGE, Geometry
@@ -86,7 +86,7 @@ def enclosure_in_layer(body: Body, at: Placement, layer: Layer, beneath: Array, 
 
 @helper
 def shares_area(
-    body: Geometry, at: Placement, geometry: Geometry, items: Array, inset: float, counting: Array
+    body: Geometry, at: Placement, geometry: Geometry, grid: Grid, items: Array, inset: float, counting: Array
 ) -> bool:
     """Whether concave outlines that only touch have an area in common, as two copies of one shape do.
 
@@ -102,9 +102,8 @@ def shares_area(
                 continue
             trimmed = scaled(half, 1 - _TRIM * abs(side))
             start, end = placed(minus(middle, trimmed), at), placed(minus(middle, scaled(trimmed, -1.0)), at)
-            if fill_holding(geometry, items, start).piece != NOWHERE or _crosses_any(
-                start, end, geometry, items
-            ):
+            inside = reason_at(grid, start) != NONE or fill_holding(geometry, items, start).piece != NOWHERE
+            if inside or _crosses_any(start, end, geometry, items):
                 return True
     return False
 

@@ -23,7 +23,7 @@ from ..narrowphase.penetration import signed_separation, witness
 from ..pieces import Geometry, convex_of, is_outline
 from ..tolerances import EPSILON, LEAST_DEPTH
 from .enclosure import Enclosure, shares_area
-from .state import Body
+from .state import Body, Layer
 
 
 class Look(NamedTuple):
@@ -81,8 +81,9 @@ def nearest_among(
                 radii, rounded_by = a.radius + b.radius, b.radius
     if inside.owner == NOWHERE:
         return with_work(best, work)
-    if best.gap < -radii:
+    if best.gap < -radii:  # the outlines cross as well
         return Nearest(best.gap, inside.owner, inside.reason, best.normal, best.point, work)
+    # The way out leads through the nearest side, and on until what is inside has left too.
     depth = best.gap + radii + max(radii, inside.inner)
     point = minus(best.point, scaled(best.normal, -2 * rounded_by))
     return Nearest(0.0 - depth, inside.owner, inside.reason, scaled(best.normal, -1.0), point, work)
@@ -90,7 +91,7 @@ def nearest_among(
 
 @inline
 def signed(
-    near: Nearest, body: Body, at: Placement, geometry: Geometry, items: Array, look: Look, counting: Array
+    near: Nearest, body: Body, at: Placement, layer: Layer, items: Array, look: Look, counting: Array
 ) -> Nearest:
     """Make a gap of zero negative, if the shapes do more than touch."""
     inset = LEAST_DEPTH + 64 * EPSILON * (abs(at.x) + abs(at.y) + body.reach)
@@ -99,5 +100,9 @@ def signed(
     work = near.work + len(body.geometry.pieces) * (len(body.geometry.pieces) + len(items))
     if work > look.budget:
         return nothing(math.nan, work)
-    gap = -inset if shares_area(body.geometry, at, geometry, items, inset, counting) else near.gap
+    gap = (
+        -inset
+        if shares_area(body.geometry, at, layer.geometry, layer.grid, items, inset, counting)
+        else near.gap
+    )
     return Nearest(gap, near.owner, near.reason, near.normal, near.point, work)

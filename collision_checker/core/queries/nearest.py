@@ -72,11 +72,7 @@ def nearest_standing(body: Body, at: Placement, layer: Layer, look: Look, scratc
         radius = min(needed, 1.5 * radius + 0.5)
     count = gather_beneath(body, at, layer, scratch).found if body.hollow and best.owner != NOWHERE else 0
     best = with_work(best, work)
-    return (
-        signed(best, body, at, layer.geometry, scratch.found[:count], look, scratch.counting)
-        if count
-        else best
-    )
+    return signed(best, body, at, layer, scratch.found[:count], look, scratch.counting) if count else best
 
 
 @inline
@@ -101,7 +97,7 @@ def _nearest_moving(
         inside = enclosure_among(body.geometry, local, layer.geometry, items, scratch.counting)
         look_on = Look(math.inf, look.witnessed, look.budget - work)
         near = nearest_among(body.geometry, local, layer.geometry, items, inside, look_on)
-        near = signed(near, body, local, layer.geometry, items, look_on, scratch.counting)
+        near = signed(near, body, local, layer, items, look_on, scratch.counting)
         work += near.work
         if math.isnan(near.gap):
             return nothing(near.gap, work)

@@ -15,6 +15,11 @@ from .state import Scratch, give_up
 from .windows import Legs
 
 
+class Meeting(NamedTuple):
+    station: float  # among the body's knots; NEVER if there is none
+    time: float  # the mover's. Worked out from the station, it could be rounded past the mover's end
+
+
 class Merged(NamedTuple):
     knots: int
     stride: float
@@ -31,7 +36,7 @@ def _merge_with_track(knots: Array, tracks: Tracks, mover: Record, merged: Array
         waypoint_time = (
             tracks.waypoints[forward(upcoming)].time if upcoming < mover.end_waypoint else math.inf
         )
-        if min(waypoint_time, mover.until) < time:
+        if min(waypoint_time, mover.until) < time:  # the mover's knot comes first, within a leg of the robot
             if count > 0 and merged[count - 1].time >= mover.until:
                 break
             time = min(waypoint_time, mover.until)
@@ -64,10 +69,10 @@ def meet_mover(
     search: Search,
     scratch: Scratch,
     job: Record,
-) -> float:
-    """The station of the first contact or a closer approach, among the knots that are `near`; or NEVER."""
+) -> Meeting:
+    """The first contact or a closer approach, among the knots that are `near`."""
     if near.stop == 0 or knots[near.start].time > mover.until:
-        return NEVER
+        return Meeting(NEVER, NEVER)
     merged = _merge_with_track(knots[near], tracks, mover, scratch.relative)
     legs = Legs(scratch.relative[: merged.knots], merged.stride)
     job.work -= 4 * merged.knots
@@ -80,6 +85,7 @@ def meet_mover(
             bound = Circle(0.0, 0.0, piece.reach + piece.radius + legs.knots[-1].swell)
             best = meet_piece(body, geometry, piece, bound, legs, search, scratch.stack, job, best)
     if best == NEVER:
-        return NEVER
+        return Meeting(NEVER, NEVER)
     leg = leg_at(legs.knots, best)
-    return near.start + lerp(legs.knots[leg].station, legs.knots[leg + 1].station, best - leg)
+    a, b, share = legs.knots[leg], legs.knots[leg + 1], best - leg
+    return Meeting(near.start + lerp(a.station, b.station, share), min(lerp(a.time, b.time, share), b.time))

@@ -8,11 +8,23 @@ from ..jit import helper, inline, kernel
 from ..narrowphase.containment import NOWHERE
 from .gaps import Look, Nearest
 from .nearest import describe, nearest
-from .state import Body, Layer, Query, Scratch, Spot, check_credit, give_up, locate, note_contact, settle
+from .state import (
+    Body,
+    Layer,
+    Query,
+    Scratch,
+    Spot,
+    check_credit,
+    give_up,
+    locate,
+    moves,
+    note_contact,
+    settle,
+)
 from .windows import time_at, turn_between
 
 START, SEEDS, SAMPLES, SAMPLES_AND_GAP, LOCATED = range(5)
-"""Which poses to look at, and for what.
+"""Tasks: which poses to look at, and for what.
 
 START: the first, for containment. SEEDS: a few, so that the search for clearance starts with a close bound.
 LOCATED: the job's own spot, to say what is nearest there.
@@ -53,20 +65,53 @@ def _look(
     return near
 
 
+@inline
+def _gap_below(limit: float, body: Body, spot: Spot, layer: Layer, scratch: Scratch, job: Record) -> float:
+    """Infinite if there is none, or if the job has been given up."""
+    near = _look(body, spot, layer, limit, False, scratch, job)
+    return math.inf if near.owner == NOWHERE or job.status == UNKNOWN else near.gap
+
+
 @kernel
-def look_at_paths(query: Query, body: Body, layer: Layer, poses: int, scratch: Scratch, jobs: Array) -> None:
+def look_at_paths(query: Query, body: Body, layer: Layer, task: int, scratch: Scratch, jobs: Array) -> None:
     for job in jobs:
         check_credit(query, job)
-        if job.status == UNKNOWN or (poses == SEEDS and job.status != FREE):
+        if job.status == UNKNOWN:
             continue
-        if poses == LOCATED:
+        if task == START:
+            _check_start(query, body, layer, scratch, job)
+        elif task == SEEDS:
+            _seed(query, body, layer, scratch, job)
+        elif task == LOCATED:
             _describe_located(query, body, layer, scratch, job)
         else:
             for side in range(1, -2, -2):
-                _sample(query, body, layer, poses, side, scratch, job)
+                _sample(query, body, layer, task == SAMPLES_AND_GAP, side, scratch, job)
                 if not job.half_turn or job.status == UNKNOWN:
                     break
         settle(query, job)
+
+
+@inline
+def _check_start(query: Query, body: Body, layer: Layer, scratch: Scratch, job: Record) -> None:
+    spot, touching = _spot(query, job, job.first, 0.0, 1), query.margin + job.rounding
+    if _gap_below(touching + job.rounding, body, spot, layer, scratch, job) <= touching:
+        note_contact(job, spot)
+
+
+@inline
+def _seed(query: Query, body: Body, layer: Layer, scratch: Scratch, job: Record) -> None:
+    for segment in range(job.first, max(job.last, job.first + 1), _SEED_SPACING):
+        if job.status == FREE:
+            spot = _spot(query, job, segment, 0.0, 1)
+            _note_approach(job, spot, _gap_below(job.gap, body, spot, layer, scratch, job), job.rounding)
+
+
+@inline
+def _note_approach(job: Record, spot: Spot, gap: float, doubt: float) -> None:
+    if job.status == FREE and gap < job.gap:
+        job.gap, job.clearance = gap, min(job.clearance, gap - doubt)
+        locate(job, spot)
 
 
 @inline
@@ -76,44 +121,34 @@ def _describe_located(query: Query, body: Body, layer: Layer, scratch: Scratch, 
     spot = Spot(job.segment, job.fraction, job.x, job.y, job.yaw, job.time)
     known = query.margin if job.status == COLLISION else job.gap
     # A mover is placed by the spot's time, whose last digit may be worth some way.
-    spare = query.tolerance + (1.0 if len(layer.tracks.movers) else 0.0)
+    spare = query.tolerance + (1.0 if moves(layer) else 0.0)
     near = _look(body, spot, layer, known + spare, True, scratch, job)
-    if job.status != UNKNOWN and near.owner != NOWHERE and near.gap < job.nearest:
+    # In the sampled mode, a mover may be closest at a spot where nothing else was looked at.
+    unsampled = job.status == FREE and not moves(layer) and near.gap < job.clearance - query.tolerance
+    if job.status != UNKNOWN and near.owner != NOWHERE and near.gap < job.nearest and not unsampled:
         describe(job, near, layer.first_obstacle)
 
 
 @inline
 def _sample(
-    query: Query, body: Body, layer: Layer, poses: int, side: int, scratch: Scratch, job: Record
+    query: Query, body: Body, layer: Layer, with_gap: bool, side: int, scratch: Scratch, job: Record
 ) -> None:
     touching = query.margin + job.rounding
-    sampling = poses in (SAMPLES, SAMPLES_AND_GAP)
-    measuring = poses in (SEEDS, SAMPLES_AND_GAP)
-    proof = touching + job.s / 2 if sampling else touching
-    last_segment = max(job.last - 1, job.first)
-    end = last_segment + 1 if sampling or poses == SEEDS else job.first + 1
-
-    for segment in range(job.first, end, _SEED_SPACING if poses == SEEDS else 1):
-        count, closing = 1, False
-        if sampling and job.last > job.first:
-            sweep = sweep_of(query.poses[segment], query.poses[segment + 1], body.reach)
-            count, closing = int(samples_in(sweep, query.step)), segment == last_segment
-        for sample in range(count + int(closing)):
+    proof, last_segment = touching + job.s / 2, max(job.last - 1, job.first)
+    for segment in range(job.first, last_segment + 1):
+        sweep = sweep_of(query.poses[segment], query.poses[min(segment + 1, job.last)], body.reach)
+        count, ends_path = int(samples_in(sweep, query.step)), segment + 1 == job.last
+        for sample in range(count + int(ends_path)):
             if job.status == COLLISION and (segment, sample / count) >= (job.segment, job.fraction):
                 return
             spot = _spot(query, job, segment, sample / count, side)
-            limit = max(proof + job.rounding, job.gap if measuring and job.status == FREE else 0.0)
-            near = _look(body, spot, layer, limit, False, scratch, job)
+            limit = max(proof + job.rounding, job.gap if with_gap and job.status == FREE else 0.0)
+            gap = _gap_below(limit, body, spot, layer, scratch, job)
             if job.status == UNKNOWN:
                 return
-            if near.owner == NOWHERE:
-                continue
-            if near.gap <= touching and poses != SEEDS:
+            if gap <= touching:
                 note_contact(job, spot)
                 return
-            if sampling and near.gap <= proof:
-                job.proved = False
-            if measuring and job.status == FREE and near.gap < job.gap:
-                job.gap = near.gap
-                job.clearance = min(job.clearance, near.gap if sampling else near.gap - job.rounding)
-                locate(job, spot)
+            job.proved &= gap > proof
+            if with_gap:
+                _note_approach(job, spot, gap, 0.0)

@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from ..broadphase.entries import Index
 from ..broadphase.index import gather
 from ..geometry import (
     Array,
@@ -24,10 +23,13 @@ from ..geometry import (
 from ..jit import inline
 from ..tolerances import HALF_TURN_BAND
 from .advancement import leg_at, moment_at
-from .state import WINDOW, Query, Spot
+from .state import WINDOW, Layer, Query, Spot, moves
 
 _CROWD = 48
 """Finding more than this halves the window, while that still shrinks its box much."""
+
+_WORTH_HALVING = 0.9
+"""A part of a segment that still finds this share of what twice that part found is not worth having."""
 
 _SHORTEST_SPAN = 2.0**-30
 
@@ -85,20 +87,26 @@ def before_first_window() -> Window:
 
 @inline
 def next_window(
-    query: Query, job: Record, previous: Window, index: Index, radius: float, found: Array
+    query: Query, job: Record, previous: Window, layer: Layer, radius: float, found: Array
 ) -> Window:
     """The window that follows, with the items within `radius` of it."""
     start, span = previous.start + previous.span, previous.span
     if span < WINDOW and start % (2 * span) == 0:
         span *= 2
+    # The time of a point within a segment would be rounded, and a mover misplaced.
+    shortest, before_halving = 1.0 if moves(layer) else _SHORTEST_SPAN, math.inf
     while True:
         poses = query.poses[_covered(job, start, span)]
         box = _box_of(poses, start, span)
-        count, scanned = gather(index, grown(box, radius), found)
-        job.work -= len(poses) + scanned
-        if count <= _CROWD or longer_side(box) <= 2 * radius or span <= _SHORTEST_SPAN:
+        count, work = gather(layer.broadphase, grown(box, radius), found)
+        job.work -= len(poses) + work
+        if span < 1 and count > _WORTH_HALVING * before_halving:
+            span = shortest = 2 * span
+            before_halving = math.inf
+        elif count <= _CROWD or longer_side(box) <= 2 * radius or span <= shortest:
             return Window(start, span, count)
-        span /= 2
+        else:
+            span, before_halving = span / 2, count
 
 
 @inline
@@ -118,13 +126,6 @@ def load_knots(query: Query, job: Record, window: Window, side: int, knots: Arra
 
 
 @inline
-def _place(job: Record, window: Window, knots: Array, station: float) -> tuple[int, float]:
-    leg = leg_at(knots, station)
-    whole = int(window.start)
-    return job.first + whole + leg, window.start - whole + (station - leg) * min(window.span, 1.0)
-
-
-@inline
 def time_at(query: Query, job: Record, segment: int, fraction: float) -> float:
     if len(query.times) == 0:
         return math.nan
@@ -133,10 +134,16 @@ def time_at(query: Query, job: Record, segment: int, fraction: float) -> float:
 
 
 @inline
-def spot_at(query: Query, job: Record, window: Window, knots: Array, station: float) -> Spot:
-    segment, fraction = _place(job, window, knots, station)
+def spot_at(query: Query, job: Record, window: Window, knots: Array, station: float, time: float) -> Spot:
+    """`time` is NaN if it is to follow from the station."""
+    leg, whole = leg_at(knots, station), int(window.start)
+    segment, fraction = (
+        job.first + whole + leg,
+        window.start - whole + (station - leg) * min(window.span, 1.0),
+    )
     now = moment_at(knots, station)
-    return Spot(segment, fraction, now.x, now.y, now.yaw, time_at(query, job, segment, fraction))
+    time = time_at(query, job, segment, fraction) if math.isnan(time) else time
+    return Spot(segment, fraction, now.x, now.y, now.yaw, time)
 
 
 @inline
@@ -144,6 +151,3 @@ def set_times(query: Query, job: Record, window: Window, clock: float, knots: Ar
     times = query.times[_covered(job, window.start, window.span)]
     for index in range(len(knots)):
         knots[index].time = times[min(index, len(times) - 1)] + clock
-    for index in range(2 if window.span < 1 else 0):
-        segment, fraction = _place(job, window, knots, float(index))
-        knots[index].time = time_at(query, job, segment, fraction) + clock
