@@ -1,13 +1,13 @@
 """Measure the node beside a bare rclpy node, in turn, and check that it answers as the library does."""
 
 import argparse
-import bisect
 import contextlib
 import math
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,9 +42,9 @@ def main() -> None:
     rclpy.init()
     for row in _measure(make_inputs()):
         rows.append(row)
-        beside = f", {row.peer} {row.theirs:.3g}" if row.peer else ""
+        beside = f", {row.peer} {row.theirs:.4g}" if row.peer else ""
         verdict = {True: ": met", False: ": MISSED", None: ""}[row.met]
-        print(f"{row.work}: {row.ours:.3g} {row.unit}{beside}{verdict}. {row.note}", flush=True)
+        print(f"{row.work}: {row.ours:.4g} {row.unit}{beside}{verdict}. {row.note}", flush=True)
     rclpy.shutdown()
     if output:
         save("node", rows, output)
@@ -125,35 +125,41 @@ def _services(ours: Probe, bare: Probe, inputs: Inputs, checker: cc.Checker) -> 
         return Row(f"`{name}` with {load}", mine, "ms", peer, empty + kernel, at_most=1.3, note=note)
 
     _, plan, arcs = inputs
-    request = messages.batch_request(arcs)
-    yield measure(CheckPaths, "check_paths", "1,000 arcs", request, lambda: checker.check_paths(arcs))
-    request = CheckPath.Request(path=messages.path(plan))
+    batch, single = messages.batch_request(arcs), CheckPath.Request(path=messages.path(plan))
+    yield measure(CheckPaths, "check_paths", "1,000 arcs", batch, lambda: checker.check_paths(arcs))
     yield measure(
-        CheckPath, "check_path", "1,000 poses", request, lambda: checker.check_path(plan, clearance=True)
+        CheckPath, "check_path", "1,000 poses", single, lambda: checker.check_path(plan, clearance=True)
     )
 
 
 def _longest_valid_path(ours: Probe, bare: Probe, inputs: Inputs) -> Row:
-    there_and_back = np.pad(inputs.plan, ((0, 2200), (0, 0)), "reflect")
-    poses, lengths = messages.path(there_and_back).poses, range(25, len(there_and_back), 25)
+    def request_of(length: int) -> IsPathValid.Request:
+        there_and_back = np.pad(inputs.plan, ((0, length), (0, 0)), "reflect")
+        return IsPathValid.Request(path=messages.path(there_and_back[:length]))
 
-    def longest(probe: Probe, percent: int) -> int:
-        call, request = probe.service(IsPathValid, "is_path_valid"), IsPathValid.Request()
+    calls = [probe.service(IsPathValid, "is_path_valid") for probe in (ours, bare)]
+    whole = request_of(len(inputs.plan))
+    guess = len(inputs.plan) * _NAV2_PATIENCE / min(_milliseconds(partial(calls[0], whole), 20))
+    lengths = np.linspace(0.2 * guess, 1.3 * guess, 12).astype(int)
+    requests = [request_of(length) for length in lengths]
+    if not all(calls[0](request).is_valid for request in requests):
+        raise AssertionError("the node calls a free path invalid")
 
-        def is_late(length: int) -> bool:
-            request.path.poses = poses[:length]
-            if probe is ours and not call(request).is_valid:
-                raise AssertionError("the node calls a free path invalid")
-            return bool(np.percentile(_milliseconds(lambda: call(request), 60), percent) > _NAV2_PATIENCE)
-
-        return lengths.step * bisect.bisect_left(lengths, True, key=is_late)
-
+    # Every length in every round, or one slow spell would decide the answer.
+    times = [
+        [[_milliseconds(partial(call, request), 1)[0] for request in requests] for call in calls]
+        for _ in range(60)
+    ]
+    curves = np.maximum.accumulate(np.percentile(times, [95, 50], axis=0), axis=-1).reshape(4, -1)
+    mostly, bare_mostly, half, bare_half = (
+        int(np.interp(_NAV2_PATIENCE, curve, lengths, left=0)) // 10 * 10 for curve in curves
+    )
     work = f"the longest path that `is_path_valid` answers within {_NAV2_PATIENCE:g} ms"
     note = (
-        f"in 95% of calls, and {longest(ours, 50):,} in half of them; an empty rclpy server manages "
-        f"{longest(bare, 95):,} and {longest(bare, 50):,}. The Python caller's own time is included"
+        f"in 95% of calls, and {half:,} in half of them; an empty rclpy server manages {bare_mostly:,} and "
+        f"{bare_half:,}. The Python caller's own time is included"
     )
-    return Row(work, longest(ours, 95), "poses", note=note)
+    return Row(work, mostly, "poses", note=note)
 
 
 def _idle(node: Process, probe: Probe) -> Row:

@@ -17,9 +17,11 @@ def main() -> None:
     rclpy.init()
     node = rclpy.create_node("collision_checker")
     results = node.create_publisher(PathResult, "~/result", 10)
-    node.create_subscription(
-        Path, "plan", lambda plan: results.publish(PathResult(path_stamp=plan.header.stamp)), 1
-    )
+
+    def reply(plan: Path) -> None:
+        results.publish(PathResult(path_stamp=plan.header.stamp))
+
+    node.create_subscription(Path, "plan", reply, 1)
     services = {"~/check_path": CheckPath, "~/check_paths": CheckPaths, "is_path_valid": IsPathValid}
     for name, kind in services.items():
         node.create_service(kind, name, lambda _, response: response)

@@ -15,7 +15,7 @@ from threading import Barrier
 
 import numpy as np
 import rclpy
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from collision_checker.srv import CheckPath, CheckPaths
 
@@ -105,6 +105,7 @@ def _call_steadily(
     rclpy.init()
     answers, lost = [], 0
     with contextlib.closing(Caller(f"client_{multiprocessing.current_process().pid}", namespace)) as caller:
+        request: CheckPath.Request | CheckPaths.Request
         if paths.ndim == 2:
             call = caller.service(CheckPath, "collision_checker/check_path")
             request = CheckPath.Request(path=messages.path(paths))
@@ -126,9 +127,9 @@ def _call_steadily(
     return answers, lost
 
 
-def _print_latencies(name: str, milliseconds: ArrayLike) -> None:
+def _print_latencies(name: str, milliseconds: NDArray | list[float]) -> None:
     p50, p99, most = np.percentile(milliseconds, [50, 99, 100])
-    print(f"  {name:<21} p50 {p50:6.1f}   p99 {p99:6.1f}   max {most:6.1f} ms   of {np.size(milliseconds):,}")
+    print(f"  {name:<21} p50 {p50:6.1f}   p99 {p99:6.1f}   max {most:6.1f} ms   of {len(milliseconds):,}")
 
 
 if __name__ == "__main__":

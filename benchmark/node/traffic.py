@@ -4,6 +4,7 @@ import bisect
 import math
 import time
 from collections.abc import Callable
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -116,7 +117,7 @@ class Traffic:
             answers = [
                 a for a in self.answers if a.asked in numbers and numbers[a.asked] % len(self._paths) == kind
             ]
-            wrong += self.wrong(answers, lambda checker, path=path: checker.check_path(path, clearance=True))
+            wrong += self.wrong(answers, methodcaller("check_path", path, clearance=True))
         order = np.array([(answer.asked, self._scene_of(answer)) for answer in self.answers])
         went_back = int((np.diff(order, axis=0) < 0).any(axis=1).sum())
         return wrong + went_back + sum(answer.asked not in numbers for answer in self.answers)
