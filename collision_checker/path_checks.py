@@ -61,8 +61,10 @@ class PathCheck:
     def _index_movers(self, times: Array) -> None:
         if len(times) == 0:
             raise ValueError("the scene has moving obstacles: pass times=, one in seconds for each pose")
-        usable = times[np.abs(times) <= MAX_COORDINATE]
-        start, end = (float(usable.min()), float(usable.max())) if len(usable) else (0.0, 0.0)
+        start, end = float(times.min()), float(times.max())
+        if not -MAX_COORDINATE <= start <= end <= MAX_COORDINATE:
+            usable = np.append(times[np.abs(times) <= MAX_COORDINATE], 0.0)
+            start, end = float(usable.min()), float(usable.max())
         self._moving = self._stack.moving_between(start, end)
         pieces = max(self._room[0], *(len(layer.geometry.pieces) for layer in self._moving))
         self._room = (pieces, max(layer.longest_track for _, layer in self._stack.moving))

@@ -13,7 +13,18 @@ import math
 from typing import NamedTuple
 
 from ..codes import BUDGET, SOLVER, UNKNOWN
-from ..geometry import Array, Point, Record, forward, lerp, placement, rotated, seen_from, unrotated
+from ..geometry import (
+    Array,
+    Placement,
+    Point,
+    Record,
+    forward,
+    lerp,
+    placement,
+    rotated,
+    seen_from,
+    unrotated,
+)
 from ..jit import helper, inline
 from ..narrowphase.gjk import Separation, direction_to, separate
 from ..pieces import Convex
@@ -72,7 +83,7 @@ def _first_guess(pair: Encounter, now: Moment) -> Point:
 def _measure(a: Convex, b: Convex, now: Moment, guess: Point, job: Record) -> Separation:
     """The slab at a moment, with its normal in the world's frame. Gives up on the job if it must."""
     at = placement(now.x, now.y, now.yaw)
-    frame = placement(0.0, 0.0, 0.0) if now.other_yaw == 0 else placement(0.0, 0.0, now.other_yaw)
+    frame = Placement(0.0, 0.0, 1.0, 0.0) if now.other_yaw == 0 else placement(0.0, 0.0, now.other_yaw)
     slab = separate(a, seen_from(frame, at), b, unrotated(guess, frame), math.inf)
     job.work -= 32 + 2 * (len(a.points) + len(b.points))
     if job.work < 0 or math.isnan(slab.gap):

@@ -54,13 +54,17 @@ def knots_near(knots: Array, own: Chord, other: Chord, within: float) -> slice:
     """The knots that span all the time in which two chords' discs are within a range. Often none."""
     opens, closes = knots[0].time, knots[-1].time
     offset, closing = minus(other.start, own.start), minus(own.move, other.move)
-    way, radius = max(length(closing), NEXT_TO_NOTHING), own.radius + other.radius + within
-    share = dot(offset, closing) / way / way
-    miss = length(minus(offset, scaled(closing, share)))
-    half = math.sqrt(max(radius - miss, 0.0) * (radius + miss)) / way
-    if miss > radius or share - half > 1 or share + half < 0:
+    way_squared = max(dot(closing, closing), NEXT_TO_NOTHING)
+    share, radius = dot(offset, closing) / way_squared, own.radius + other.radius + within
+    nearest = minus(offset, scaled(closing, min(max(share, 0.0), 1.0)))
+    if dot(nearest, nearest) > radius * radius:
         return slice(0, 0)
-    enters, leaves = lerp(opens, closes, max(share - half, 0.0)), lerp(opens, closes, min(share + half, 1.0))
+    miss = length(minus(offset, scaled(closing, share)))
+    half = math.sqrt(max(radius - miss, 0.0) * (radius + miss) / way_squared)
+    enters, leaves = (
+        lerp(opens, closes, min(max(share - half, 0.0), 1.0)),
+        lerp(opens, closes, max(min(share + half, 1.0), 0.0)),
+    )
     # Many knots may share one time, as in a turn that takes none, so a last digit must not decide.
     spare = 4 * EPSILON * (abs(opens) + abs(closes))
     enters, leaves = enters - spare, leaves + spare

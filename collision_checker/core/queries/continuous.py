@@ -110,7 +110,7 @@ def _meet_movers(
             give_up(job, BUDGET)
         if job.status == UNKNOWN:
             break
-        if near.stop > 0:
+        if near.stop > 0 and (search.goal != CONTACT or near.start < best.station):
             meeting = meet_mover(
                 body.geometry, knots, near, layer.geometry, tracks, mover, search, scratch, job
             )

@@ -95,13 +95,14 @@ def _nearest_moving(
         if work > look.budget:
             return nothing(math.nan, work)
         inside = enclosure_among(body.geometry, local, layer.geometry, items, scratch.counting)
-        look_on = Look(math.inf, look.witnessed, look.budget - work)
+        limit = max(best.gap + state.swell, 0.0) if inside.owner == NOWHERE else math.inf
+        look_on = Look(limit, look.witnessed, look.budget - work)
         near = nearest_among(body.geometry, local, layer.geometry, items, inside, look_on)
         near = signed(near, body, local, layer, items, look_on, scratch.counting)
         work += near.work
         if math.isnan(near.gap):
             return nothing(near.gap, work)
-        if near.gap - state.swell < best.gap:
+        if near.owner != NOWHERE and near.gap - state.swell < best.gap:
             point = placed(minus(near.point, scaled(near.normal, state.swell)), frame)
             normal = rotated(near.normal, frame)
             best = Nearest(near.gap - state.swell, mover.owner, OBSTACLE, normal, point, 0)
