@@ -44,7 +44,7 @@ if(BUILD_TESTING)
   function(add_suite name variable first_path)
     list(JOIN ARGN " " more_arguments)
     ament_add_pytest_test(${name} ${first_path}
-      ENV ${variable} "PYTEST_ADDOPTS=${more_arguments}"
+      ENV ${variable} "PYTEST_ADDOPTS=--tb=short ${more_arguments}"
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
       TIMEOUT 1800
     )

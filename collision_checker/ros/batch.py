@@ -77,15 +77,15 @@ def _check(world: World, view: View, settings: Settings, request: Any, response:
     segment, fraction = results.segment, results.fraction
     if sources is not None and (located := segment >= 0).any():
         firsts, ends = given.offsets[:-1][located], given.offsets[1:][located]
-        driven = batch.offsets[:-1][located] + segment[located]
-        flat, fraction[located] = restate(sources, driven, fraction[located], np.maximum(ends - 2, firsts))
+        indices = (batch.offsets[:-1] + segment + fraction)[located]
+        flat, fraction[located] = restate(sources, indices, np.maximum(ends - 2, firsts))
         segment[located] = flat - firsts
     _fill(response, results, segment, fraction)
     response.tangent = np.broadcast_to(tangent, len(results)).tolist()
     if request.names:
-        indices = results.obstacle_index.tolist()
-        names = {index: view.name(index) for index in set(indices)}
-        response.source, response.obstacle = ([names[index][part] for index in indices] for part in (0, 1))
+        hits = results.obstacle_index.tolist()
+        names = {index: view.name(index) for index in set(hits)}
+        response.source, response.obstacle = ([names[index][part] for index in hits] for part in (0, 1))
 
 
 def _check_clock(stamp: int, times: Array, now: int) -> None:

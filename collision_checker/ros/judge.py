@@ -17,12 +17,12 @@ from .plan import Plan
 from .refusal import Refusal
 from .route import Route, restate, stretch_ahead
 from .settings import Settings
-from .sources.base import Strictness
+from .sources.base import AS_SET, Strictness
 from .timing import nominal_times, on_schedule, stamped_times
 from .verdict import Verdict
 from .world import View, World
 
-_AS_SET = Strictness()
+_UNPROVED = "the samples are too far apart to prove it free: lower step, or use the continuous mode"
 _NOWHERE = (math.nan, math.nan, math.nan)
 
 
@@ -31,7 +31,7 @@ def judge(
     plan: Plan,
     settings: Settings,
     overrides: Mapping[str, Any],
-    strictness: Strictness = _AS_SET,
+    strictness: Strictness = AS_SET,
 ) -> Verdict:
     """Never raises: whatever goes wrong is an UNKNOWN that says so."""
     message = blank_result(world, plan)
@@ -117,18 +117,12 @@ def _describe(message: ResultMessage, result: PathResult, view: View, places: Ar
     message.status, message.reason_code = int(result.status), int(result.reason_code)
     message.proved, message.free = result.proved, result.free and result.proved
     message.source, message.obstacle = view.name(result.obstacle_index)
-    message.reason = (
-        explain(Reason.OBSTACLE, message.obstacle) if result.reason_code == Reason.OBSTACLE else result.reason
-    )
-    if result.free and not result.proved:
-        message.reason = (
-            "the samples are too far apart to prove it free: lower step, or use the continuous mode"
-        )
+    message.reason = _UNPROVED if result.free and not result.proved else result.reason
+    if result.reason_code == Reason.OBSTACLE:
+        message.reason = explain(Reason.OBSTACLE, message.obstacle)
     message.segment, message.fraction = result.segment, result.fraction
     if result.segment >= 0:
-        segment, fraction = restate(
-            places, np.array(result.segment), np.array(result.fraction), max(count - 2, 0)
-        )
+        segment, fraction = restate(places, result.segment + result.fraction, max(count - 2, 0))
         message.segment, message.fraction = int(segment), float(fraction)
     message.travelled, message.time = result.travelled, result.time
     message.clearance, message.s = result.clearance, result.s

@@ -149,11 +149,10 @@ class CollisionCheckerNode:
             self._retry_timer.cancel()
 
     def _survey(self) -> None:
-        for inlet in (
-            self._plan_inlet,
-            *(inlet for source in self._world.sources for inlet in source.inlets),
-        ):
-            inlet.survey()
+        self._plan_inlet.survey()
+        for source in self._world.sources:
+            for inlet in source.inlets:
+                inlet.survey()
         self._diagnostics.publish(self._verdict.message)
 
     def _show(self) -> None:

@@ -54,11 +54,9 @@ def stretch_ahead(route: Route, robot: Array | None, lookahead: float) -> Route:
     return _joined(Route(approach, ahead.places[[0, 0]]), ahead)
 
 
-def restate(
-    places: Array, segments: Array, fractions: Array, last_segments: Array | int
-) -> tuple[Array, Array]:
-    """Spots on the poses that `places` describes, as segments and fractions of the caller's path."""
-    place = np.interp(segments + fractions, np.arange(len(places)), places)
+def restate(places: Array, indices: Array | float, last_segments: Array | int) -> tuple[Array, Array]:
+    """Fractional indices of the checked poses, as segments and fractions of the caller's path."""
+    place = np.asarray(np.interp(indices, np.arange(len(places)), places))
     segment = np.minimum(place.astype(np.int64), last_segments)
     return segment, place - segment
 

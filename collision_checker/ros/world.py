@@ -22,10 +22,8 @@ from .log import Log
 from .refusal import Refusal
 from .settings import Settings, declare_source
 from .sources import SOURCE_TYPES, Context, Source
-from .sources.base import Strictness
+from .sources.base import AS_SET, Strictness
 from .sources.footprints import FootprintSource
-
-_AS_SET = Strictness()
 
 
 class View(NamedTuple):
@@ -94,14 +92,12 @@ class World:
                 inlet.drain()
             source.catch_up(self.clock.now())
 
-    def view(self, strictness: Strictness = _AS_SET) -> View:
+    def view(self, strictness: Strictness = AS_SET) -> View:
         self.catch_up()
         now = self.clock.now()
         layers, ages, refusals = {}, [], []
         if now == 0:
-            refusals.append(
-                Refusal(PathResult.REASON_CLOCK, "use_sim_time is set, but /clock has not started")
-            )
+            refusals.append(Refusal(PathResult.REASON_CLOCK, "use_sim_time is set, but /clock is silent"))
         for source in self._obstacles:
             if not (source.settings.required or source.is_heard):
                 continue

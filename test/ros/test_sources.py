@@ -58,6 +58,8 @@ def test_a_source_that_goes_silent_is_reported_without_a_new_plan(node):
 def test_age_runs_from_the_stamp(node, offset, code, words):
     node.publish("obstacles", obstacles(stamp=(node.start + offset) * SECOND))
     assert words in node.result(reason_code=code).reason
+    node.publish("obstacles", obstacles())
+    assert node.check_path(AISLE).free
 
 
 FAR = obstacle(box(50, 50))
@@ -157,6 +159,16 @@ def test_nothing_is_free_before_the_clock_and_the_first_data(start_node):
     assert (result.reason_code, "'obstacles'" in result.reason) == (PathResult.REASON_NO_DATA, True)
     node.publish("obstacles", obstacles())
     assert node.result(status=FREE).free
+
+
+def test_data_sent_once_before_the_clocks_first_tick_is_kept(start_node):
+    node = start_node(robot_radius=0.25, use_sim_time=True)
+    node.publish("obstacles", obstacles(obstacle(box(3, 0)), stamp=50 * SECOND))
+    for x in (7, 5):
+        node.publish("obstacle_polygon", polygon(box(x, 0)))
+    assert node.check_path(AISLE).reason_code == PathResult.REASON_CLOCK
+    node.set_clock(50)
+    assert [node.check_path(way).point.x for way in (AISLE, AISLE[::-1])] == pytest.approx([2.5, 7.5])
 
 
 def test_listed_sources_of_every_qos_and_a_file_are_layers_of_one_scene(start_node, tmp_path):

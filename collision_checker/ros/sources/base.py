@@ -41,6 +41,9 @@ class Strictness(NamedTuple):
     unknown_blocks: bool = False
 
 
+AS_SET = Strictness()
+
+
 class _Arrival(NamedTuple):
     message: Any  # decoded, with a stamp and a frame
     received: int
@@ -122,29 +125,43 @@ class Source:
 
     def catch_up(self, now: int) -> None:
         """Use the waiting messages whose transforms have come, in order."""
-        frames = self._context.frames
         self._hindrance = None
         while self._waiting:
             message, received = self._waiting[0]
-            is_fresh = now - received <= frames.tolerance
+            # What came before a simulation's clock did counts as received at its first tick.
+            self._waiting[0] = arrival = _Arrival(message, received or now)
             try:
-                moment = message.stamp or (LATEST if is_fresh else received)
-                transform = frames.transform(message.frame, moment, now, self._target_frame)
-                self._accept(message, transform, message.stamp or received)
-                self._stamp, self._fault = message.stamp or received, None
-            except NoTransform as error:
-                may_wait = is_fresh and len(self._waiting) < DEEP
-                if may_wait and error.is_late:
-                    break
-                # The last message waits for ever, since there may be no other.
-                if len(self._waiting) == 1 or (may_wait and message.frame == self._waiting[-1].message.frame):
-                    self._hindrance = error
-                    break
-                self._reject(error, message)
+                self._place(arrival, now)
+            except Refusal as refusal:
+                if self._keeps_waiting(arrival, refusal, now):
+                    return
+                self._reject(refusal, message)
             except Exception as error:
                 self._reject(self._as_fault(error), message)
             self._waiting.popleft()
             self._context.on_change()
+
+    def _place(self, arrival: _Arrival, now: int) -> None:
+        (message, received), frames = arrival, self._context.frames
+        _check_stamp(message.stamp, now)
+        moment = message.stamp or (LATEST if now - received <= frames.tolerance else received)
+        transform = frames.transform(message.frame, moment, now, self._target_frame)
+        self._accept(message, transform, message.stamp or received)
+        self._stamp, self._fault = message.stamp or received, None
+
+    def _keeps_waiting(self, arrival: _Arrival, refusal: Refusal, now: int) -> bool:
+        """Earlier data stays in use only while a transform is just late."""
+        may_wait = now - arrival.received <= self._context.frames.tolerance and len(self._waiting) < DEEP
+        if isinstance(refusal, NoTransform):
+            if may_wait and refusal.is_late:
+                return True
+            holds_up_nothing = arrival.message.frame == self._waiting[-1].message.frame
+        else:
+            holds_up_nothing = now == 0
+        # The last message waits for ever, since there may be no other.
+        if len(self._waiting) == 1 or (may_wait and holds_up_nothing):
+            self._hindrance = refusal
+        return self._hindrance is not None
 
     def _listen(self, kind: Any, topic: str, read: Callable[[bytes], Any], **options: Any) -> None:
         """`read` decodes a message, or gives None for one that changes nothing."""
@@ -153,7 +170,6 @@ class Source:
             now = self._context.clock.now()
             try:
                 if (message := read(data)) is not None:
-                    _check_stamp(message.stamp, now)
                     self._waiting.append(_Arrival(message, now))
             except Exception as error:
                 self._spoil(self._as_fault(error))
@@ -173,8 +189,6 @@ class Source:
         self._reject(fault)
 
     def _as_fault(self, error: Exception) -> Refusal:
-        if isinstance(error, Refusal):
-            return Refusal(error.code, error.reason)
         if isinstance(error, ValueError):
             return Refusal(PathResult.REASON_BAD_DATA, str(error))
         self._context.log.exception(f"source '{self.name}'")
@@ -194,6 +208,8 @@ class Source:
 
 
 def _check_stamp(stamp: int, now: int) -> None:
+    if now == 0:
+        raise Refusal(PathResult.REASON_CLOCK, "/clock has not started")
     if stamp - now > MOST_AHEAD:
         reason = f"its stamp is {(stamp - now) / SECOND:.1f} s in the future: check use_sim_time"
         raise Refusal(PathResult.REASON_CLOCK, reason)

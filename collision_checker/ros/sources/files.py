@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...scene import Scene
 from ..settings import SourceSettings
-from .base import Context, Source, Strictness
+from .base import AS_SET, Context, Source, Strictness
 
 
 class FileSource(Source):
@@ -15,7 +15,7 @@ class FileSource(Source):
         self._scenes: dict[str, Scene] = {}
 
     def open(self) -> None:
-        self.scene(0, Strictness())
+        self.scene(0, AS_SET)
         self._stamp = 0
 
     def scene(self, now: int, strictness: Strictness) -> Scene:

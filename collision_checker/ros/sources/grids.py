@@ -13,7 +13,7 @@ from ..frames import LATEST, Transform
 from ..inlet import DEEP
 from ..refusal import Refusal
 from ..settings import SourceSettings
-from .base import Context, Source, Strictness
+from .base import AS_SET, Context, Source, Strictness, interface
 
 _UPDATES_KEPT = 16
 _SCENES_KEPT = 4
@@ -24,7 +24,9 @@ class CostmapSource(Source):
 
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         super().__init__(name, settings, context)
-        self._update_type = self._interface("map_msgs/msg/OccupancyGridUpdate") if settings.updates else None
+        self._update_type = None
+        if settings.updates:
+            self._update_type = interface("map_msgs/msg/OccupancyGridUpdate", f"{name}.updates")
         self._newest: Grid | None = None  # with every update so far; it may still await its transform
         self._recent_updates: deque[GridUpdate] = deque(maxlen=_UPDATES_KEPT)
         self._cells = np.empty((0, 0), np.int8)
@@ -55,7 +57,7 @@ class CostmapSource(Source):
                     broadphase=self._context.broadphase,
                 )
             except ValueError as error:
-                if strictness == Strictness():
+                if strictness == AS_SET:
                     self._reject(self._as_fault(error))
                 raise self._refusal(PathResult.REASON_BAD_DATA, str(error)) from None
         return self._scenes[threshold, unknown]
@@ -109,9 +111,8 @@ class MapSource(CostmapSource):
         super().vouch(now)
         assert self._newest is not None  # or there would be a fault
         try:
-            super()._accept(
-                self._newest, self._context.frames.transform(self._newest.frame, LATEST, now), now
-            )
+            transform = self._context.frames.transform(self._newest.frame, LATEST, now)
+            super()._accept(self._newest, transform, now)
         except Refusal as error:
             raise self._refusal(error.code, error.reason) from None
 
