@@ -21,7 +21,7 @@ uint8 REASON_TOO_LARGE=15
 uint8 REASON_BUDGET=16
 uint8 REASON_SOLVER=17
 uint8 REASON_MALFORMED_PATH=18
-# With UNKNOWN: what the node lacks.
+# With UNKNOWN: why the node cannot check any path, or this request.
 uint8 REASON_NO_PLAN=32
 uint8 REASON_NO_DATA=33
 uint8 REASON_STALE_DATA=34
@@ -70,7 +70,7 @@ geometry_msgs/Pose pose
 # The source that holds the obstacle or, for UNKNOWN, the source at fault. Empty if none.
 string source
 
-# The obstacle's id. Empty if none.
+# The obstacle's id, or for a grid its source's name. Empty if none.
 string obstacle
 
 # [m] On the obstacle.

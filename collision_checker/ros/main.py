@@ -7,7 +7,20 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-_EXIT_BAD_SETTINGS = 2
+
+def _refuse_to_start(reason: str) -> int:
+    print(f"collision_checker cannot start: {reason}", file=sys.stderr)
+    return 2
+
+
+def _can_write_logs() -> bool:
+    from rclpy.logging import get_logging_directory
+
+    try:
+        os.makedirs(folder := get_logging_directory(), exist_ok=True)
+    except (OSError, RuntimeError):
+        return False
+    return os.access(folder, os.W_OK)
 
 
 def _on_signal(action: Callable[[], None]) -> None:
@@ -25,9 +38,15 @@ def main(look_up: Any = None) -> int:
 
     from .node import CollisionCheckerNode
 
-    # rclpy's own handlers would close the publishers before the last verdict is out.
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    handle = rclpy.create_node("collision_checker")
+    # ROS will not start without a folder for its log files, unless it is told to write none.
+    arguments = sys.argv + ([] if _can_write_logs() else ["--ros-args", "--disable-external-lib-logs"])
+    try:
+        # rclpy's own handlers would close the publishers before the last verdict is out.
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+        handle = rclpy.create_node("collision_checker")
+    except (RuntimeError, ValueError) as error:
+        hint = "\nA footprint is a string: put it in quotes." if "Sequences cannot be" in str(error) else ""
+        return _refuse_to_start(f"{error}{hint}")
 
     def leave() -> None:
         _on_signal(lambda: None)
@@ -42,9 +61,8 @@ def main(look_up: Any = None) -> int:
     try:
         node = CollisionCheckerNode(handle, look_up)
     except (ValueError, OSError) as error:
-        print(f"collision_checker cannot start: {error}", file=sys.stderr)
         leave()
-        return _EXIT_BAD_SETTINGS
+        return _refuse_to_start(str(error))
     _on_signal(node.stop)
     # Otherwise the objects of one long Path set off collections that walk through all of numba.
     gc.freeze()

@@ -31,7 +31,7 @@ def _allowed(field: dataclasses.Field[Any]) -> str:
     if field.type in (int, float):
         kind = "a whole number" if field.type is int else "a number"
         return f"{kind} from {field.metadata.get('least', 0):g} to {field.metadata.get('most', 1e9):g}"
-    return {bool: "true or false", str: "a string"}.get(field.type, "a list of names")  # type: ignore[arg-type]
+    return {bool: "true or false", str: "a string, in quotes"}.get(field.type, "a list of names")  # type: ignore[arg-type]
 
 
 def _is_allowed(field: dataclasses.Field[Any], value: Any) -> bool:

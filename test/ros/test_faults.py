@@ -157,6 +157,7 @@ def test_no_kernel_is_compiled_or_loaded_after_the_start(start_node):
 def test_two_nodes_with_no_home_mend_one_corrupt_cache_at_once(start_node, tmp_path):
     start_node(robot_radius=0.25).stop()
     homeless = {"HOME": "/proc/none", "XDG_CACHE_HOME": "", "NUMBA_CACHE_DIR": "", "TMPDIR": str(tmp_path)}
+    homeless.update(ROS_HOME="", ROS_LOG_DIR="")
     cache = tmp_path / f"collision_checker-{tmp_path.stat().st_uid}"
     cache.mkdir(mode=0o700)
     shutil.copytree(version_folder(), cache / version_folder().name)

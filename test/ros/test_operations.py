@@ -52,6 +52,13 @@ def test_bad_settings_stop_the_start_and_say_what_to_change(start_node, options,
     assert words in start_node(wait=False, **{"robot_radius": 0.25, **options}).failure()
 
 
+def test_a_footprint_without_quotes_is_explained(start_node, tmp_path):
+    (tmp_path / "robot.yaml").write_text(
+        "/**:\n  ros__parameters:\n    footprint: [[0, 0], [1, 0], [0, 1]]\n"
+    )
+    assert "put it in quotes" in start_node(wait=False, params_file=tmp_path / "robot.yaml").failure()
+
+
 def test_every_parameter_is_described_and_in_the_manual(node):
     names = node.call("~/list_parameters", ListParameters, ListParameters.Request()).result.names
     ours = [name for name in names if name not in ("use_sim_time", "start_type_description_service")]
