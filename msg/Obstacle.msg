@@ -19,9 +19,9 @@ bool polyline
 # [m/s, rad/s] Along the frame's axes, over the ground. The centroid goes straight while the shape spins.
 geometry_msgs/Twist velocity
 
-# A prediction. With two or more points it replaces velocity. The obstacle stands as given until the
-# first point's time, then moves rigidly with the track, and carries on as in its last step past the end.
+# A prediction, in place of velocity: none, or two or more points of which the first is at time 0.
+# The obstacle moves rigidly with the track, and carries on as in its last step past the end.
 TrackPoint[] track
 
-# [m/s] Adds to radius as the prediction ages, from the stamp or the track's first time.
+# [m/s] Adds to radius as the prediction ages, from the stamp.
 float64 growth

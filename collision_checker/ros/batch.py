@@ -56,11 +56,12 @@ def _check(world: World, view: View, settings: Settings, request: Any, response:
         nanoseconds(request.header.stamp),
     )
     has_movers = bool(view.scene._stack.moving)
-    if len(given.times) and stamp and has_movers:
-        _check_clock(stamp, given.times, view.now)
-        view = view._replace(scene=advanced(view.scene, (stamp - view.now) / SECOND))
+    if len(given.times) and has_movers:
+        start = (stamp - view.now) / SECOND if stamp else 0.0
+        _check_clock(start + given.times[np.isfinite(given.times)].max(initial=0.0))
+        view = view._replace(scene=advanced(view.scene, start))
     checker = view.checker(world.footprint(settings, view.now), settings)
-    if transform := world.frames.transform_or_latest(request.header.frame_id, stamp, view.now):
+    if transform := world.frames.transform_of_path(request.header.frame_id, stamp, view.now)[0]:
         given = given._replace(poses=transform.poses(given.poses))
 
     batch, sources, tangent = drive(given, settings.heading)
@@ -88,10 +89,12 @@ def _check(world: World, view: View, settings: Settings, request: Any, response:
         response.source, response.obstacle = ([names[index][part] for index in hits] for part in (0, 1))
 
 
-def _check_clock(stamp: int, times: Array, now: int) -> None:
-    """Times on another clock would be checked where no moving obstacle is any more."""
-    if stamp + np.fmax.reduce(times) * SECOND < now - MOST_AHEAD or stamp - now > FARTHEST_SCHEDULE:
-        reason = f"the request's stamp is {(stamp - now) / SECOND:+.1f} s from now: check use_sim_time"
+def _check_clock(end: float) -> None:
+    """Times on another clock would be checked when no moving obstacle is near any more."""
+    if not -MOST_AHEAD / SECOND <= end <= FARTHEST_SCHEDULE:
+        reason = (
+            f"the times end {end:+.1f} s from now: they count from the request's stamp; check use_sim_time"
+        )
         raise Refusal(PathResult.REASON_CLOCK, reason)
 
 

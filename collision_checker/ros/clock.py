@@ -10,8 +10,8 @@ SECOND = 1_000_000_000
 MOST_AHEAD = SECOND
 """Two computers' clocks may differ by this. A stamp further ahead is from another kind of clock."""
 
-FARTHEST_SCHEDULE = 3600 * SECOND
-"""So is a drive that starts later than this from now."""
+FARTHEST_SCHEDULE = 86_400.0
+"""Seconds. So is a drive or a prediction that reaches further ahead than this."""
 
 
 def nanoseconds(stamp: Any) -> int:

@@ -67,8 +67,9 @@ def compose(frame: Floats, poses: Floats) -> Floats:
 
 
 class Frames:
-    def __init__(self, global_frame: str, tolerance: float, look_up: LookUp) -> None:
+    def __init__(self, global_frame: str, robot_frame: str, tolerance: float, look_up: LookUp) -> None:
         self.global_frame = global_frame.lstrip("/")
+        self._robot_frame = robot_frame.lstrip("/")
         self.tolerance = round(tolerance * SECOND)
         self._look_up = look_up
 
@@ -89,14 +90,28 @@ class Frames:
             raise NoTransform(f"the transform from '{frame}' to '{target}' is ahead: check use_sim_time")
         return Transform.from_message(found.transform)
 
-    def transform_or_latest(self, frame: str, stamp: int, now: int) -> Transform | None:
-        """For a caller who cannot wait: the latest transform stands in for one that is about to come."""
+    def transform_of_path(self, frame: str, stamp: int, now: int) -> tuple[Transform | None, bool]:
+        """The transform for a path, and whether it is final.
+
+        A path in a frame such as odom moves with it, as the obstacles that are seen there do. One in a
+        frame on the robot stays where it was at its stamp; the latest transform stands in for a late one.
+        """
+        if stamp != LATEST and self._is_on_robot(frame.lstrip("/")):
+            try:
+                return self.transform(frame, stamp, now), True
+            except NoTransform as error:
+                if not error.is_late or abs(now - stamp) > self.tolerance:
+                    raise
+        transform = self.transform(frame, LATEST, now)
+        return transform, transform is None
+
+    def _is_on_robot(self, frame: str) -> bool:
+        if frame in ("", self.global_frame, self._robot_frame):
+            return frame == self._robot_frame
         try:
-            return self.transform(frame, stamp, now)
-        except NoTransform as error:
-            if not error.is_late or abs(now - stamp) > self.tolerance:
-                raise
-        return self.transform(frame, LATEST, now)
+            return nanoseconds(self._look_up(self._robot_frame, frame, LATEST).header.stamp) == 0
+        except NoTransform:
+            return False
 
 
 class Tf2:

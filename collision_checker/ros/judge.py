@@ -18,7 +18,7 @@ from .refusal import Refusal
 from .route import Route, restate, stretch_ahead
 from .settings import Settings
 from .sources.base import AS_SET, Strictness
-from .timing import nominal_times, on_schedule, stamped_times
+from .timing import nominal_times, on_schedule, read_schedule
 from .verdict import Verdict
 from .world import View, World
 
@@ -106,11 +106,11 @@ def _prepare(
     if settings.from_robot or settings.lookahead:
         robot = world.robot_pose(settings, now) if settings.from_robot else None
         route = stretch_ahead(route, robot, settings.lookahead)
-    schedule = stamped_times(poses, stamps, now)
+    schedule = read_schedule(poses, stamps, now)
     message.timing = "nominal" if schedule is None else "stamps"
     if schedule is None:
         return route, nominal_times(route.poses, settings)
-    return on_schedule(route, schedule, settings.from_robot)
+    return on_schedule(route, schedule, settings)
 
 
 def _describe(message: ResultMessage, result: PathResult, view: View, places: Array, count: int) -> None:

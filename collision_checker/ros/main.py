@@ -34,9 +34,11 @@ def main(look_up: Any = None) -> int:
     _on_signal(lambda: os._exit(0))
     # Imported here so that a signal during these slow imports is handled too.
     import rclpy
+    from rclpy.exceptions import NameValidationException, ParameterException
     from rclpy.signals import SignalHandlerOptions
 
     from .node import CollisionCheckerNode
+    from .settings import HOW_TO_QUOTE
 
     # ROS will not start without a folder for its log files, unless it is told to write none.
     arguments = sys.argv + ([] if _can_write_logs() else ["--ros-args", "--disable-external-lib-logs"])
@@ -45,7 +47,7 @@ def main(look_up: Any = None) -> int:
         rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
         handle = rclpy.create_node("collision_checker")
     except (RuntimeError, ValueError) as error:
-        hint = "\nA footprint is a string: put it in quotes." if "Sequences cannot be" in str(error) else ""
+        hint = f"\n{HOW_TO_QUOTE}" if "Sequences cannot be" in str(error) else ""
         return _refuse_to_start(f"{error}{hint}")
 
     def leave() -> None:
@@ -60,7 +62,7 @@ def main(look_up: Any = None) -> int:
     _on_signal(abandon)
     try:
         node = CollisionCheckerNode(handle, look_up)
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, NameValidationException, ParameterException) as error:
         leave()
         return _refuse_to_start(str(error))
     _on_signal(node.stop)

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..checker import Checker
 from ..msg import PathResult
-from .frames import LATEST
 from .judge import judge
 from .plan import Plan
 from .settings import Settings
@@ -28,8 +27,6 @@ def answer_is_path_valid(world: World, settings: Settings, request: Any, respons
         _occupancy(getattr(request, "max_cost", _LETHAL)),
         getattr(request, "consider_unknown_as_obstacle", False),
     )
-    # Nav2 asks about one path for as long as it drives it, which is longer than transforms are kept.
-    request.path.header.stamp.sec = request.path.header.stamp.nanosec = LATEST
     verdict = judge(world, Plan.from_message(request.path), settings, overrides, strictness)
 
     response.is_valid = verdict.message.free

@@ -29,7 +29,7 @@ from .markers import Markers
 from .nav2 import answer_is_path_valid
 from .plan import Plan
 from .refusal import Refusal
-from .settings import Settings
+from .settings import Settings, unused_parameters
 from .sources.base import interface
 from .verdict import Verdict
 from .world import World
@@ -47,13 +47,15 @@ class CollisionCheckerNode:
         self._settings = settings = Settings().declare(node)
         settings.require_footprint()
         self._world = World(node, settings, self._log, look_up, self._on_change)
+        if unused := unused_parameters(node):
+            self._log.warn("unused", f"these parameters are misspelt or do not apply: {', '.join(unused)}")
         node.add_on_set_parameters_callback(self._on_parameters)
         nav2_service = None
         if settings.serve_is_path_valid:
             nav2_service = interface("nav2_msgs/srv/IsPathValid", "serve_is_path_valid")
 
         self._plan = Plan(0, Refusal(PathResult.REASON_NO_PLAN, "no plan yet"))
-        self._plan_inlet = Inlet(node, Path, "plan", self._receive_plan)
+        self._plan_inlet = Inlet(node, Path, "plan", self._receive_plan, self._miss_plan)
         self._result_publisher = node.create_publisher(PathResult, "~/result", 10)
         self._free_publisher = node.create_publisher(Bool, "~/path_is_free", 10)
         self._marker_publisher = node.create_publisher(MarkerArray, "~/markers", 1)
@@ -65,6 +67,8 @@ class CollisionCheckerNode:
         # Only now, or unstamped data that had queued up meanwhile would pass for fresh.
         for source in self._world.sources:
             source.open()
+        self._inlets = [self._plan_inlet]
+        self._inlets += [inlet for source in self._world.sources for inlet in source.inlets]
         self._start_timers()
         self._renew_verdict()
         node.create_service(CheckPath, "~/check_path", self._on_check_path)
@@ -121,6 +125,10 @@ class CollisionCheckerNode:
         self._plan = Plan(0, Refusal(PathResult.REASON_INTERNAL_ERROR, "internal error in reading the plan"))
         self._plan = Plan.from_bytes(data)
 
+    def _miss_plan(self, reason: str) -> None:
+        self._plan = Plan(0, Refusal(PathResult.REASON_NO_PLAN, reason))
+        self._on_change()
+
     def _on_change(self) -> None:
         """Whichever callback notices a change, the verdict is renewed once, after it has returned."""
         self._is_outdated = True
@@ -136,23 +144,28 @@ class CollisionCheckerNode:
         gist = (message.status, message.free, message.reason_code, "" if message.free else message.source)
         if gist != self._logged and self._log.info("verdict", summary(message)):
             self._logged = gist
-        if self._retry_timer.is_canceled() and any(source.is_waiting for source in self._world.sources):
+        if self._retry_timer.is_canceled() and self._needs_retry():
             self._retry_timer.reset()
 
     def _publish(self, message: PathResult) -> None:
         self._result_publisher.publish(message)
         self._free_publisher.publish(Bool(data=message.free))
 
+    def _needs_retry(self) -> bool:
+        is_waiting = any(source.is_waiting for source in self._world.sources)
+        return is_waiting or any(inlet.needs_survey for inlet in self._inlets)
+
     def _retry(self) -> None:
         self._world.catch_up()
-        if not any(source.is_waiting for source in self._world.sources):
+        for inlet in self._inlets:
+            if inlet.needs_survey:
+                inlet.survey()
+        if not self._needs_retry():
             self._retry_timer.cancel()
 
     def _survey(self) -> None:
-        self._plan_inlet.survey()
-        for source in self._world.sources:
-            for inlet in source.inlets:
-                inlet.survey()
+        for inlet in self._inlets:
+            inlet.survey()
         self._diagnostics.publish(self._verdict.message)
 
     def _show(self) -> None:

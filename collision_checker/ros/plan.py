@@ -7,7 +7,7 @@ from ..core.geometry import Array
 from ..msg import PathResult
 from .cdr.decoding import Path, convert_path, decode_path, flatten, stamp_of
 from .clock import nanoseconds
-from .frames import LATEST, Frames, NoTransform
+from .frames import Frames
 from .refusal import Refusal
 
 
@@ -40,15 +40,11 @@ class Plan:
         return self._content
 
     def poses(self, frames: Frames, now: int) -> Array:
-        """In the global frame. A stamped path stays where it was then; any other follows its frame."""
+        """In the global frame."""
         if self._placed is not None:
             return self._placed
         path = self.path
-        try:
-            transform = frames.transform(path.frame, path.stamp, now)
-            is_final = transform is None or path.stamp != LATEST
-        except NoTransform:
-            transform, is_final = frames.transform_or_latest(path.frame, path.stamp, now), False
+        transform, is_final = frames.transform_of_path(path.frame, path.stamp, now)
         poses = flatten(path.poses)
         poses = transform.poses(poses) if transform else poses
         self._placed = poses if is_final else None

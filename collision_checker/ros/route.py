@@ -7,8 +7,11 @@ import numpy as np
 
 from ..core.geometry import Array
 
+APPROACH_POSES = 2
+"""Before a route from the robot joins the path: the robot's own, and the same turned to the path's yaw."""
+
 _NEARLY_AS_NEAR = 0.5
-"""Metres. The robot may be on any pass of the path that is within this of being the nearest."""
+"""Metres. The robot may be on any pass that is within this of three times the nearest one's distance."""
 
 _ON_THE_SPOT = 0.01
 """Metres. A robot that is this nearly as near to a turn on the spot may still have to make it."""
@@ -71,7 +74,7 @@ def _passes(points: Array, robot: Array) -> tuple[float, float]:
     fractions = np.clip((offsets * steps).sum(axis=1) / np.where(spins, 1.0, squares), 0.0, 1.0)
     distances = np.hypot(*(offsets - fractions[:, np.newaxis] * steps).T)
     excess = distances - distances.min()
-    is_near = excess <= np.where(spins, _ON_THE_SPOT, _NEARLY_AS_NEAR)
+    is_near = excess <= np.where(spins, _ON_THE_SPOT, _NEARLY_AS_NEAR + 2 * distances.min())
     nearest = int(distances.argmin())
     first = np.flatnonzero(is_near & (fractions < 1)).min(initial=nearest)
     last = np.flatnonzero(is_near & (fractions > 0)).max(initial=nearest)

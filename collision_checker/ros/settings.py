@@ -13,6 +13,11 @@ from rclpy.node import Node
 from ..footprint_text import parse_footprint
 from ..shapes import Shape, as_shape, circle
 
+HOW_TO_QUOTE = (
+    'A footprint is a string, so put it in quotes: footprint: "[[x, y], ...]" in a file, '
+    "and -p 'footprint:=\"[[x, y], ...]\"' in a shell."
+)
+
 Table = TypeVar("Table", bound="_Checked")
 
 
@@ -31,7 +36,7 @@ def _allowed(field: dataclasses.Field[Any]) -> str:
     if field.type in (int, float):
         kind = "a whole number" if field.type is int else "a number"
         return f"{kind} from {field.metadata.get('least', 0):g} to {field.metadata.get('most', 1e9):g}"
-    return {bool: "true or false", str: "a string, in quotes"}.get(field.type, "a list of names")  # type: ignore[arg-type]
+    return {bool: "true or false", str: "a string"}.get(field.type, "a list of names")  # type: ignore[arg-type]
 
 
 def _is_allowed(field: dataclasses.Field[Any], value: Any) -> bool:
@@ -50,7 +55,8 @@ class _Checked:
         for name, value in values.items():
             field = self.__dataclass_fields__[name]
             if not _is_allowed(field, value):
-                raise ValueError(f"{prefix}{name} must be {_allowed(field)}, not {value!r}")
+                hint = f". {HOW_TO_QUOTE}" if name == "footprint" else ""
+                raise ValueError(f"{prefix}{name} must be {_allowed(field)}, not {value!r}{hint}")
         return dataclasses.replace(self, **values) if values else self
 
     def declare(self: Table, node: Node, prefix: str = "", only: tuple[str, ...] = ()) -> Table:
@@ -120,11 +126,11 @@ class Settings(_Checked):
 
     def overridden(self, values: dict[str, Any]) -> "Settings":
         """For one request. A robot that it describes replaces the node's, however that was given."""
-        if values.get("robot_radius") == 0 and "footprint" not in values:
+        if values.get("robot_radius") == 0:
             # 0 means 0: a point, where the parameter would mean "not set".
             values = {**values, "robot_radius": math.ulp(0.0)}
         if "footprint" in values or "robot_radius" in values:
-            values = {"footprint": "", **values, "footprint_topic": ""}
+            values = {"footprint": "", "robot_radius": 0.0, **values, "footprint_topic": ""}
         settings = self.replace(values)
         settings.require_footprint()
         return settings
@@ -163,6 +169,11 @@ class SourceSettings(_Checked):
     outside: str = _setting("blocked", "What lies beyond the grid.", choices=("blocked", "free"))
     cell_shape: str = _setting("square", "A cell is its square, or its centre.", choices=("square", "center"))
     file: str = _setting("", "A map_server YAML or GeoJSON file, in the global frame.")
+
+
+def unused_parameters(node: Node) -> list[str]:
+    """Those that the user set and nothing declared. rclpy has no public list of them."""
+    return sorted(name for name in node._parameter_overrides if not node.has_parameter(name))
 
 
 def declare_source(node: Node, name: str, settings: Settings) -> SourceSettings:

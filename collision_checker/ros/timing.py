@@ -1,6 +1,7 @@
 """When the robot will be at each pose, in seconds from the check."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ..core.geometry import Array
 from ..msg import PathResult
 from .clock import FARTHEST_SCHEDULE, SECOND
 from .refusal import Refusal
-from .route import Route
+from .route import APPROACH_POSES, Route
 from .settings import Settings
 
 _FASTEST = 100.0
@@ -36,26 +37,35 @@ def nominal_times_of_batch(poses: Array, offsets: Array, settings: Settings) -> 
     return np.where(is_wild, np.nan, sums)[:-1] - np.repeat(sums[offsets[:-1]], np.diff(offsets))
 
 
-def stamped_times(poses: Array, stamps: Array, now: int) -> Array | None:
-    """None unless the stamps describe a drive that is not yet over. If the first is zero, it starts now."""
+class Schedule(NamedTuple):
+    times: Array  # for each pose of the caller's path
+    is_relative: bool  # the first stamp is zero, so the drive starts whenever it is checked
+
+
+def read_schedule(poses: Array, stamps: Array, now: int) -> Schedule | None:
+    """None unless the stamps describe a drive that is not yet over."""
     if len(stamps) < 2 or stamps[-1] <= stamps[0]:
         return None
-    times = (stamps - (now if stamps[0] else 0)) / SECOND
-    is_drive = times[-1] > 0 and (np.diff(times) >= _durations(poses, _FASTEST, _FASTEST)).all()
-    if is_drive and times[0] * SECOND > FARTHEST_SCHEDULE:
-        raise Refusal(
-            PathResult.REASON_CLOCK, f"the path starts {times[0]:.0f} s from now: check use_sim_time"
-        )
-    return times if is_drive else None
+    is_relative = bool(stamps[0] == 0)
+    times = (stamps - (0 if is_relative else now)) / SECOND
+    if not (times[-1] > 0 and (np.diff(times) >= _durations(poses, _FASTEST, _FASTEST)).all()):
+        return None
+    if times[-1] <= FARTHEST_SCHEDULE:
+        return Schedule(times, is_relative)
+    if is_relative:
+        return None  # only some poses, such as the goal, were stamped
+    raise Refusal(PathResult.REASON_CLOCK, f"the path ends {times[-1]:.0f} s from now: check use_sim_time")
 
 
-def on_schedule(route: Route, schedule: Array, from_robot: bool) -> tuple[Route, Array]:
-    """Time a route by `schedule`, which has a time for each pose of the caller's path."""
-    times = np.interp(route.places, np.arange(len(schedule)), schedule)
-    if from_robot:
-        # A robot that is late stays as late, and one that is early waits.
-        times -= min(times[0], 0.0)
-        times[0] = 0.0
+def on_schedule(route: Route, schedule: Schedule, settings: Settings) -> tuple[Route, Array]:
+    times = np.interp(route.places, np.arange(len(schedule.times)), schedule.times)
+    if settings.from_robot:
+        # The robot joins the path at the nominal speeds. If late it stays as late, and if early it waits.
+        *approach, joins = nominal_times(route.poses[: APPROACH_POSES + 1], settings)
+        lateness = joins - times[0]
+        times += lateness if schedule.is_relative else max(lateness, 0.0)
+        times[:APPROACH_POSES] = approach
+        times = np.maximum.accumulate(times)  # against rounding
     elif times[0] < 0 < times[-1]:
         # What should lie behind by now is checked against the obstacles as they are now.
         index = int(np.searchsorted(times, 0.0))

@@ -73,7 +73,9 @@ class World:
         if look_up is None:
             self._tf2 = Tf2(node)
             look_up = self._tf2.look_up
-        self.frames = Frames(settings.global_frame, settings.transform_tolerance, look_up)
+        self.frames = Frames(
+            settings.global_frame, settings.robot_base_frame, settings.transform_tolerance, look_up
+        )
         context = Context(node, self.clock, self.frames, log, settings.broadphase, on_change)
         declared = {name: declare_source(node, name, settings) for name in settings.sources}
         self._obstacles = [

@@ -113,6 +113,15 @@ def test_paths_are_checked_and_answered_in_the_global_frame(node):
     assert node.check_path(ahead, "base_link").free
 
 
+def test_a_plan_in_odom_moves_with_the_obstacles_there(node):
+    for seconds, shift in [(0, 0), (0.1, 2)]:
+        node.set_transform("map", "odom", (0, shift, 0), node.at(seconds))
+        node.publish("obstacles", obstacles(obstacle(box(5, 0)), frame="odom", stamp=node.at(seconds)))
+        if not shift:
+            node.plan(AISLE, "odom", node.at(0))
+        node.result(lambda result, y=shift: result.status == COLLISION and result.pose.position.y == y)
+
+
 def test_a_request_just_ahead_of_its_transform_uses_the_latest_unless_that_is_frozen(node):
     assert node.check_path(path(AISLE, "base_link", node.at(0.1))).free
     node.set_clock(node.start + 1)

@@ -2,9 +2,12 @@
 
 import itertools
 import math
+import signal
 
 import numpy as np
 import pytest
+from nav_msgs.msg import OccupancyGrid
+from rclpy.duration import Duration
 
 from collision_checker.map_files import read_map
 from collision_checker.msg import PathResult
@@ -85,7 +88,7 @@ def test_a_map_never_expires_and_a_costmap_lasts_five_seconds_from_its_last_upda
 
 
 def test_a_map_outlives_a_bags_loop(node):
-    assert node.set_clock(node.start - 50).source == "costmap"
+    assert "source 'costmap': no whole grid" in node.set_clock(node.start - 50).reason
     node.publish("costmap", grid(cells()))
     assert node.check_path(ROW).free
 
@@ -105,6 +108,48 @@ def test_an_update_that_overtakes_its_grid_is_not_lost(node):
     assert node.check_path(ROW).status == COLLISION
     node.publish("costmap", grid(cells(), stamp=node.start * SECOND + 1))
     assert node.check_path(ROW).free
+
+
+@pytest.mark.parametrize("update_is_newer", [False, True])
+def test_an_unstamped_update_that_queues_beside_a_grid_hides_nothing(node, update_is_newer):
+    update = grid_update([[100 * update_is_newer]], 6, 1)
+    sends = [
+        (node.publisher("costmap_updates", type(update)), update),
+        (node.publisher("costmap", OccupancyGrid), grid(cells(c2=100, c6=100 * (not update_is_newer)))),
+    ]
+    node.process.send_signal(signal.SIGSTOP)
+    for publisher, message in reversed(sends) if update_is_newer else sends:
+        publisher.publish(message)
+    node.process.send_signal(signal.SIGCONT)
+    node.until(lambda: all(publisher.wait_for_all_acked(Duration(seconds=1)) for publisher, _ in sends))
+    assert [node.check_path(way).point.x for way in (ROW, ROW[::-1])] == pytest.approx([2.5, 6.5])
+
+
+def test_an_update_does_not_revive_a_grid_that_was_stale_when_it_came(node):
+    node.publish("costmap", grid(cells(), stamp=(node.start - 600) * SECOND))
+    node.check_path(ROW)
+    node.publish("costmap_updates", grid_update([[0]], 0, 0))
+    assert "always_send_full_costmap" in node.check_path(ROW).reason
+    node.publish("costmap", grid(cells(), stamp=node.start * SECOND))
+    assert node.check_path(ROW).free
+
+
+def test_grids_do_not_pile_up_while_the_clock_is_silent(start_node):
+    pytest.importorskip("map_msgs.msg")
+    node = start_node(robot_radius=0.25, use_sim_time=True, sources=["costmap"], costmap={"type": "costmap"})
+
+    def megabytes_after(updates):
+        for _ in range(updates):
+            node.publish("costmap_updates", grid_update([[100]], 5, 1))
+        node.check_path(ROW)
+        with open(f"/proc/{node.process.pid}/statm") as pages:
+            return int(pages.read().split()[1]) * 4096 / 1e6
+
+    node.publish("costmap", grid(np.zeros((1500, 1500))), LATCHED)
+    before = megabytes_after(20)
+    assert megabytes_after(100) - before < 50
+    node.set_clock(1)
+    assert node.check_path(ROW).status == COLLISION
 
 
 def test_after_a_bad_update_only_a_whole_grid_will_do(node):

@@ -107,6 +107,9 @@ def test_stamps_from_zero_count_from_now_and_may_wait_in_place(node):
 
 def test_a_drive_stamped_by_another_clock_is_unknown(node):
     assert "use_sim_time" in node.check_path(path(AISLE, stamps=[node.at(1e9), node.at(1e9 + 20)])).reason
+    only_the_goal = node.check_path(path(AISLE, stamps=[0, node.at(1e9)]))
+    assert (only_the_goal.timing, only_the_goal.status) == ("nominal", COLLISION)
+    assert node.check_paths([AISLE], times=[1.8e9, 1.8e9 + 20]).reason_code[0] == PathResult.REASON_CLOCK
 
 
 def test_data_that_never_expires_outlives_a_bags_loop_but_movers_of_another_clock_do_not(node):

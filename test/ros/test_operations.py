@@ -23,7 +23,7 @@ AISLE = [(0, 0, 0), (10, 0, 0)]
 
 @pytest.fixture(scope="module")
 def node(start_node_for_module):
-    return start_node_for_module(robot_radius=0.25, source_timeout=0)
+    return start_node_for_module(robot_radius=0.25, source_timeout=0, margn=1, obstacles={"treshold": 1})
 
 
 def hidden(package):
@@ -35,6 +35,8 @@ def hidden(package):
     [
         ({"robot_radius": 0}, "set footprint"),
         ({"margin": "wide"}, "margin must be a number"),
+        ({"footprint": [0.3, 0.2]}, "-p 'footprint:=\"[["),
+        ({"obstacles": {"topic": "my topic"}}, "my topic"),
         ({"sources": ["lidar"]}, "lidar.type must be one of obstacle_array"),
         ({"sources": ["site"], "site": {"type": "file", "file": "no.yaml"}}, "site.file must name"),
         (
@@ -57,6 +59,16 @@ def test_a_footprint_without_quotes_is_explained(start_node, tmp_path):
         "/**:\n  ros__parameters:\n    footprint: [[0, 0], [1, 0], [0, 1]]\n"
     )
     assert "put it in quotes" in start_node(wait=False, params_file=tmp_path / "robot.yaml").failure()
+
+
+def test_misspelt_parameters_are_warned_of(node):
+    assert "do not apply: margn, obstacles.treshold\n" in node.log
+
+
+def test_an_empty_footprint_in_a_request_does_not_fall_back_to_the_nodes_radius(node):
+    node.publish("obstacles", obstacles())
+    assert node.check_path(AISLE, footprint="[]").reason_code == PathResult.REASON_BAD_REQUEST
+    assert node.check_path(AISLE, footprint="[]", robot_radius=0.0).free
 
 
 def test_every_parameter_is_described_and_in_the_manual(node):

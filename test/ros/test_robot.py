@@ -88,6 +88,19 @@ def test_a_late_robot_stays_late_and_an_early_one_waits(scene):
         assert (result.timing, result.time) == ("stamps", pytest.approx(time, abs=1e-3))
 
 
+def test_stamps_from_zero_run_from_the_robot_which_takes_time_to_join_the_path(scene):
+    relative = path(AISLE, stamps=[x * SECOND for x in range(11)])
+    assert scene((3, 0, 0), (8, 0)).check_path(relative).time == pytest.approx(4, abs=1e-3)
+    node = scene((3, -2, 0), (8, 0))
+    on_time = path(AISLE, stamps=[(node.start + x - 3) * SECOND for x in range(11)])
+    assert [node.check_path(way).time for way in (relative, on_time)] == pytest.approx([8, 8], abs=1e-3)
+
+
+def test_a_robot_between_the_legs_of_a_u_turn_may_be_on_either(scene):
+    u_turn = [(0, 0, 0), (10, 0, 0), (10, 1.2, 0), (0, 1.2, 0)]
+    assert scene((1, 0.9, 0), (5, 0)).check_path(u_turn).status == COLLISION
+
+
 def test_a_robot_that_cannot_be_found_is_unknown(scene):
     node = scene((0, 0, 0))
     assert node.plan(AISLE).free
@@ -104,8 +117,13 @@ def test_the_footprint_may_come_from_nav2_placed_at_the_robots_pose(start_node):
         placed = cc.box(2, width).at((20, 30, NORTH)).parts[0].points
         node.publish("published_footprint", polygon(placed, "odom"))
         assert node.check_path(AISLE).clearance == pytest.approx(clearance, abs=1e-3)
-    node.publish("published_footprint", polygon([], "odom"))
-    assert node.result(free=False).reason_code == PathResult.REASON_BAD_DATA
+    for points, frame, words in [([], "odom", "3 points"), (box(0, 0), "odom", "m from")]:
+        node.publish("published_footprint", polygon(points, frame))
+        result = node.check_path(AISLE)
+        assert (result.reason_code, words in result.reason) == (PathResult.REASON_BAD_DATA, True)
+    node.set_transform("map", "base_link", (0, 0.2, 0))
+    node.publish("published_footprint", polygon(box(0, 0), ""))
+    assert "needs a frame" in node.check_path(AISLE).reason
 
 
 @pytest.fixture(scope="module", params=["IsPathValid", "IsPathValidKilted", "IsPathValidLyrical"])

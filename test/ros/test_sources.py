@@ -12,7 +12,7 @@ from rclpy.serialization import serialize_message
 from collision_checker.msg import ObstacleArray, PathResult
 
 from .harness import BEST_EFFORT, COLLISION, FREE, LATCHED, UNKNOWN
-from .messages import SECOND, box, header, obstacle, obstacles, polygon, ring
+from .messages import SECOND, box, header, obstacle, obstacles, path, polygon, ring
 
 AISLE = [(0, 0, 0), (10, 0, 0)]
 _epochs = itertools.count(9000, -100)
@@ -73,7 +73,10 @@ FAR = obstacle(box(50, 50))
         (obstacles(FAR, obstacle([(0, 9)], radius=-1)), "radius"),
         (obstacles(FAR, obstacle(box(0, 9), hole_starts=[2])), "hole_starts"),
         (obstacles(FAR, obstacle([(0, 9)], velocity=(math.inf, 0, 0))), "velocity"),
-        (obstacles(FAR, obstacle([(0, 9)], track=[(1, 0, 9, 0), (0, 1, 9, 0)])), "times must rise"),
+        (obstacles(FAR, obstacle([(0, 9)], track=[(0, 0, 9, 0), (-1, 1, 9, 0)])), "times must rise"),
+        (obstacles(FAR, obstacle([(0, 9)], track=[(1, 0, 9, 0), (2, 1, 9, 0)])), "a track needs"),
+        (obstacles(FAR, obstacle([(0, 9)], track=[(0, 0, 9, 0), (1.8e9, 1, 9, 0)])), "a track needs"),
+        (obstacles(FAR, obstacle([(0, 9)], track=[(0, 0, 9, 0)])), "a track needs"),
         ((ObstacleArray, serialize_message(obstacles(FAR, FAR))[:-40]), "cut short"),
     ],
 )
@@ -110,6 +113,25 @@ def test_a_polygon_lives_on_by_being_repeated_and_expiry_is_not_news(node):
     node.check_path(AISLE)
     result = node.set_clock(node.start + 2.9)
     assert (result.reason_code, result.source) == (PathResult.REASON_STALE_DATA, "obstacle_polygon")
+
+
+def test_a_polygon_that_comes_past_its_lifetime_is_not_dropped(node):
+    node.publish("obstacle_polygon", polygon(box(5, 0), stamp=(node.start - 1.5) * SECOND))
+    assert node.check_path(AISLE).reason_code == PathResult.REASON_STALE_DATA
+    node.publish("obstacle_polygon", polygon(box(5, 9)))
+    assert node.check_path(AISLE).reason_code == PathResult.REASON_STALE_DATA
+
+
+def test_an_older_all_clear_does_not_undo_newer_data(node):
+    now, earlier = node.start * SECOND, (node.start - 0.5) * SECOND
+    for message in (obstacles(obstacle(box(5, 0)), stamp=now), obstacles(stamp=earlier)):
+        node.publish("obstacles", message)
+        assert not node.check_path(AISLE).free
+    node.publish("obstacles", obstacles(stamp=earlier + 1000))
+    assert node.check_path(AISLE).free
+    for message in (polygon(box(5, 0), stamp=now), polygon([], stamp=earlier)):
+        node.publish("obstacle_polygon", message)
+        assert node.check_path(AISLE).status == COLLISION
 
 
 def test_a_good_polygon_does_not_excuse_a_bad_one(node):
@@ -171,6 +193,29 @@ def test_data_sent_once_before_the_clocks_first_tick_is_kept(start_node):
     assert [node.check_path(way).point.x for way in (AISLE, AISLE[::-1])] == pytest.approx([2.5, 7.5])
 
 
+def test_polygons_of_a_dying_source_hold_until_it_is_stale(start_node):
+    node = start_node(robot_radius=0.25, use_sim_time=True, check_rate=50)
+    node.plan(AISLE)
+    for time, y in [(10, 0), (10.3, 5)]:
+        node.set_clock(time)
+        node.publish("obstacle_polygon", polygon(box(5, y)))
+        node.check_path(AISLE)
+    assert [node.set_clock(time).status for time in (12.2, 12.4)] == [COLLISION, UNKNOWN]
+    node.publish("obstacle_polygon", polygon(box(5, 5)))
+    assert node.check_path(AISLE).free
+
+
+@pytest.mark.parametrize("topic", ["obstacles", "plan"])
+def test_a_publisher_of_another_qos_is_unknown_until_it_is_heard(start_node, topic):
+    node = start_node(robot_radius=0.25, source_timeout=0)
+    node.publish("obstacles", obstacles(obstacle(box(5, 5))))
+    assert node.plan(AISLE).free
+    blocked = obstacles(obstacle(box(5, 0))) if topic == "obstacles" else path([(5, 5, 0)])
+    publisher = node.client.create_publisher(type(blocked), topic, BEST_EFFORT)
+    assert "QoS" in node.result(free=False).reason
+    node.until(lambda: publisher.publish(blocked) or node.result().status == COLLISION)
+
+
 def test_listed_sources_of_every_qos_and_a_file_are_layers_of_one_scene(start_node, tmp_path):
     pillar = {"type": "Feature", "id": "pillar", "geometry": {"type": "Point", "coordinates": [9, 0]}}
     (tmp_path / "site.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [pillar]}))
@@ -203,9 +248,9 @@ def test_polygon_instances_replace_and_remove_by_id(start_node):
         robot_radius=0.25, source_timeout=0, sources=["seen"], seen={"type": "polygon_instance"}
     )
 
-    def after(number, points):
+    def after(number, points, stamp=0):
         instance = geometry.PolygonInstance(polygon=ring(points), id=number)
-        node.publish("seen", geometry.PolygonInstanceStamped(header=header(), polygon=instance))
+        node.publish("seen", geometry.PolygonInstanceStamped(header=header(stamp=stamp), polygon=instance))
         result = node.check_path(AISLE)
         return result.status, result.obstacle
 
@@ -216,6 +261,11 @@ def test_polygon_instances_replace_and_remove_by_id(start_node):
     assert after(4, [(math.nan, 0)]) == (UNKNOWN, "")
     assert after(3, box(3, 9)) == (UNKNOWN, "")
     assert after(4, box(3, 5)) == (FREE, "4")
+    assert [after(4, box(3, y), stamp)[0] for y, stamp in [(0, 9), (5, 7), (5, 8)]] == [
+        COLLISION,
+        UNKNOWN,
+        FREE,
+    ]
 
 
 def test_costmap_converter_as_it_really_arrives(start_node):

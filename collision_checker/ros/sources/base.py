@@ -21,6 +21,9 @@ from ..settings import SourceSettings
 ANOTHER_CLOCK = 1e8
 """Seconds. Data of this age has a simulation's stamp, and the node the real time."""
 
+_MOST_SUPERSEDED = 8
+"""Messages that wait at once, of a kind where each replaces the last."""
+
 _COARSEST_STEP = 1e-3
 """Metres between neighbouring float32 values, beyond which a source is warned of."""
 
@@ -61,6 +64,9 @@ def interface(name: str, needed_by: str) -> Any:
 class Source:
     """One layer of obstacles. A subclass reads its messages and makes a scene of them."""
 
+    _ADDS_UP = False  # rather than each message replacing the last
+    _AFTER_REWIND = "no data since the clock went back"
+
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         self.name, self.settings, self._context = name, settings, context
         self.inlets: list[Inlet] = []
@@ -68,6 +74,7 @@ class Source:
         self._target_frame = context.frames.global_frame
         self._waiting: deque[_Arrival] = deque()
         self._stamp: int | None = None  # of the data in use
+        self._last_given_stamp = 0
         self._fault: Refusal | None = None  # lasts until good data comes
         self._hindrance: Refusal | None = None  # lasts while a message cannot be placed
 
@@ -116,10 +123,11 @@ class Source:
 
     def rewind(self, now: int) -> None:
         """The clock has gone back, so what is held is from the future. Only data that never expires stays."""
+        self._last_given_stamp = 0
         if not self.settings.timeout:
             self._stamp = self._stamp and min(self._stamp, now)
         elif self.is_heard:
-            self._fault = Refusal(PathResult.REASON_NO_DATA, "no data since the clock went back")
+            self._fault = Refusal(PathResult.REASON_NO_DATA, self._AFTER_REWIND)
             self._waiting.clear()
             self._stamp = self._hindrance = None
 
@@ -146,8 +154,13 @@ class Source:
         _check_stamp(message.stamp, now)
         moment = message.stamp or (LATEST if now - received <= frames.tolerance else received)
         transform = frames.transform(message.frame, moment, now, self._target_frame)
-        self._accept(message, transform, message.stamp or received)
-        self._stamp, self._fault = message.stamp or received, None
+        # The next message is compared with this one, so a publisher whose clock was set back recovers.
+        previous, self._last_given_stamp = self._last_given_stamp, message.stamp
+        if 0 < message.stamp < previous and not self._ADDS_UP:
+            raise ValueError("its stamps went back, so its last message is not its newest")
+        stamp = message.stamp or received
+        self._accept(message, transform, stamp)
+        self._stamp, self._fault = max(stamp, self._stamp or 0) if self._ADDS_UP else stamp, None
 
     def _keeps_waiting(self, arrival: _Arrival, refusal: Refusal, now: int) -> bool:
         """Earlier data stays in use only while a transform is just late."""
@@ -170,6 +183,8 @@ class Source:
             now = self._context.clock.now()
             try:
                 if (message := read(data)) is not None:
+                    if len(self._waiting) >= _MOST_SUPERSEDED and not self._ADDS_UP:
+                        self._waiting.pop()  # not the oldest, whose transform will come first
                     self._waiting.append(_Arrival(message, now))
             except Exception as error:
                 self._spoil(self._as_fault(error))
@@ -177,7 +192,11 @@ class Source:
             self._context.on_change()
 
         options = {"qos": self.settings.qos, "on_overflow": self._on_overflow, **options}
-        self.inlets.append(Inlet(self._context.node, kind, topic, receive, **options))
+        self.inlets.append(Inlet(self._context.node, kind, topic, receive, self._on_deaf, **options))
+
+    def _on_deaf(self, reason: str) -> None:
+        self._fault = Refusal(PathResult.REASON_NO_DATA, reason)
+        self._context.on_change()
 
     def _on_overflow(self) -> None:
         self._spoil(Refusal(PathResult.REASON_BAD_DATA, "messages came too fast, and some may be lost"))

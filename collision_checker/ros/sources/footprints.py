@@ -24,6 +24,12 @@ class FootprintSource(Source):
     def _accept(self, message: Polygon, transform: Transform | None, stamp: int) -> None:
         if len(message.points) < 3:
             raise ValueError(f"a footprint needs at least 3 points, not {len(message.points)}")
+        if not message.frame:
+            raise ValueError("a footprint needs a frame, such as the robot's own")
         points = message.points[:, :2]
         self._warn_of_float32(points)
-        self.shape = polygon(transform.points(points, message.points[:, 2]) if transform else points)
+        shape = polygon(transform.points(points, message.points[:, 2]) if transform else points)
+        left, bottom, right, top = shape.bounds
+        if (away := max(left, bottom, -right, -top)) > max(right - left, top - bottom):
+            raise ValueError(f"the footprint is {away:.2f} m from the robot: is '{message.frame}' its frame?")
+        self.shape = shape

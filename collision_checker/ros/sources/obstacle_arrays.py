@@ -10,6 +10,7 @@ from ...scene import Scene, advanced
 from ...shapes import Shape, polygon, polyline
 from ..cdr.decoding import Obstacles, decode_converter_obstacles, decode_obstacles
 from ..cdr.kernels import ANGULAR, GROWTH, LINEAR, POLYLINE, Found
+from ..clock import FARTHEST_SCHEDULE
 from ..frames import Transform
 from ..settings import SourceSettings
 from .base import ANOTHER_CLOCK, Context, Source, Strictness
@@ -39,7 +40,7 @@ class ObstacleArraySource(Source):
         if not (found.motions.any() or len(found.tracks)):
             self._still, self._moving = Scene._from_outlines(outlines, ids, broadphase), None
             return
-        moves = found.motions.any(axis=1) | (np.diff(found.track_offsets) > 1)
+        moves = found.motions.any(axis=1) | (np.diff(found.track_offsets) > 0)
         indices, movers = np.flatnonzero(moves).tolist(), []
         for index in indices:
             try:
@@ -81,7 +82,9 @@ def _shape(found: Found, index: int) -> Shape:
 def _mover(found: Found, index: int, transform: Transform | None) -> Mover:
     shape, motion = _shape(found, index), found.motions[index]
     track = found.tracks[found.track_offsets[index] : found.track_offsets[index + 1]]
-    if len(track) > 1:
+    if len(track):
+        if len(track) < 2 or track[0, 0] != 0 or track[-1, 0] > FARTHEST_SCHEDULE:
+            raise ValueError("a track needs two or more points, timed in seconds after the stamp and from 0")
         poses = transform.poses(track[:, 1:]) if transform else track[:, 1:]
         x, y, yaw = poses[0]
         return moving(

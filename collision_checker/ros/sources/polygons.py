@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.geometry import Array
+from ...msg import PathResult
 from ...scene import Scene
 from ...validation import check_range
 from ..cdr.decoding import Polygon, decode_polygon
@@ -22,6 +23,7 @@ from .base import Context, Source, Strictness
 class _Held(NamedTuple):
     name: str
     points: Array
+    given_stamp: int
     until: float
 
 
@@ -35,6 +37,7 @@ class _Lost(NamedTuple):
 class PolygonSource(Source):
     _TYPE = "geometry_msgs/msg/PolygonStamped"
     _HAS_ID = False
+    _ADDS_UP = True
 
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         super().__init__(name, settings, context)
@@ -69,14 +72,21 @@ class PolygonSource(Source):
     def rewind(self, now: int) -> None:
         super().rewind(now)
         if self.settings.timeout:
-            self._clear()
+            self._held, self._lost, self._scene = {}, {}, None
         until = self._expiry(now)
-        self._held = {key: held._replace(until=until) for key, held in self._held.items()}
+        self._held = {key: held._replace(given_stamp=0, until=until) for key, held in self._held.items()}
         self._lost = {key: lost._replace(until=until) for key, lost in self._lost.items()}
 
     def _accept(self, message: Polygon, transform: Transform | None, stamp: int) -> None:
+        if message.id in self._held and 0 < message.stamp < self._held[message.id].given_stamp:
+            del self._held[message.id]
+            self._scene = None
+            raise ValueError(f"the stamps of polygon {message.id} went back")
         if len(message.points) == 0 and message.id is None:
-            self._clear()
+            seen_since = {
+                key: held for key, held in self._held.items() if 0 < message.stamp < held.given_stamp
+            }
+            self._held, self._lost, self._scene = seen_since, {}, None
         elif len(message.points) == 0 and message.id is not None:
             self._held.pop(message.id, None)
             self._scene = None
@@ -84,20 +94,26 @@ class PolygonSource(Source):
             points = message.points[:, :2]
             self._warn_of_float32(points)
             points = transform.points(points, message.points[:, 2]) if transform else points
-            self._hold(message.id, check_range(points, "a polygon's points"), stamp)
+            self._hold(message, check_range(points, "a polygon's points"), stamp)
         if message.id is not None:
             self._lost.pop(message.id, None)
 
-    def _hold(self, number: int | None, points: Array, stamp: int) -> None:
+    def _hold(self, message: Polygon, points: Array, stamp: int) -> None:
+        number, now, until = message.id, self._context.clock.now(), self._expiry(stamp)
+        if until < now:
+            reason = (
+                f"a polygon came {(now - stamp) / SECOND:.2f} s old, past its lifetime: check use_sim_time"
+            )
+            raise Refusal(PathResult.REASON_STALE_DATA, reason)
         key = points.tobytes() if number is None else number
         most = self.settings.max_polygons
         if key not in self._held and len(self._held) >= most:
-            self._expire(self._context.clock.now())
+            self._expire(now)
             if len(self._held) >= most:
                 raise ValueError(f"it has sent more polygons than max_polygons, {most:,}")
         before = self._held.get(key)
         name = before.name if before else str(next(self._serials) if number is None else number)
-        self._held[key] = _Held(name, points, self._expiry(stamp))
+        self._held[key] = _Held(name, points, message.stamp, max(until, before.until if before else until))
         if before is None or not np.array_equal(before.points, points):
             self._scene = None
 
@@ -112,6 +128,9 @@ class PolygonSource(Source):
         return until
 
     def _expire(self, now: int) -> None:
+        if self.settings.lifetime >= self.settings.timeout > 0:
+            # Only a source that has spoken since has let a polygon go; one that has died has not.
+            now = min(now, self._stamp or 0)
         if now <= self._next_expiry:
             return
         held = {key: held for key, held in self._held.items() if now <= held.until}
@@ -120,9 +139,6 @@ class PolygonSource(Source):
         self._lost = {key: lost for key, lost in self._lost.items() if now <= lost.until}
         untils = [item.until for item in self._held.values()] + [item.until for item in self._lost.values()]
         self._next_expiry = min(untils, default=math.inf)
-
-    def _clear(self) -> None:
-        self._held, self._lost, self._scene = {}, {}, None
 
 
 class PolygonInstanceSource(PolygonSource):
