@@ -23,6 +23,7 @@ __all__ = ["helper", "inline", "is_cached", "kernel", "kernel_that_allocates", "
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CALLED_BY_KERNELS = {**_OPTIONS, "_nrt": False, "no_cpython_wrapper": True}
 _loading = threading.Lock()
 
 loaded_kernels: dict[str, Any] = {}
@@ -30,12 +31,12 @@ loaded_kernels: dict[str, Any] = {}
 
 
 def helper(function: Function) -> Function:
-    return cast(Function, numba.njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True)(function))
+    # Left unset, forceinline would be inherited from the first caller.
+    return cast(Function, numba.njit(**_CALLED_BY_KERNELS, forceinline=False)(function))
 
 
 def inline(function: Function) -> Function:
-    options = {**_OPTIONS, "_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(**_CALLED_BY_KERNELS, forceinline=True)(function))
 
 
 def kernel(function: Function) -> Function:

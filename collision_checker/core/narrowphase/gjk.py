@@ -9,7 +9,7 @@ import math
 from typing import NamedTuple
 
 from ..geometry import Array, Placement, Point, cross, dot, forward, length, minus, rotated, scaled, unrotated
-from ..jit import helper, inline
+from ..jit import inline
 from ..pieces import Convex
 from ..tolerances import EPSILON, NEXT_TO_NOTHING
 
@@ -43,7 +43,7 @@ def _support(a: Convex, at: Placement, b: Convex, direction: Point) -> Point:
     return minus(minus(of_b, at), rotated(of_a, at))
 
 
-@helper
+@inline
 def separate(a: Convex, at: Placement, b: Convex, guess: Point, enough: float) -> Separation:
     """The widest slab between two pieces, or the first found that is wider than `enough`.
 

@@ -25,7 +25,7 @@ from ..geometry import (
     seen_from,
     unrotated,
 )
-from ..jit import helper, inline
+from ..jit import inline
 from ..narrowphase.gjk import Separation, direction_to, separate
 from ..pieces import Convex
 from ..tolerances import EPSILON
@@ -79,7 +79,7 @@ def _first_guess(pair: Encounter, now: Moment) -> Point:
     return direction_to(Point(pair.centre.x - now.x, pair.centre.y - now.y))
 
 
-@helper
+@inline
 def _measure(a: Convex, b: Convex, now: Moment, guess: Point, job: Record) -> Separation:
     """The slab at a moment, with its normal in the world's frame. Gives up on the job if it must."""
     at = placement(now.x, now.y, now.yaw)

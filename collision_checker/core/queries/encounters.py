@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..codes import BUDGET, UNKNOWN
 from ..geometry import Array, Point, Record, dot, minus
-from ..jit import helper, inline
+from ..jit import inline
 from ..pieces import Geometry, convex_of, is_outline
 from ..tolerances import CLEARANCE_SLACK, TURNING_CLEARANCE_SLACK
 from .advancement import NEVER, Encounter, closest_approach, first_contact
@@ -52,7 +52,7 @@ def _slack(pair: Encounter, job: Record) -> float:
     return max(CLEARANCE_SLACK, 2 * job.rounding) + min(turning, TURNING_CLEARANCE_SLACK)
 
 
-@helper
+@inline
 def meet_piece(
     body: Geometry,
     geometry: Geometry,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..codes import TOO_FINE
 from ..geometry import Array, Point, Record, dot, forward, lerp, minus
-from ..jit import helper, inline
+from ..jit import inline
 from ..pieces import Geometry, is_outline
 from ..tolerances import ROUNDINGS_PER_TOLERANCE, rounding_for
 from ..tracks import Tracks, state_before, waypoint_after
@@ -26,7 +26,7 @@ class Merged(NamedTuple):
     extent: float  # the largest coordinate of the mover, or turn at its reach
 
 
-@helper
+@inline
 def _merge_with_track(knots: Array, tracks: Tracks, mover: Record, merged: Array) -> Merged:
     """The robot's motion relative to a mover, with a knot wherever either has one, until it vanishes."""
     upcoming = waypoint_after(tracks, mover, knots[0].time)

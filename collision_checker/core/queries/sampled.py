@@ -4,7 +4,7 @@ import math
 
 from ..codes import BUDGET, COLLISION, FREE, SOLVER, UNKNOWN
 from ..geometry import Array, Record, length, lerp, minus, shorter_turn, tame
-from ..jit import helper, inline, kernel
+from ..jit import inline, kernel
 from ..narrowphase.containment import NOWHERE
 from .gaps import Look, Nearest
 from .nearest import describe, nearest
@@ -54,7 +54,7 @@ def _spot(query: Query, job: Record, segment: int, fraction: float, side: int) -
     return Spot(segment, fraction, lerp(a.x, b.x, fraction), lerp(a.y, b.y, fraction), yaw, time)
 
 
-@helper
+@inline
 def _look(
     body: Body, spot: Spot, layer: Layer, limit: float, witnessed: bool, scratch: Scratch, job: Record
 ) -> Nearest:
