@@ -68,8 +68,8 @@ def separate(a: Convex, at: Placement, b: Convex, guess: Point, enough: float) -
 
         w, normal = _support(a, at, b, toward), scaled(toward, 1 / length(toward))
         gap, advance = dot(w, normal) - radii, minus(p, w)
-        noise = 2 * EPSILON * (abs(advance.x) + abs(advance.y))
-        if gap > enough or w == q or dot(advance, normal) <= noise:
+        noise = 2 * EPSILON * (abs(advance.x) + abs(advance.y)) * max(abs(toward.x), abs(toward.y))
+        if w == q or dot(advance, toward) <= noise or gap > enough:
             return Separation(gap, normal)
 
         if on_edge:

@@ -17,7 +17,7 @@ from .encounters import CONTACT, Circle, Search, meet_piece, range_of_interest
 from .passing import Meeting, meet_mover
 from .state import (
     CHORD_MEMOS,
-    WINDOW,
+    WINDOW_AMONG_MOVERS,
     Body,
     Layer,
     Query,
@@ -101,7 +101,7 @@ def _meet_movers(
 ) -> Meeting:
     best, tracks, opens, closes = Meeting(NEVER, NEVER), layer.tracks, knots[0].time, knots[-1].time
     own = chord_through(knots, knots[0], knots[-1], opens, closes, body.reach)
-    first_memo = int(window.start) // WINDOW * (len(tracks.movers) | 1)
+    first_memo = int(window.start) // WINDOW_AMONG_MOVERS * (len(tracks.movers) | 1)
     for item in scratch.found[: window.found]:
         mover, memo = tracks.movers[item], scratch.chords[(first_memo + item) & (CHORD_MEMOS - 1)]
         other = chord_of(tracks, item, opens, closes, memo, job)

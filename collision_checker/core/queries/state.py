@@ -12,8 +12,8 @@ from ..jit import inline
 from ..pieces import Geometry
 from ..tracks import Tracks
 
-WINDOW = 16
-"""Path segments that share one look-up in the broadphase. A power of two."""
+WINDOW, WINDOW_AMONG_MOVERS = 32, 8
+"""Path segments that share one look-up in the broadphase. Powers of two."""
 
 SHORTLIST = 256
 """Pairs of a pose and a piece that are gathered before any is tested."""

@@ -23,7 +23,7 @@ from ..geometry import (
 from ..jit import inline
 from ..tolerances import HALF_TURN_BAND
 from .advancement import leg_at, moment_at
-from .state import WINDOW, Layer, Query, Spot, moves
+from .state import WINDOW, WINDOW_AMONG_MOVERS, Layer, Query, Spot, moves
 
 _CROWD = 48
 """Finding more than this halves the window, while that still shrinks its box much."""
@@ -91,8 +91,9 @@ def next_window(
 ) -> Window:
     """The window that follows, with the items within `radius` of it."""
     start, span = previous.start + previous.span, previous.span
-    if span < WINDOW and start % (2 * span) == 0:
+    if start % (2 * span) == 0:
         span *= 2
+    span = min(span, WINDOW_AMONG_MOVERS if moves(layer) else WINDOW)
     # The time of a point within a segment would be rounded, and a mover misplaced.
     shortest, before_halving = 1.0 if moves(layer) else _SHORTEST_SPAN, math.inf
     while True:
