@@ -1,8 +1,10 @@
 """A second core, and a hundred times the obstacles."""
 
-import hashlib
+import functools
+import multiprocessing
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+
+from numpy.typing import NDArray
 
 import collision_checker as cc
 
@@ -11,26 +13,40 @@ from ..arena import arena
 from ..measuring import US, Race, race
 from ..rows import Row
 
-ONE = "one thread"
+ONE, APART = "one thread", "two processes"
+
+
+@functools.cache
+def _work() -> tuple[cc.Checker, NDArray]:
+    world = arena()
+    return world.checker, world.arcs(20_000)
+
+
+def _check_half() -> None:
+    checker, arcs = _work()
+    checker.check_paths(arcs[: len(arcs) // 2])
 
 
 def measure() -> Iterator[Row]:
-    world, large = arena(), arena(100_000)
-    arcs, one = world.arcs(20_000), world.checker
+    (one, arcs), large = _work(), arena(100_000)
     two = cc.Checker(one.scene, one.footprint, threads=2)
-    block = bytes(10_000_000)
-    with ThreadPoolExecutor(2) as pool:
+    with multiprocessing.get_context("fork").Pool(1) as other:
+
+        def in_two_processes() -> None:
+            theirs = other.apply_async(_check_half)
+            _check_half()
+            theirs.get()
+
         seconds, answers = race(
             {
                 US: lambda: two.check_paths(arcs).pose,
                 ONE: lambda: one.check_paths(arcs).pose,
-                "hashing together": lambda: list(pool.map(hashlib.sha256, [block] * 2)),
-                "hashing in turn": lambda: list(map(hashlib.sha256, [block] * 2)),
+                APART: in_two_processes,
             }
         )
     require(answers[US].tobytes() == answers[ONE].tobytes(), ONE, "batches")
-    gain = seconds.pop("hashing in turn") / seconds.pop("hashing together")
-    note = f"meanwhile a second thread made hashing {gain:.2f}x as fast, which shows how free its core was."
+    gain = seconds[ONE] / seconds.pop(APART)
+    note = f"two processes with half each gained {gain:.2f}x, which shows how free the second core was."
     yield from Race(seconds, answers).rows("20,000 arcs on two threads", "ms", at_least={ONE: 1.7}, note=note)
 
     short = race({US: lambda: two.check_path(arcs[0]), ONE: lambda: one.check_path(arcs[0])})

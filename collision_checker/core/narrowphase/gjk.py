@@ -17,6 +17,9 @@ _SPARE_ITERATIONS = 16
 """Exact arithmetic needs no more than one iteration for each vertex."""
 
 
+_ASIDE = Placement(0.0, 0.0, math.cos(0.2), math.sin(0.2))
+
+
 class Separation(NamedTuple):
     """An empty slab `gap` wide lies between the pieces, across `normal`. So `gap` is never too large."""
 
@@ -50,8 +53,9 @@ def separate(a: Convex, at: Placement, b: Convex, guess: Point, enough: float) -
     `guess` is a unit vector. The gap is -inf if the pieces overlap before rounding, and NaN at the cap.
     """
     radii = a.radius + b.radius
-    normal = guess
-    p = q = _support(a, at, b, normal)
+    # To the left and right of a good guess lie the ends of the nearest side, and both are found at once.
+    normal = rotated(guess, _ASIDE)
+    p, q = _support(a, at, b, normal), _support(a, at, b, unrotated(guess, _ASIDE))
     if dot(p, normal) - radii > enough:
         return Separation(dot(p, normal) - radii, normal)
 

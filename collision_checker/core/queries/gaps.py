@@ -16,7 +16,7 @@ from ..geometry import (
     placed,
     scaled,
 )
-from ..jit import helper, inline
+from ..jit import inline
 from ..narrowphase.containment import NOWHERE
 from ..narrowphase.gjk import direction_to
 from ..narrowphase.penetration import signed_separation, witness
@@ -51,7 +51,7 @@ def with_work(nearest: Nearest, work: int) -> Nearest:
     return Nearest(nearest.gap, nearest.owner, nearest.reason, nearest.normal, nearest.point, work)
 
 
-@helper
+@inline
 def nearest_among(
     body: Geometry, at: Placement, geometry: Geometry, items: Array, inside: Enclosure, look: Look
 ) -> Nearest:

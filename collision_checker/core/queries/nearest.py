@@ -4,7 +4,7 @@ import math
 
 from ..broadphase.index import gather
 from ..broadphase.sorting import sort_items
-from ..codes import OBSTACLE
+from ..codes import NONE, OBSTACLE
 from ..geometry import (
     Array,
     Integer,
@@ -24,7 +24,7 @@ from ..narrowphase.containment import NOWHERE
 from ..pieces import is_outline
 from ..tolerances import EPSILON, LEAST_DEPTH
 from ..tracks import state_at
-from .enclosure import enclosure_among, enclosure_in_layer, gather_beneath
+from .enclosure import Enclosure, enclosure_among, enclosure_in_layer, gather_beneath
 from .gaps import Look, Nearest, nearest_among, nothing, signed, with_work
 from .state import Body, Layer, Scratch, Spot, moves
 
@@ -94,7 +94,9 @@ def _nearest_moving(
         work += len(body.geometry.pieces) * len(items)
         if work > look.budget:
             return nothing(math.nan, work)
-        inside = enclosure_among(body.geometry, local, layer.geometry, items, scratch.counting)
+        inside = Enclosure(NOWHERE, NONE, 0.0, 0)
+        if body.hollow or layer.hollow:
+            inside = enclosure_among(body.geometry, local, layer.geometry, items, scratch.counting)
         limit = max(best.gap + state.swell, 0.0) if inside.owner == NOWHERE else math.inf
         look_on = Look(limit, look.witnessed, look.budget - work)
         near = nearest_among(body.geometry, local, layer.geometry, items, inside, look_on)
