@@ -12,7 +12,7 @@ from .core.tolerances import HALF_TURN_BAND, NEXT_TO_NOTHING, TAME_YAW
 from .core.tracks import MOVER, WAYPOINT, Tracks
 from .layers import MovingLayer
 from .limits import MAX_BATCH_POSES, MAX_PATH_POSES, check_count
-from .outlines import cut
+from .outlines import cut, half_sizes
 from .shapes import Shape, ShapeLike, as_shape, outlines_of
 from .validation import as_amount, as_numbers, as_table, as_time, as_vector, check_choice, check_range
 
@@ -91,7 +91,7 @@ def moving_layer(movers: Sequence[Mover], owners: Sequence[int], broadphase: str
     owners = [*owners, *(owner for owner, mover in zip(owners, movers) if mover._twin)]
     movers = [*movers, *(mover._twin for mover in movers if mover._twin)]
     check_count(sum(len(mover._waypoints) for mover in movers), MAX_BATCH_POSES, "poses of tracks")
-    geometry, _ = cut(outlines_of([mover._shape for mover in movers], range(len(movers))))
+    geometry, boxes = cut(outlines_of([mover._shape for mover in movers], range(len(movers))))
     pieces, records = geometry.pieces, np.empty(len(movers), MOVER)
     piece_bounds = np.searchsorted(pieces["owner"], np.arange(len(movers) + 1))
     track_bounds = np.cumsum([0, *(len(mover._waypoints) for mover in movers)])
@@ -101,6 +101,9 @@ def moving_layer(movers: Sequence[Mover], owners: Sequence[int], broadphase: str
     records["growth"] = [mover._growth for mover in movers]
     records["drifts"] = [mover._drifts for mover in movers]
     records["reach"] = np.maximum.reduceat(pieces["reach"] + pieces["radius"], piece_bounds[:-1])
+    records["half_length"], records["half_width"] = np.maximum.reduceat(
+        half_sizes(boxes), piece_bounds[:-1]
+    ).T
     records["owner"] = owners
     waypoints = as_records(np.concatenate([mover._waypoints for mover in movers]), WAYPOINT)
     return MovingLayer(geometry, Tracks(records, waypoints), tuple(movers), broadphase)

@@ -10,7 +10,7 @@ from .core.pieces import HOLE, PIECE, POLYGON, POLYLINE, Geometry, cut_into_piec
 from .limits import MAX_COORDINATE, MAX_VERTICES
 from .validation import IN_RANGE, as_offsets, as_table, first_out_of_range
 
-__all__ = ["HOLE", "POLYGON", "POLYLINE", "Outlines", "cut", "validated"]
+__all__ = ["HOLE", "POLYGON", "POLYLINE", "Outlines", "cut", "half_sizes", "validated"]
 
 
 class Outlines(NamedTuple):
@@ -44,6 +44,12 @@ def validated(outlines: Outlines, name_of: Callable[[int], str]) -> Outlines:
     if row is not None:
         refuse(offsets[1:] > row, f"has the point {vertices[row].tolist()}: it must be {IN_RANGE}")
     return Outlines(vertices, offsets, kinds, radii, owners)
+
+
+def half_sizes(boxes: Array) -> Array:
+    """How far each box extends from the origin, as (N, 2) along x and y."""
+    corners = np.abs(boxes.view(np.float64).reshape(-1, 4))
+    return np.maximum(corners[:, :2], corners[:, 2:])
 
 
 def cut(outlines: Outlines) -> tuple[Geometry, Array]:

@@ -13,7 +13,7 @@ from .core.pieces import FILL, SOLID
 from .core.queries.state import Body
 from .layers import StillLayer
 from .limits import MAX_BATCH_POSES, MAX_VERTICES, check_count
-from .outlines import HOLE, POLYGON, POLYLINE, Outlines, cut
+from .outlines import HOLE, POLYGON, POLYLINE, Outlines, cut, half_sizes
 from .pose_checks import collisions
 from .validation import as_amount, as_list, as_numbers, as_table, as_vector, check_range
 
@@ -91,9 +91,10 @@ class Shape:
 
     @functools.cached_property
     def _body(self) -> Body:
-        geometry, _ = cut(outlines_of([self], [0]))
-        pieces = geometry.pieces
-        return Body(geometry, float((pieces["reach"] + pieces["radius"]).max()), FILL in pieces["kind"])
+        geometry, boxes = cut(outlines_of([self], [0]))
+        pieces, (half_length, half_width) = geometry.pieces, half_sizes(boxes).max(axis=0).tolist()
+        reach = float((pieces["reach"] + pieces["radius"]).max())
+        return Body(geometry, reach, half_length, half_width, FILL in pieces["kind"])
 
     @functools.cached_property
     def _layer(self) -> StillLayer:

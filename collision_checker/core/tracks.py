@@ -18,6 +18,8 @@ MOVER = record_type(
     until="f8",  # when it vanishes
     growth="f8",  # m/s from the first waypoint on
     reach="f8",  # rounding included
+    half_length="f8",  # the same along x
+    half_width="f8",  # and along y
     owner="i8",
     drifts="?",  # it had the same velocity before its waypoint
 )

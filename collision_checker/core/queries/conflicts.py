@@ -46,7 +46,7 @@ def meeting_times(
             continue
         knots = scratch.knots[: _load_track(tracks, a, start, min(end, a.until), scratch.knots, job)]
         closes = knots[-1].time
-        own = chord_through(knots, knots[0], knots[-1], start, closes, a.reach + knots[-1].swell)
+        own = chord_through(knots, knots[0], knots[-1], start, closes, a)
         other = chord_of(tracks, pairs[index] & PAIR_MASK, start, closes, scratch.chords[0], job)
         near = knots_near(knots, own, other, search.margin + search.tolerance)
         times[index] = meet_mover(body, knots, near, geometry, tracks, b, search, scratch, job).time

@@ -100,7 +100,7 @@ def _meet_movers(
     body: Body, layer: Layer, window: Window, knots: Array, search: Search, scratch: Scratch, job: Record
 ) -> Meeting:
     best, tracks, opens, closes = Meeting(NEVER, NEVER), layer.tracks, knots[0].time, knots[-1].time
-    own = chord_through(knots, knots[0], knots[-1], opens, closes, body.reach)
+    own = chord_through(knots, knots[0], knots[-1], opens, closes, body)
     first_memo = int(window.start) // WINDOW_AMONG_MOVERS * (len(tracks.movers) | 1)
     for item in scratch.found[: window.found]:
         mover, memo = tracks.movers[item], scratch.chords[(first_memo + item) & (CHORD_MEMOS - 1)]

@@ -32,7 +32,10 @@ KNOT = record_type(
 """Between two knots all of these change at a steady rate. Station 2.5 is half way from knot 2 to knot 3."""
 
 CHORD_MEMO = record_type(
-    mover="i8", opens="f8", closes="f8", work="i8", x="f8", y="f8", move_x="f8", move_y="f8", radius="f8"
+    mover="i8",
+    work="i8",
+    **dict.fromkeys(["opens", "closes", "x", "y", "cos", "sin"], "f8"),
+    **dict.fromkeys(["move_x", "move_y", "half_length", "half_width"], "f8"),
 )
 CHORD_MEMOS = 512
 """A power of two."""
@@ -71,6 +74,8 @@ JOB = record_type(
 class Body(NamedTuple):
     geometry: Geometry
     reach: float  # of any point from the origin, rounding included
+    half_length: float  # the same along x
+    half_width: float  # and along y
     hollow: bool  # it has FILL pieces
 
 
