@@ -91,9 +91,8 @@ def next_window(
 ) -> Window:
     """The window that follows, with the items within `radius` of it."""
     start, span = previous.start + previous.span, previous.span
-    if start % (2 * span) == 0:
-        span *= 2
-    span = min(span, WINDOW_AMONG_MOVERS if moves(layer) else WINDOW)
+    longest = WINDOW_AMONG_MOVERS if moves(layer) else WINDOW
+    span = min(2 * span if span < longest and start % (2 * span) == 0 else span, longest)
     # The time of a point within a segment would be rounded, and a mover misplaced.
     shortest, before_halving = 1.0 if moves(layer) else _SHORTEST_SPAN, math.inf
     while True:
