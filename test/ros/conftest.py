@@ -17,7 +17,7 @@ for variable in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
     os.environ.pop(variable, None)
 
 # Tests wait for each message to be acknowledged, which Fast DDS asks for only every 3 s by default.
-_PROFILES = Path(__file__).with_name("quick_heartbeats")
+_PROFILES = Path(__file__).parents[2] / "launch" / "quick_heartbeats"
 os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(_PROFILES / "fast_dds_2.xml")
 os.environ["FASTDDS_DEFAULT_PROFILES_FILE"] = str(_PROFILES / "fast_dds_3.xml")
 
