@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.narrowphase.gjk_3d import Floats, nearest_points_3d, workspace
+from .core.tolerances import MAX_COORDINATE
 
 __all__ = ["Convex", "Distance", "distance", "time_of_impact"]
 
-_MAX_COORDINATE = 1e10
 _MAX_ADVANCES = 256
 # Both are shares of the extent of the two shapes together.
 _RESOLUTION = 1e-13
@@ -27,8 +27,8 @@ class Convex:
         self.points = _points(points, "points")
         self.points.flags.writeable = False
         self.radius = float(radius)
-        if not 0 <= self.radius <= _MAX_COORDINATE:
-            raise ValueError(f"radius must be from 0 to {_MAX_COORDINATE:g}, not {radius}")
+        if not 0 <= self.radius <= MAX_COORDINATE:
+            raise ValueError(f"radius must be from 0 to {MAX_COORDINATE:g}, not {radius}")
 
     def __repr__(self) -> str:
         return f"Convex({self.points.tolist()}, radius={self.radius})"
@@ -107,6 +107,6 @@ def _points(values: ArrayLike, name: str) -> Floats:
     points = np.array(values, dtype=np.float64, order="C", ndmin=2)
     if points.ndim != 2 or points.shape[1] != 3 or not len(points):
         raise ValueError(f"{name} must have shape (N, 3) with N > 0, not {np.shape(values)}")
-    if not (np.abs(points) <= _MAX_COORDINATE).all():
-        raise ValueError(f"{name} must be finite and within {_MAX_COORDINATE:g} of the origin")
+    if not (np.abs(points) <= MAX_COORDINATE).all():
+        raise ValueError(f"{name} must be finite and within {MAX_COORDINATE:g} of the origin")
     return points

@@ -9,6 +9,7 @@ from rclpy.node import Node
 from rclpy.time import Time
 
 from ..msg import PathResult
+from ..shapes import transformed
 from .cdr.kernels import Floats
 from .clock import SECOND, nanoseconds
 from .inlet import take_waiting
@@ -56,14 +57,8 @@ class Transform(NamedTuple):
         """Rows of x, y, yaw. They keep their distances from each other."""
         if not self.rotation[2, 2] >= _LEAST_UPRIGHT:
             raise NoTransform("poses and grids must be in a frame that is level with the global frame")
-        return compose(self.pose, poses)
-
-
-def compose(frame: Floats, poses: Floats) -> Floats:
-    """Poses that are given relative to the pose `frame`."""
-    cos, sin = np.cos(frame[2]), np.sin(frame[2])
-    x, y, yaw = poses.T
-    return np.column_stack([cos * x - sin * y, sin * x + cos * y, yaw]) + frame
+        frame = self.pose
+        return np.column_stack([transformed(poses, frame), poses[:, 2] + frame[2]])
 
 
 class Frames:
