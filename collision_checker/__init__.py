@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from . import three_d as three_d
     from .checker import Checker
     from .conflicts import Conflicts, find_conflicts
-    from .loading import load_scene
+    from .io.scenes import load_scene
     from .movers import Mover, drifting, moving
     from .overlaps import SweepAndPrune, overlapping_pairs
     from .pairs import Distance, distance, minkowski_difference, time_of_impact
@@ -56,7 +56,7 @@ __all__ = [
 _NAMES_BY_MODULE = {
     "checker": ("Checker",),
     "conflicts": ("Conflicts", "find_conflicts"),
-    "loading": ("load_scene",),
+    "io.scenes": ("load_scene",),
     "movers": ("Mover", "drifting", "moving"),
     "overlaps": ("SweepAndPrune", "overlapping_pairs"),
     "pairs": ("Distance", "distance", "minkowski_difference", "time_of_impact"),

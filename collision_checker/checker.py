@@ -10,16 +10,16 @@ from numpy.typing import ArrayLike
 from .core.codes import MALFORMED_PATH
 from .core.geometry import Array
 from .core.tolerances import finest_tolerance
-from .headings import drive, relocate
-from .layers import StillLayer
-from .limits import DEFAULT_BUDGET, MAX_BATCH_POSES, MAX_THREADS
-from .path_checks import PathCheck
-from .paths import Batch, many_paths, one_path
-from .pose_checks import collisions, gaps
+from .engine.batches import Batch, many_paths, one_path
+from .engine.headings import drive, relocate
+from .engine.layers import StillLayer
+from .engine.limits import DEFAULT_BUDGET, MAX_BATCH_POSES, MAX_THREADS
+from .engine.path_checks import PathCheck
+from .engine.pose_checks import collisions, gaps
+from .engine.validation import as_amount, as_count, as_numbers, as_table, check_choice
 from .results import PathResult, PathResults
 from .scene import Scene
 from .shapes import Shape, ShapeLike, as_shape, outlines_of
-from .validation import as_amount, as_count, as_numbers, as_table, check_choice
 
 
 class Checker:

@@ -10,16 +10,16 @@ import numpy as np
 from .core.broadphase.entries import PAIR_MASK, PAIR_SHIFT
 from .core.codes import UNKNOWN, Reason
 from .core.geometry import BOX, Array
-from .core.queries.conflicts import meeting_times
-from .core.queries.encounters import CONTACT, Search
 from .core.queries.state import JOB, make_scratch
+from .core.queries.sweep.conflicts import meeting_times
+from .core.queries.sweep.piece_pairs import CONTACT, Search
 from .core.tracks import sweep_boxes
-from .layers import MovingLayer
-from .limits import MAX_OBSTACLES, budget_for
+from .engine.layers import MovingLayer
+from .engine.limits import MAX_OBSTACLES, budget_for
+from .engine.validation import as_amount, as_list, as_time
 from .movers import Mover, moving_layer
 from .overlaps import SweepAndPrune
 from .results import explain
-from .validation import as_amount, as_list, as_time
 
 _TOLERANCE = 1e-4
 """Metres, as a Checker's by default."""

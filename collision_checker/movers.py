@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.geometry import Array, as_records
-from .core.tolerances import HALF_TURN_BAND, NEXT_TO_NOTHING, TAME_YAW
+from .core.tolerances import HALF_TURN_BAND, NEXT_TO_NOTHING
 from .core.tracks import MOVER, WAYPOINT, Tracks
-from .layers import MovingLayer
-from .limits import MAX_BATCH_POSES, MAX_PATH_POSES, check_count
-from .outlines import cut, half_sizes
+from .engine.layers import MovingLayer
+from .engine.limits import MAX_BATCH_POSES, MAX_PATH_POSES, check_count
+from .engine.outlines import cut, half_sizes
+from .engine.transforms import unwrapped
+from .engine.validation import as_amount, as_numbers, as_table, as_time, as_vector, check_choice, check_range
 from .shapes import Shape, ShapeLike, as_shape, outlines_of
-from .validation import as_amount, as_numbers, as_table, as_time, as_vector, check_choice, check_range
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,8 +34,8 @@ class Mover:
         if time > self._until + 4 * math.ulp(time):
             return None
         placed = self._shape.at(self._poses(np.array([time]))[0])
-        swell = self._growth * max(time - self._waypoints[0, 0], 0.0)
-        return Shape(part._replace(radius=part.radius + swell) for part in placed.parts)
+        inflation = self._growth * max(time - self._waypoints[0, 0], 0.0)
+        return Shape(part._replace(radius=part.radius + inflation) for part in placed.parts)
 
     def _poses(self, times: Array) -> Array:
         last = self._waypoints[np.searchsorted(self._waypoints[1:, 0], times, side="right")]
@@ -52,26 +53,26 @@ def moving(
     """
     check_choice(after, ("stay", "vanish", "continue"), "after")
     track = check_range(as_table(poses, (3,), "poses", MAX_PATH_POSES), "poses")
-    clock = as_numbers(times, "times")
-    if clock.shape != (len(track),) or len(track) == 0:
+    seconds = as_numbers(times, "times")
+    if seconds.shape != (len(track),) or len(track) == 0:
         raise ValueError(
-            f"a track needs poses and a time for each, not {len(track)} poses and times {clock.shape}"
+            f"a track needs poses and a time for each, not {len(track)} poses and times {seconds.shape}"
         )
-    clock = check_range(clock.astype(np.float64), "times")
-    periods = clock[1:] - clock[:-1]
+    seconds = check_range(seconds.astype(np.float64), "times")
+    periods = seconds[1:] - seconds[:-1]
     if (periods < NEXT_TO_NOTHING).any():
         raise ValueError(f"times must rise, but times[{(periods < NEXT_TO_NOTHING).argmax() + 1}] does not")
     body, rate = as_shape(shape), as_amount(growth, "growth")
-    until = float(clock[-1]) if after == "vanish" else math.inf
+    until = float(seconds[-1]) if after == "vanish" else math.inf
 
     def turning(yaws: Array, twin: Mover | None) -> Mover:
         places, velocities = np.column_stack([track[:, :2], yaws]), np.zeros_like(track)
         velocities[:-1] = (places[1:] - places[:-1]) / periods[:, None]
         if after == "continue" and len(track) > 1:
             velocities[-1] = check_range(velocities[-2], "the last velocity")
-        return Mover(body, np.column_stack([clock, places, velocities]), rate, until, _twin=twin)
+        return Mover(body, np.column_stack([seconds, places, velocities]), rate, until, _twin=twin)
 
-    yaws = _unwrapped(track[:, 2])
+    yaws = unwrapped(track[:, 2])
     turns = yaws[1:] - yaws[:-1]
     halves = np.trunc(turns / (math.pi - HALF_TURN_BAND))
     return turning(
@@ -87,6 +88,11 @@ def drifting(shape: ShapeLike, velocity: ArrayLike, *, time: float = 0.0, growth
     return Mover(placed._shifted(-x, -y), start, as_amount(growth, "growth"), _drifts=True)
 
 
+def positions_of(mover: Mover, times: Array) -> Array:
+    """Where its origin is at each time, or was when it vanished."""
+    return mover._poses(np.minimum(times, mover._until))[:, :2]
+
+
 def moving_layer(movers: Sequence[Mover], owners: Sequence[int], broadphase: str) -> MovingLayer:
     owners = [*owners, *(owner for owner, mover in zip(owners, movers) if mover._twin)]
     movers = [*movers, *(mover._twin for mover in movers if mover._twin)]
@@ -100,7 +106,7 @@ def moving_layer(movers: Sequence[Mover], owners: Sequence[int], broadphase: str
     records["until"] = [mover._until for mover in movers]
     records["growth"] = [mover._growth for mover in movers]
     records["drifts"] = [mover._drifts for mover in movers]
-    records["reach"] = np.maximum.reduceat(pieces["reach"] + pieces["radius"], piece_bounds[:-1])
+    records["reach"] = np.maximum.reduceat(pieces["lever_arm"] + pieces["radius"], piece_bounds[:-1])
     records["half_length"], records["half_width"] = np.maximum.reduceat(
         half_sizes(boxes), piece_bounds[:-1]
     ).T
@@ -109,14 +115,8 @@ def moving_layer(movers: Sequence[Mover], owners: Sequence[int], broadphase: str
     return MovingLayer(geometry, Tracks(records, waypoints), tuple(movers), broadphase)
 
 
-def _unwrapped(yaws: Array) -> Array:
-    """Each yaw plus whole turns, so that every step is the shorter turn."""
-    tame = np.where(np.abs(yaws) <= TAME_YAW, yaws, np.arctan2(np.sin(yaws), np.cos(yaws)))
-    return tame - math.tau * np.append(0.0, np.round((tame[1:] - tame[:-1]) / math.tau).cumsum())
-
-
 def _centroid(shape: Shape) -> Array:
-    """Of the area before rounding; of the outline if there is no area, and of the points if no length."""
+    """Of the area without the radius; of the outline if there is no area, and of the points if no length."""
     origin = shape.parts[0].points[0]
     area, length = np.zeros(3), np.zeros(3)  # each with its two moments
     for part in shape.parts:

@@ -11,8 +11,8 @@ from .core.broadphase.sorting import radix_order, repair_order
 from .core.broadphase.spatial_hash import hash_pairs
 from .core.broadphase.sweep_and_prune import CROWDED, best_axis, sweep_pairs
 from .core.geometry import BOX, Array, as_records
-from .limits import MAX_PAIRS, MAX_VERTICES
-from .validation import as_table, check_choice, check_range
+from .engine.limits import MAX_PAIRS, MAX_VERTICES
+from .engine.validation import as_table, check_choice, check_range
 
 
 def overlapping_pairs(boxes: ArrayLike, method: str = "auto") -> Array:

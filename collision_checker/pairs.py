@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from .core.codes import FREE, UNKNOWN, Reason
 from .core.geometry import Array
 from .core.tolerances import finest_tolerance
-from .limits import DEFAULT_BUDGET
+from .engine.batches import one_path
+from .engine.limits import DEFAULT_BUDGET
+from .engine.path_checks import PathCheck
+from .engine.stack import Group, Stack
+from .engine.validation import as_table, check_range
 from .movers import moving, moving_layer
-from .path_checks import PathCheck
-from .paths import one_path
 from .results import explain
 from .shapes import Shape, ShapeLike, as_shape, polygon
-from .stack import Group, Stack
-from .validation import as_table, check_range
 
 _TURNING_TOLERANCE = 1e-6
 """Metres. The gap at which turning shapes are taken to have met."""

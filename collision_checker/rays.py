@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from .core.codes import COLLISION, UNKNOWN
 from .core.geometry import Array
 from .core.tolerances import finest_tolerance
-from .limits import MAX_BATCH_PATHS, budget_for
-from .path_checks import PathCheck
-from .paths import many_paths
+from .engine.batches import many_paths
+from .engine.limits import MAX_BATCH_PATHS, budget_for
+from .engine.path_checks import PathCheck
+from .engine.stack import Stack
+from .engine.validation import as_table, check_range
 from .results import PathResults
 from .shapes import DOT
-from .stack import Stack
-from .validation import as_table, check_range
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ import numpy as np
 
 from .core.codes import FREE, Reason, Status
 from .core.geometry import Array
-from .limits import MAX_COORDINATE, MAX_PATH_POSES
+from .engine.limits import MAX_COORDINATE, MAX_PATH_POSES
 
 __all__ = ["PathResult", "PathResults", "Reason", "Status"]
 

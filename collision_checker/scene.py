@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.broadphase.index import METHODS
-from .grids import grid_layer
-from .layers import MovingLayer, StillLayer
-from .limits import MAX_OBSTACLES, MAX_VERTICES, check_count
+from .engine.grids import grid_layer
+from .engine.layers import MovingLayer, StillLayer
+from .engine.limits import MAX_OBSTACLES, MAX_VERTICES, check_count
+from .engine.outlines import Outlines, validated
+from .engine.stack import Group, Stack
+from .engine.validation import as_list, as_numbers, as_offsets, as_table, check_choice
 from .movers import Mover, moving_layer
-from .outlines import Outlines, validated
 from .rays import RayHits, cast_rays
 from .shapes import ShapeLike, as_shape, outlines_of
-from .stack import Group, Stack
-from .validation import as_list, as_numbers, as_offsets, as_table, check_choice
 
 
 class Scene:
@@ -64,7 +64,7 @@ class Scene:
         sizes = as_numbers(0.0 if radii is None else radii, "radii")
         sizes = np.full(count, sizes) if sizes.ndim == 0 else sizes
         outlines = Outlines(points, bounds, np.zeros(count, np.int64), sizes, np.arange(count))
-        return cls._from_outlines(outlines, _as_ids(ids, count), broadphase)
+        return scene_of_outlines(outlines, _as_ids(ids, count), broadphase)
 
     @classmethod
     def from_grid(
@@ -108,14 +108,6 @@ class Scene:
         return f"<Scene of {len(self)} obstacles>"
 
     @classmethod
-    def _from_outlines(cls, outlines: Outlines, ids: Sequence[Any] | None, broadphase: str) -> "Scene":
-        check_choice(broadphase, METHODS, "broadphase")
-        count = int(np.max(outlines.owners, initial=-1)) + 1 if ids is None else len(ids)
-        check_count(count, MAX_OBSTACLES, "obstacles")
-        layer = StillLayer.of_outlines(validated(outlines, lambda index: _label(ids, index)), broadphase)
-        return cls._of(Group(layer, None, count, ids))
-
-    @classmethod
     def _of(cls, *groups: Group) -> "Scene":
         scene = cls.__new__(cls)
         scene._stack = Stack(*groups)
@@ -136,14 +128,30 @@ def _label(ids: Sequence[Any] | None, index: int) -> str:
 class PlacedMover(NamedTuple):
     obstacle_index: int
     mover: Mover
-    clock: float  # the mover's time at a query's time 0
+    time_offset: float  # the mover's time at a query's time 0
+
+
+def scene_of_outlines(outlines: Outlines, ids: Sequence[Any] | None, broadphase: str) -> Scene:
+    check_choice(broadphase, METHODS, "broadphase")
+    count = int(np.max(outlines.owners, initial=-1)) + 1 if ids is None else len(ids)
+    check_count(count, MAX_OBSTACLES, "obstacles")
+    layer = StillLayer.of_outlines(validated(outlines, lambda index: _label(ids, index)), broadphase)
+    return Scene._of(Group(layer, None, count, ids))
+
+
+def id_of(scene: Scene, index: int) -> Any:
+    return scene._stack.id_of(index)
+
+
+def has_movers(scene: Scene) -> bool:
+    return bool(scene._stack.moving)
 
 
 def advanced(scene: Scene, seconds: float) -> Scene:
     """The same scene, with its movers `seconds` further along at every time."""
 
     def later(layer: MovingLayer | None) -> MovingLayer | None:
-        return layer and dataclasses.replace(layer, clock=layer.clock + seconds)
+        return layer and dataclasses.replace(layer, time_offset=layer.time_offset + seconds)
 
     return Scene._of(*(group._replace(moving=later(group.moving)) for group in scene._stack.groups))
 
@@ -154,7 +162,7 @@ def layers_of(scene: Scene) -> list[StillLayer]:
 
 def movers_of(scene: Scene) -> list[PlacedMover]:
     return [
-        PlacedMover(first + int(owner), cast(Mover, mover), layer.clock)
+        PlacedMover(first + int(owner), cast(Mover, mover), layer.time_offset)
         for first, layer in scene._stack.moving
         for owner, mover in zip(layer.tracks.movers["owner"], layer.movers)
     ]

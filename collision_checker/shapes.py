@@ -1,7 +1,6 @@
 """Shapes: obstacles and footprints alike."""
 
 import functools
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,11 +10,12 @@ from numpy.typing import ArrayLike
 from .core.geometry import Array
 from .core.pieces import FILL, SOLID
 from .core.queries.state import Body
-from .layers import StillLayer
-from .limits import MAX_BATCH_POSES, MAX_VERTICES, check_count
-from .outlines import HOLE, POLYGON, POLYLINE, Outlines, cut, half_sizes
-from .pose_checks import collisions
-from .validation import as_amount, as_list, as_numbers, as_table, as_vector, check_range
+from .engine.layers import StillLayer
+from .engine.limits import MAX_BATCH_POSES, MAX_VERTICES, check_count
+from .engine.outlines import HOLE, POLYGON, POLYLINE, Outlines, cut, half_sizes
+from .engine.pose_checks import collisions
+from .engine.transforms import transform_points
+from .engine.validation import as_amount, as_list, as_numbers, as_table, as_vector, check_range
 
 ShapeLike: TypeAlias = Any
 """A Shape, an (N, 2) array of a polygon's points, or anything with `__geo_interface__`."""
@@ -57,7 +57,7 @@ class Shape:
         placement = as_vector(pose, 3, "pose")
 
         def place(points: Array) -> Array:
-            return transformed(points, placement)
+            return transform_points(points, placement)
 
         return Shape(
             part._replace(points=place(part.points), holes=tuple(map(place, part.holes)))
@@ -93,7 +93,7 @@ class Shape:
     def _body(self) -> Body:
         geometry, boxes = cut(outlines_of([self], [0]))
         pieces, (half_length, half_width) = geometry.pieces, half_sizes(boxes).max(axis=0).tolist()
-        reach = float((pieces["reach"] + pieces["radius"]).max())
+        reach = float((pieces["lever_arm"] + pieces["radius"]).max())
         return Body(geometry, reach, half_length, half_width, FILL in pieces["kind"])
 
     @functools.cached_property
@@ -160,12 +160,6 @@ def outlines_of(shapes: Sequence[Shape], owners: Sequence[int]) -> Outlines:
         np.array(radii, np.float64),
         np.array(ring_owners, np.int64),
     )
-
-
-def transformed(points: Array, pose: Array) -> Array:
-    cos, sin = math.cos(pose[2]), math.sin(pose[2])
-    x, y = points[:, 0], points[:, 1]
-    return np.column_stack([cos * x - sin * y + pose[0], sin * x + cos * y + pose[1]])
 
 
 def _checked(part: tuple[Any, Any, float, bool]) -> Part:

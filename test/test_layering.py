@@ -1,4 +1,4 @@
-"""Imports go one way: ros and cli, the public API, the queries, the two phases, the basics."""
+"""Imports go one way, and no layer uses another's private names."""
 
 import ast
 import importlib.util
@@ -10,29 +10,43 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 SOURCES = sorted(path.relative_to(ROOT) for path in (ROOT / "collision_checker").rglob("*.py"))
-LEVELS = {
-    "ros": 4,
-    "cli": 4,
-    "msg": 4,
-    "srv": 4,
-    "core.queries": 2,
-    "core.broadphase": 1,
-    "core.narrowphase": 1,
-    "core": 0,
-}
-PUBLIC_API = 3
-LIBRARIES = {"numpy", "numba"}
-LIBRARIES_ABOVE_THE_CORE = {"PIL", "yaml", "matplotlib"}
+FROM_THE_BOTTOM = [
+    ["core"],
+    ["core.broadphase", "core.narrowphase"],
+    ["core.queries"],
+    ["core.queries.pose", "core.queries.sweep"],
+    ["core.queries.path"],
+    ["engine"],
+    ["public"],
+    ["plot", "io"],
+    ["monitor"],
+    ["ros", "cli"],
+]
+LEVELS = {layer: level for level, layers in enumerate(FROM_THE_BOTTOM) for layer in layers}
+KERNEL_LIBRARIES = {"numpy", "numba", "llvmlite"}
+LIBRARIES = KERNEL_LIBRARIES | {"PIL", "yaml", "matplotlib"}
 
 
-def part_of(module):
+def layer_of(module):
     inner = module.removeprefix("collision_checker.") + "."
-    return next((part for part in LEVELS if inner.startswith(part + ".")), "api")
+    if inner.startswith(("msg.", "srv.")):
+        return "ros"
+    if inner.startswith("__main__."):
+        return "cli"
+    return max((layer for layer in LEVELS if inner.startswith(layer + ".")), key=len, default="public")
+
+
+def layer_of_file(source):
+    return layer_of(".".join(source.with_suffix("").parts))
+
+
+def nodes_of(source):
+    return ast.walk(ast.parse((ROOT / source).read_text()))
 
 
 def imports_of(source):
     package = ".".join(source.parent.parts)
-    for node in ast.walk(ast.parse((ROOT / source).read_text())):
+    for node in nodes_of(source):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -40,19 +54,47 @@ def imports_of(source):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("source", SOURCES, ids=str)
+def private_names(source):
+    """Those that a file defines, and those that it uses."""
+    defined, used = set(), {name.rpartition(".")[2] for name in imports_of(source)}
+    for node in nodes_of(source):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            defined.add(node.name)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            defined.add(node.id)
+        elif isinstance(node, ast.Attribute):
+            (defined if isinstance(node.ctx, ast.Store) else used).add(node.attr)
+    return [{name for name in names if name[0] == "_" != name[-1]} for names in (defined, used)]
+
+
+# __init__.py gathers the public names from every layer.
+@pytest.mark.parametrize(
+    "source", [s for s in SOURCES if s != Path("collision_checker/__init__.py")], ids=str
+)
 def test_imports_go_one_way(source):
-    own = "cli" if source.name == "__main__.py" else part_of(".".join(source.with_suffix("").parts))
-    level = LEVELS.get(own, PUBLIC_API)
-    libraries = LIBRARIES | (LIBRARIES_ABOVE_THE_CORE if level >= PUBLIC_API else set())
+    own = layer_of_file(source)
+    libraries = KERNEL_LIBRARIES if LEVELS[own] <= LEVELS["public"] else LIBRARIES
     for name in imports_of(source):
         package = name.partition(".")[0]
         if package == "collision_checker":
-            other = part_of(name)
-            generated = own == "ros" and other in ("msg", "srv")
-            assert other == own or generated or LEVELS.get(other, PUBLIC_API) < level, name
+            assert layer_of(name) == own or LEVELS[layer_of(name)] < LEVELS[own], name
         elif own != "ros":
             assert package in libraries or package in sys.stdlib_module_names, name
+
+
+def test_private_names_stay_in_their_layer():
+    names = {source: private_names(source) for source in SOURCES}
+    owners = {}
+    for source, (defined, _) in names.items():
+        for name in defined:
+            owners.setdefault(name, set()).add(layer_of_file(source))
+    taken = [
+        f"{source}: {name}"
+        for source, (_, used) in names.items()
+        for name in used & set(owners)
+        if layer_of_file(source) not in owners[name]
+    ]
+    assert taken == []
 
 
 @pytest.mark.parametrize("module", ["collision_checker", "collision_checker.msg", "collision_checker.srv"])

@@ -9,7 +9,7 @@ from matplotlib import pyplot
 from matplotlib.colors import to_hex
 
 import collision_checker as cc
-from collision_checker.drawing import GREEN, OBSTACLE, RED, SWEPT, UNKNOWN
+from collision_checker.plot.drawing import GREEN, OBSTACLE, RED, SWEPT, UNKNOWN
 
 WHITE = "#ffffff"
 ROBOT = cc.box(1.0, 0.6)

@@ -17,9 +17,10 @@ from nav2_msgs.srv import IsPathValid
 from rclpy.serialization import deserialize_message, serialize_message
 
 import collision_checker as cc
+from collision_checker.engine.outlines import Outlines
 from collision_checker.msg import ObstacleArray
-from collision_checker.outlines import Outlines
 from collision_checker.ros.cdr.decoding import decode_obstacles
+from collision_checker.scene import scene_of_outlines
 from collision_checker.srv import CheckPath, CheckPaths
 
 from ..rows import Row, save
@@ -105,7 +106,7 @@ def _polygons(data: bytes, inputs: Inputs, checker: cc.Checker) -> Row:
         """As the node's source does it."""
         _, _, found, ids = decode_obstacles(data)
         outlines = Outlines(found.vertices, found.offsets, found.kinds, found.radii, found.owners)
-        scene = cc.Scene._from_outlines(outlines, ids, "auto")
+        scene = scene_of_outlines(outlines, ids, "auto")
         return cc.Checker(scene, footprint).check_path(inputs.plan[:2], clearance=True)
 
     footprint = cc.polygon(FOOTPRINT)

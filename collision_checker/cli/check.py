@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ..checker import Checker
-from ..footprint_text import parse_footprint
-from ..headings import yaws_look_unset
-from ..loading import load_scene
-from ..path_files import read_path
+from ..engine.headings import yaws_look_unset
+from ..io.footprints import parse_footprint
+from ..io.path_files import read_path
+from ..io.scenes import load_scene
 from ..results import Status
 from ..shapes import Shape, circle, polygon
 from .report import Refusal, Verdict

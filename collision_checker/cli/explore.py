@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import drawing
 from ..checker import Checker
-from ..drawing import BLUE, GREEN, RED, Floats
-from ..headings import apply_heading
+from ..engine.headings import apply_heading
+from ..plot import drawing
+from ..plot.drawing import BLUE, GREEN, RED, Floats
 from ..results import PathResult
 from ..scene import Scene
 from ..shapes import Shape, box, circle, polygon

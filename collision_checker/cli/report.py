@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..path_files import PathFile
-from ..plain_text import plain
+from ..engine.text import plain
+from ..io.path_files import PathFile
 from ..results import PathResult, Reason, Status
 
 _RESULT_FIELDS = ("segment", "fraction", "travelled", "pose", "point", "normal", "clearance", "s", "heading")

@@ -2,7 +2,7 @@
 
 import sys
 
-from ..plain_text import plain
+from ..engine.text import plain
 
 EXIT_FREE, EXIT_COLLISION, EXIT_UNKNOWN = 0, 1, 2
 

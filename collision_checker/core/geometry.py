@@ -1,4 +1,4 @@
-"""Points, boxes and placements, as scalars that stay in registers."""
+"""Points, boxes and transforms, as scalars that stay in registers."""
 
 import math
 from typing import Any, NamedTuple, TypeAlias
@@ -50,8 +50,8 @@ class Box(NamedTuple):
     ymax: float
 
 
-class Placement(NamedTuple):
-    """A pose with its yaw's cosine and sine."""
+class Transform(NamedTuple):
+    """A rigid transform: a pose with its yaw's cosine and sine."""
 
     x: float
     y: float
@@ -90,17 +90,17 @@ def lerp(start: float, end: float, fraction: float) -> float:
 
 
 @inline
-def placement(x: float, y: float, yaw: float) -> Placement:
+def transform_of(x: float, y: float, yaw: float) -> Transform:
     """A tabulated angle, turned by the small rest. As exact as the C library's, in a third of the time."""
     if not abs(yaw) <= _TABLE_END:
-        return Placement(x, y, math.cos(yaw), math.sin(yaw))
+        return Transform(x, y, math.cos(yaw), math.sin(yaw))
     row = int((yaw + _TABLE_END) / _TABLE_STEP + 0.5)
     rest = yaw - (row * _TABLE_STEP - _TABLE_END)
     square = rest * rest
     sin = rest - rest * square * (1 / 6 - square * (1 / 120))
     versine = square * (1 / 2 - square * (1 / 24 - square * (1 / 720)))
     base_cos, base_sin = _COSINES[forward(row)], _SINES[forward(row)]
-    return Placement(
+    return Transform(
         x,
         y,
         base_cos - (base_cos * versine + base_sin * sin),
@@ -109,30 +109,30 @@ def placement(x: float, y: float, yaw: float) -> Placement:
 
 
 @inline
-def rotated(a: Record, at: Placement) -> Point:
+def rotated(a: Record, at: Transform) -> Point:
     return Point(at.cos * a.x - at.sin * a.y, at.sin * a.x + at.cos * a.y)
 
 
 @inline
-def unrotated(a: Record, at: Placement) -> Point:
+def unrotated(a: Record, at: Transform) -> Point:
     return Point(at.cos * a.x + at.sin * a.y, at.cos * a.y - at.sin * a.x)
 
 
 @inline
-def placed(a: Record, at: Placement) -> Point:
+def to_world(a: Record, at: Transform) -> Point:
     turned = rotated(a, at)
     return Point(at.x + turned.x, at.y + turned.y)
 
 
 @inline
-def unplaced(a: Record, at: Placement) -> Point:
+def to_local(a: Record, at: Transform) -> Point:
     return unrotated(minus(a, at), at)
 
 
 @inline
-def seen_from(frame: Placement, at: Placement) -> Placement:
-    origin, heading = unplaced(at, frame), unrotated(Point(at.cos, at.sin), frame)
-    return Placement(origin.x, origin.y, heading.x, heading.y)
+def seen_from(frame: Transform, at: Transform) -> Transform:
+    origin, heading = to_local(at, frame), unrotated(Point(at.cos, at.sin), frame)
+    return Transform(origin.x, origin.y, heading.x, heading.y)
 
 
 @inline

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .codes import NONE
-from .geometry import Array, Placement, Point, unplaced
+from .geometry import Array, Point, Transform, to_local
 from .jit import inline, kernel
 
 LONGEST_RUN = 32
@@ -14,7 +14,7 @@ class Grid(NamedTuple):
     cells: Array  # [row, column]: the reason for a hit there, or NONE
     outside: int  # the same, beyond the cells
     resolution: float
-    origin: Placement
+    origin: Transform
     filled: bool  # False when only the cells' centres block
 
 
@@ -27,7 +27,7 @@ def _cell(cells: Array, outside: int, row: int, column: int) -> int:
 
 @inline
 def reason_at(grid: Grid, point: Point) -> int:
-    local = unplaced(point, grid.origin)
+    local = to_local(point, grid.origin)
     row, column = local.y / grid.resolution, local.x / grid.resolution
     if not (0 <= row < grid.cells.shape[0] and 0 <= column < grid.cells.shape[1]):
         return grid.outside

@@ -36,7 +36,7 @@ PIECE = record_type(
     outer="f8",  # radius of a circle about the centre that holds the piece
     inner="f8",  # and of one that the piece holds
     radius="f8",  # by which the points are rounded
-    reach="f8",  # of the farthest point from the shape's origin, before rounding
+    lever_arm="f8",  # of the farthest point from the shape's origin, without the radius
     run_low="f8",  # the y range of a run of edges: see `winding`
     run_high="f8",
     first="i4",  # vertex
@@ -57,12 +57,12 @@ class Geometry(NamedTuple):
 class Convex(NamedTuple):
     points: Array  # anticlockwise
     radius: float
-    reach: float
+    lever_arm: float
 
 
 @inline
 def convex_of(geometry: Geometry, piece: Record) -> Convex:
-    return Convex(geometry.vertices[piece.first : piece.first + piece.count], piece.radius, piece.reach)
+    return Convex(geometry.vertices[piece.first : piece.first + piece.count], piece.radius, piece.lever_arm)
 
 
 @inline
@@ -184,18 +184,18 @@ def _describe(
     centre = Point(points[0].x + sum_x / count, points[0].y + sum_y / count)
 
     has_area = kind == SOLID and count > 2
-    outer = reach = 0.0  # these three are squared
+    outer = lever_arm = 0.0  # these three are squared
     inner = math.inf if has_area else 0.0
     for corner in range(count):
         spoke = minus(points[corner], centre)
-        outer, reach = max(outer, dot(spoke, spoke)), max(reach, dot(points[corner], points[corner]))
+        outer, lever_arm = max(outer, dot(spoke, spoke)), max(lever_arm, dot(points[corner], points[corner]))
         if has_area:
             side = minus(points[corner], points[corner - 1])
             inner = min(inner, max(cross(spoke, side), 0.0) ** 2 / dot(side, side))
 
     piece.x, piece.y = centre
     piece.outer, piece.inner = math.sqrt(outer) + radius, math.sqrt(inner) + radius
-    piece.radius, piece.reach = radius, math.sqrt(reach)
+    piece.radius, piece.lever_arm = radius, math.sqrt(lever_arm)
     piece.first, piece.count, piece.owner = first, count, owner
     piece.kind, piece.reason, piece.leads = kind, OBSTACLE, False
     store_box(boxes[index], grown(box, radius))

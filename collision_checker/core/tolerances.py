@@ -20,7 +20,7 @@ SAME_VERTEX = 1e-13
 """Metres. Neighbouring vertices this close are one."""
 
 HARMLESS_DENT = 1e-10
-"""Metres. A ring dented by less than this, as rounding does to a straight side, is convex."""
+"""Metres. A ring dented by less than this, as round-off does to a straight side, is convex."""
 
 LEAST_DEPTH = 1e-9
 """Metres. The depth given to concave shapes that overlap although their outlines only touch."""
@@ -40,11 +40,11 @@ SAME_YAW = 1e-6
 ALONG_TRAVEL = 1e-2
 """Radians. A yaw this close to the direction of travel faces along it."""
 
-ROUNDINGS_PER_TOLERANCE = 4.0
-"""A tolerance is too fine unless it spans this many rounding allowances."""
+ROUNDOFFS_PER_TOLERANCE = 4.0
+"""A tolerance is too fine unless it spans this many round-off allowances."""
 
 
-def rounding_allowance(extent: float, reach: float) -> float:
+def roundoff_allowance(extent: float, reach: float) -> float:
     """Metres by which float64 may misjudge a gap, among coordinates up to `extent`.
 
     The second term covers the error of a yaw, at `reach` from the axis.
@@ -52,8 +52,8 @@ def rounding_allowance(extent: float, reach: float) -> float:
     return 8 * EPSILON * (extent + TAME_YAW * (1 + 4 * reach))
 
 
-rounding_for = inline(rounding_allowance)
+roundoff_for = inline(roundoff_allowance)
 
 
 def finest_tolerance(extent: float, reach: float) -> float:
-    return ROUNDINGS_PER_TOLERANCE * rounding_allowance(extent, reach)
+    return ROUNDOFFS_PER_TOLERANCE * roundoff_allowance(extent, reach)

@@ -17,7 +17,7 @@ MOVER = record_type(
     end_waypoint="i8",
     until="f8",  # when it vanishes
     growth="f8",  # m/s from the first waypoint on
-    reach="f8",  # rounding included
+    reach="f8",  # radius included
     half_length="f8",  # the same along x
     half_width="f8",  # and along y
     owner="i8",
@@ -34,7 +34,7 @@ class State(NamedTuple):
     x: float
     y: float
     yaw: float
-    swell: float  # metres grown
+    inflation: float  # metres grown
 
 
 @inline
@@ -55,8 +55,8 @@ def state_before(tracks: Tracks, mover: Record, upcoming: int, time: float) -> S
     first = tracks.waypoints[forward(mover.first_waypoint)]
     a = tracks.waypoints[forward(max(upcoming - 1, mover.first_waypoint))]
     elapsed = time - a.time if mover.drifts else max(time - a.time, 0.0)
-    swell = mover.growth * max(time - first.time, 0.0)
-    return State(a.x + a.vx * elapsed, a.y + a.vy * elapsed, a.yaw + a.omega * elapsed, swell)
+    inflation = mover.growth * max(time - first.time, 0.0)
+    return State(a.x + a.vx * elapsed, a.y + a.vy * elapsed, a.yaw + a.omega * elapsed, inflation)
 
 
 @inline
@@ -65,7 +65,7 @@ def state_at(tracks: Tracks, mover: Record, time: float) -> State:
 
 
 @inline
-def _swept_box(tracks: Tracks, mover: Record, start: float, end: float) -> Box:
+def _bounds_between(tracks: Tracks, mover: Record, start: float, end: float) -> Box:
     """Holds all that the mover covers between two times."""
     end = max(start, min(end, mover.until))
     upcoming = waypoint_after(tracks, mover, start)
@@ -74,7 +74,7 @@ def _swept_box(tracks: Tracks, mover: Record, start: float, end: float) -> Box:
         box = including(box, tracks.waypoints[upcoming])
         upcoming += 1
     last = state_before(tracks, mover, upcoming, end)
-    return grown(including(box, last), mover.reach + last.swell)
+    return grown(including(box, last), mover.reach + last.inflation)
 
 
 @inline
@@ -87,7 +87,7 @@ def sweep_boxes(tracks: Tracks, start: float, end: float, padding: float, boxes:
     """Write each mover's swept box; return the sum of their diagonals."""
     total = 0.0
     for index in range(len(tracks.movers)):
-        box = grown(_swept_box(tracks, tracks.movers[index], start, end), padding)
+        box = grown(_bounds_between(tracks, tracks.movers[index], start, end), padding)
         box = Box(_clamped(box.xmin), _clamped(box.ymin), _clamped(box.xmax), _clamped(box.ymax))
         store_box(boxes[index], box)
         total += math.sqrt((box.xmax - box.xmin) ** 2 + (box.ymax - box.ymin) ** 2)

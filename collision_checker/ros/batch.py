@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..core.geometry import Array
-from ..headings import drive
+from ..engine.batches import Batch, many_paths
+from ..engine.headings import drive
 from ..msg import PathResult
-from ..paths import Batch, many_paths
 from ..results import PathResults
-from ..scene import advanced
+from ..scene import advanced, has_movers
 from .clock import FARTHEST_SCHEDULE, MOST_AHEAD, SECOND, as_stamp, nanoseconds
 from .judge import as_refusal, overridden
 from .refusal import Refusal
@@ -55,8 +55,7 @@ def _check(world: World, view: View, settings: Settings, request: Any, response:
         read_batch(request.poses, request.offsets, request.times),
         nanoseconds(request.header.stamp),
     )
-    has_movers = bool(view.scene._stack.moving)
-    if len(given.times) and has_movers:
+    if len(given.times) and has_movers(view.scene):
         start = (stamp - view.now) / SECOND if stamp else 0.0
         _check_clock(start + given.times[np.isfinite(given.times)].max(initial=0.0))
         view = view._replace(scene=advanced(view.scene, start))
@@ -68,7 +67,7 @@ def _check(world: World, view: View, settings: Settings, request: Any, response:
     times = None
     if len(batch.times):
         times, response.timing = batch.times, "given"
-    elif has_movers:
+    elif has_movers(view.scene):
         times, response.timing = nominal_times_of_batch(batch.poses, batch.offsets, settings), "nominal"
     step = settings.step or None
     results = checker.check_paths(

@@ -6,8 +6,8 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from ..engine.text import plain
 from ..msg import PathResult
-from ..plain_text import plain
 from ..results import Status
 from .clock import as_stamp
 from .refusal import Refusal

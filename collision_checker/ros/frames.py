@@ -8,8 +8,8 @@ import numpy as np
 from rclpy.node import Node
 from rclpy.time import Time
 
+from ..engine.transforms import transform_poses
 from ..msg import PathResult
-from ..shapes import transformed
 from .cdr.kernels import Floats
 from .clock import SECOND, nanoseconds
 from .inlet import take_waiting
@@ -57,8 +57,7 @@ class Transform(NamedTuple):
         """Rows of x, y, yaw. They keep their distances from each other."""
         if not self.rotation[2, 2] >= _LEAST_UPRIGHT:
             raise NoTransform("poses and grids must be in a frame that is level with the global frame")
-        frame = self.pose
-        return np.column_stack([transformed(poses, frame), poses[:, 2] + frame[2]])
+        return transform_poses(poses, self.pose)
 
 
 class Frames:

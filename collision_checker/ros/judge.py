@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..core.geometry import Array
-from ..headings import apply_heading, yaws_look_unset
+from ..engine.headings import apply_heading, yaws_look_unset
+from ..engine.validation import first_out_of_range
 from ..msg import PathResult as ResultMessage
 from ..results import PathResult, Reason, explain
 from ..shapes import Shape
-from ..validation import first_out_of_range
 from .clock import as_stamp
 from .plan import Plan
 from .refusal import Refusal

@@ -5,7 +5,7 @@ import time
 import traceback
 from typing import Any
 
-from ..plain_text import plain
+from ..engine.text import plain
 
 
 class Log:

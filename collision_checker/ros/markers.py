@@ -9,8 +9,8 @@ import numpy as np
 from visualization_msgs.msg import Marker
 
 from ..core.geometry import Array
-from ..layers import StillLayer
-from ..limits import MAX_COORDINATE
+from ..engine.layers import StillLayer
+from ..engine.limits import MAX_COORDINATE
 from ..results import PathResult, Status
 from ..scene import PlacedMover, Scene, layers_of, movers_of
 from ..shapes import Shape, outlines_of

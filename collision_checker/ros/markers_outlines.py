@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.geometry import Array
-from ..outlines import HOLE, POLYLINE, Outlines
+from ..engine.outlines import HOLE, POLYLINE, Outlines
 
 _ARC_STEP = math.radians(15)
 _DOT_LENGTH = 0.03

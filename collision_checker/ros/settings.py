@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
-from ..footprint_text import parse_footprint
+from ..io.footprints import parse_footprint
 from ..shapes import Shape, as_shape, circle
 
 HOW_TO_QUOTE = (

@@ -14,7 +14,7 @@ from rclpy.node import Node
 from ..checker import Checker
 from ..core.geometry import Array
 from ..msg import PathResult
-from ..scene import Scene, layers_of
+from ..scene import Scene, id_of, layers_of
 from ..shapes import Shape
 from .clock import Clock
 from .frames import LATEST, Frames, LookUp, Tf2
@@ -58,7 +58,7 @@ class View(NamedTuple):
         number = bisect.bisect_right(firsts, index) - 1
         source, scene = list(self.layers.items())[number]
         is_grid = any(layer.grid for layer in layers_of(scene))
-        return source, source if is_grid else str(scene._stack.id_of(index - firsts[number]))
+        return source, source if is_grid else str(id_of(scene, index - firsts[number]))
 
 
 class World:

@@ -10,9 +10,9 @@ import numpy as np
 from matplotlib import pyplot
 
 import collision_checker as cc
-from collision_checker import drawing
 from collision_checker.cli.explore import Explorer
-from collision_checker.drawing import BLUE, GREEN, OBSTACLE, RED, SWEPT
+from collision_checker.plot import drawing
+from collision_checker.plot.drawing import BLUE, GREEN, OBSTACLE, RED, SWEPT
 from test.pages import run_commands, run_python
 
 IMAGES = Path(__file__).resolve().parent

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import collision_checker as cc
-from collision_checker import limits
+from collision_checker.engine import limits
 
 SPARE_BYTES = 1_500_000_000
 SECONDS_EACH = 10

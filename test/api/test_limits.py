@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import collision_checker as cc
-from collision_checker import limits
+from collision_checker.engine import limits
 
 from . import past_limits
 from .common import ROBOT, STRAIGHT, assert_same, clutter, wall, wanderings

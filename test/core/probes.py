@@ -5,7 +5,7 @@ import warnings
 import numba
 import numpy as np
 
-from collision_checker.outlines import cut
+from collision_checker.engine.outlines import cut
 from collision_checker.shapes import outlines_of
 
 

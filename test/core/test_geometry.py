@@ -3,11 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from collision_checker.core.geometry import placement, shorter_turn
+from collision_checker.core.geometry import shorter_turn, transform_of
 
 from .probes import probe
 
-place = probe(lambda yaw: placement(0.0, 0.0, yaw))
+place = probe(lambda yaw: transform_of(0.0, 0.0, yaw))
 turn = probe(lambda start, end: shorter_turn(start, end))
 
 

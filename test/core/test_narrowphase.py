@@ -3,7 +3,7 @@ import pytest
 import shapely
 
 import collision_checker as cc
-from collision_checker.core.geometry import Point, placement
+from collision_checker.core.geometry import Point, transform_of
 from collision_checker.core.narrowphase.containment import winding
 from collision_checker.core.narrowphase.penetration import signed_separation
 from collision_checker.core.pieces import convex_of
@@ -16,11 +16,11 @@ turns_round = probe(lambda geometry, x, y: winding(geometry, 0, Point(x, y))[0])
 @probe
 def slab(a, pose, b, enough):
     own, other = convex_of(a, a.pieces[0]), convex_of(b, b.pieces[0])
-    return signed_separation(own, placement(pose[0], pose[1], pose[2]), other, Point(0.6, -0.8), enough)
+    return signed_separation(own, transform_of(pose[0], pose[1], pose[2]), other, Point(0.6, -0.8), enough)
 
 
 def pairs():
-    """Two pieces and a pose, the placed parts, and the signed gap of their explicit difference."""
+    """Two pieces and a pose, the to_world parts, and the signed gap of their explicit difference."""
     rng = np.random.default_rng(0)
     for _ in range(300):
         a, b = (cc.polygon(convex_ring(rng, rng.integers(1, 9)), radius=rng.choice([0, 0.1])) for _ in "ab")

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from collision_checker.footprint_text import parse_footprint
+from collision_checker.io.footprints import parse_footprint
 
 from .mutation import mutations
 

@@ -10,7 +10,7 @@ import yaml
 from PIL import Image
 
 import collision_checker as cc
-from collision_checker.map_files import read_map
+from collision_checker.io.maps import read_map
 
 from .mutation import mutations
 

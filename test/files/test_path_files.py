@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from collision_checker.path_files import read_path
+from collision_checker.io.path_files import read_path
 
 from .mutation import mutations
 

@@ -9,7 +9,7 @@ import pytest
 from nav_msgs.msg import OccupancyGrid
 from rclpy.duration import Duration
 
-from collision_checker.map_files import read_map
+from collision_checker.io.maps import read_map
 from collision_checker.msg import PathResult
 
 from .harness import COLLISION, FREE, LATCHED, UNKNOWN

@@ -1,6 +1,6 @@
 """GJK: the gap between two convex pieces is the distance from the origin to their Minkowski difference.
 
-`a` stands at a placement in `b`'s frame. The difference is taken as b - a, so that the direction to its
+`a` stands at a transform in `b`'s frame. The difference is taken as b - a, so that the direction to its
 nearest point is the normal from a to b. It is never built: `_support` gives its extreme vertex along any
 direction, and a simplex of one or two such vertices walks towards the origin.
 """
@@ -8,7 +8,7 @@ direction, and a simplex of one or two such vertices walks towards the origin.
 import math
 from typing import NamedTuple
 
-from ..geometry import Array, Placement, Point, cross, dot, forward, length, minus, rotated, scaled, unrotated
+from ..geometry import Array, Point, Transform, cross, dot, forward, length, minus, rotated, scaled, unrotated
 from ..jit import inline
 from ..pieces import Convex
 from ..tolerances import EPSILON, NEXT_TO_NOTHING
@@ -17,7 +17,7 @@ _SPARE_ITERATIONS = 16
 """Exact arithmetic needs no more than one iteration for each vertex."""
 
 
-_ASIDE = Placement(0.0, 0.0, math.cos(0.2), math.sin(0.2))
+_ASIDE = Transform(0.0, 0.0, math.cos(0.2), math.sin(0.2))
 
 
 class Separation(NamedTuple):
@@ -39,7 +39,7 @@ def extreme(points: Array, origin: Point, direction: Point) -> int:
 
 
 @inline
-def _support(a: Convex, at: Placement, b: Convex, direction: Point) -> Point:
+def _support(a: Convex, at: Transform, b: Convex, direction: Point) -> Point:
     """The vertex of b - a that lies least far along a direction."""
     of_a = a.points[forward(extreme(a.points, Point(0.0, 0.0), unrotated(direction, at)))]
     of_b = b.points[forward(extreme(b.points, Point(at.x, at.y), scaled(direction, -1.0)))]
@@ -47,10 +47,10 @@ def _support(a: Convex, at: Placement, b: Convex, direction: Point) -> Point:
 
 
 @inline
-def separate(a: Convex, at: Placement, b: Convex, guess: Point, enough: float) -> Separation:
+def separate(a: Convex, at: Transform, b: Convex, guess: Point, enough: float) -> Separation:
     """The widest slab between two pieces, or the first found that is wider than `enough`.
 
-    `guess` is a unit vector. The gap is -inf if the pieces overlap before rounding, and NaN at the cap.
+    `guess` is a unit vector. The gap is -inf if the pieces overlap without the radius, and NaN at the cap.
     """
     radii = a.radius + b.radius
     # To the left and right of a good guess lie the ends of the nearest side, and both are found at once.

@@ -2,7 +2,19 @@
 
 import math
 
-from ..geometry import Array, Placement, Point, cross, dot, length, minus, placed, rotated, scaled, unrotated
+from ..geometry import (
+    Array,
+    Point,
+    Transform,
+    cross,
+    dot,
+    length,
+    minus,
+    rotated,
+    scaled,
+    to_world,
+    unrotated,
+)
 from ..jit import helper, inline
 from ..pieces import Convex
 from ..tolerances import EPSILON
@@ -10,16 +22,16 @@ from .gjk import Separation, extreme, separate
 
 
 @inline
-def signed_separation(a: Convex, at: Placement, b: Convex, guess: Point, enough: float) -> Separation:
+def signed_separation(a: Convex, at: Transform, b: Convex, guess: Point, enough: float) -> Separation:
     """As `separate`, but an overlap gives minus its depth."""
     separation = separate(a, at, b, guess, enough)
     return _penetration(a, at, b) if separation.gap == -math.inf else separation
 
 
 @helper
-def _penetration(a: Convex, at: Placement, b: Convex) -> Separation:
+def _penetration(a: Convex, at: Transform, b: Convex) -> Separation:
     """The shortest way out crosses a side of the Minkowski difference, and each of those is a's or b's."""
-    turned, still = Placement(0.0, 0.0, at.cos, at.sin), Placement(-at.x, -at.y, 1.0, 0.0)
+    turned, still = Transform(0.0, 0.0, at.cos, at.sin), Transform(-at.x, -at.y, 1.0, 0.0)
     of_a = _shallowest_side(a.points, turned, b.points, still)
     of_b = _shallowest_side(b.points, still, a.points, turned)
     best = of_a if of_a.gap >= of_b.gap else Separation(of_b.gap, scaled(of_b.normal, -1.0))
@@ -28,7 +40,7 @@ def _penetration(a: Convex, at: Placement, b: Convex) -> Separation:
 
 
 @helper
-def _shallowest_side(own: Array, own_at: Placement, other: Array, other_at: Placement) -> Separation:
+def _shallowest_side(own: Array, own_at: Transform, other: Array, other_at: Transform) -> Separation:
     """Linear in the vertices: as the sides go round, so does the other's deepest vertex."""
     best = Separation(-math.inf, Point(1.0, 0.0))
     deepest, previous = 0, Point(0.0, 0.0)
@@ -43,7 +55,7 @@ def _shallowest_side(own: Array, own_at: Placement, other: Array, other_at: Plac
             if dot(minus(other[following], other[deepest]), inward) <= 0:
                 break
             deepest = following
-        gap = dot(minus(placed(other[deepest], other_at), placed(own[index], own_at)), normal)
+        gap = dot(minus(to_world(other[deepest], other_at), to_world(own[index], own_at)), normal)
         if gap > best.gap:
             best = Separation(gap, normal)
         previous = normal
@@ -64,8 +76,8 @@ def _face(points: Array, origin: Point, direction: Point) -> tuple[float, float,
 
 
 @helper
-def witness(a: Convex, at: Placement, b: Convex, normal: Point) -> Point:
-    """The point of b, before rounding, where its face towards a is opposite a's face towards b."""
+def witness(a: Convex, at: Transform, b: Convex, normal: Point) -> Point:
+    """The point of b, without the radius, where its face towards a is opposite a's face towards b."""
     _, a_low, _ = _face(a.points, Point(0.0, 0.0), unrotated(normal, at))
     back, b_low, b_high = _face(b.points, Point(at.x, at.y), scaled(normal, -1.0))
     across = min(max(a_low, -b_high), -b_low)

@@ -25,19 +25,19 @@ KNOT = record_type(
     y="f8",
     yaw="f8",  # unwrapped
     other_yaw="f8",
-    swell="f8",  # metres by which the two have grown
+    inflation="f8",  # metres by which the two have grown
     time="f8",
     station="f8",  # where among the robot's own knots this is
 )
 """Between two knots all of these change at a steady rate. Station 2.5 is half way from knot 2 to knot 3."""
 
-CHORD_MEMO = record_type(
+SWEPT_BOX_MEMO = record_type(
     mover="i8",
     work="i8",
     **dict.fromkeys(["opens", "closes", "x", "y", "cos", "sin"], "f8"),
     **dict.fromkeys(["move_x", "move_y", "half_length", "half_width"], "f8"),
 )
-CHORD_MEMOS = 512
+SWEPT_BOX_MEMOS = 512
 """A power of two."""
 
 INTERVAL = record_type(low="f8", high="f8")
@@ -46,9 +46,9 @@ JOB = record_type(
     first="i8",  # pose
     last="i8",
     work="i8",  # left to spend
-    rounding="f8",  # metres by which a gap may be off
+    roundoff="f8",  # metres by which a gap may be off
     gap="f8",  # the least measured so far: the truth is no more
-    segment="i8",  # of the first contact or, while free, of `gap`. Counts from `first` once concluded
+    segment="i8",  # of the first contact or, while free, of `gap`. Counts from `first` once finished
     fraction="f8",
     x="f8",
     y="f8",
@@ -73,10 +73,10 @@ JOB = record_type(
 
 class Body(NamedTuple):
     geometry: Geometry
-    reach: float  # of any point from the origin, rounding included
+    reach: float  # of any point from the origin, radius included
     half_length: float  # the same along x
     half_width: float  # and along y
-    hollow: bool  # it has FILL pieces
+    has_interior: bool  # it has FILL pieces
 
 
 class Layer(NamedTuple):
@@ -86,10 +86,10 @@ class Layer(NamedTuple):
     broadphase: Index
     grid: Grid
     tracks: Tracks
-    hollow: bool  # something can be inside it and touch no piece
+    has_interior: bool  # something can be inside it and touch no piece
     extent: float  # the largest coordinate, if it stands still
     first_obstacle: int
-    clock: float  # its time at the query's time 0
+    time_offset: float  # its time at the query's time 0
 
 
 class Query(NamedTuple):
@@ -107,7 +107,7 @@ class Scratch(NamedTuple):
     knots: Array  # the robot's
     relative: Array  # the robot's and a mover's, merged
     stack: Array
-    chords: Array
+    swept_boxes: Array
     counting: Array  # 0, 1, 2, ...: lists all the pieces of a body or a mover
 
 
@@ -131,7 +131,7 @@ def make_scratch(items: int, pieces: int = 0, waypoints: int = 0) -> Scratch:
         np.zeros(knots, KNOT),
         np.empty(knots + waypoints + 1, KNOT),
         np.empty(_DEEPEST_BISECTION, INTERVAL),
-        np.empty(CHORD_MEMOS if waypoints else 0, CHORD_MEMO),
+        np.empty(SWEPT_BOX_MEMOS if waypoints else 0, SWEPT_BOX_MEMO),
         np.arange(pieces, dtype=np.int64),
     )
 

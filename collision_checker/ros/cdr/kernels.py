@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.jit import inline, kernel
-from ...outlines import HOLE, POLYGON, POLYLINE
+from ...engine.outlines import HOLE, POLYGON, POLYLINE
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

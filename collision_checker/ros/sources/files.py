@@ -22,7 +22,7 @@ class FileSource(Source):
         unknown = "blocked" if strictness.unknown_blocks else self.settings.unknown
         if unknown not in self._scenes:
             # Its readers take time and memory to import, which most nodes need not spend.
-            from ...loading import load_scene
+            from ...io.scenes import load_scene
 
             self._scenes[unknown] = load_scene(
                 self.settings.file,

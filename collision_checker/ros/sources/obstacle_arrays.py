@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...core.geometry import Array
+from ...engine.outlines import Outlines
 from ...movers import Mover, drifting, moving
 from ...msg import ObstacleArray, PathResult
-from ...outlines import Outlines
-from ...scene import Scene, advanced
+from ...scene import Scene, advanced, scene_of_outlines
 from ...shapes import Shape, polygon, polyline
 from ..cdr.decoding import Obstacles, decode_converter_obstacles, decode_obstacles
 from ..cdr.kernels import ANGULAR, GROWTH, LINEAR, POLYLINE, Found
@@ -38,7 +38,7 @@ class ObstacleArraySource(Source):
             found = found._replace(vertices=transform.points(found.vertices, found.heights))
         outlines = Outlines(found.vertices, found.offsets, found.kinds, found.radii, found.owners)
         if not (found.motions.any() or len(found.tracks)):
-            self._still, self._moving = Scene._from_outlines(outlines, ids, broadphase), None
+            self._still, self._moving = scene_of_outlines(outlines, ids, broadphase), None
             return
         moves = found.motions.any(axis=1) | (np.diff(found.track_offsets) > 0)
         indices, movers = np.flatnonzero(moves).tolist(), []
@@ -47,7 +47,7 @@ class ObstacleArraySource(Source):
                 movers.append(_mover(found, index, transform))
             except ValueError as error:
                 raise ValueError(f"obstacle {ids[index]!r}: {error}") from None
-        self._still = Scene._from_outlines(_only(outlines, ~moves[found.owners]), ids, broadphase)
+        self._still = scene_of_outlines(_only(outlines, ~moves[found.owners]), ids, broadphase)
         self._moving = Scene(movers, [ids[index] for index in indices], broadphase)
 
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.geometry import Array
+from ...engine.validation import check_range
 from ...msg import PathResult
 from ...scene import Scene
-from ...validation import check_range
 from ..cdr.decoding import Polygon, decode_polygon
 from ..clock import SECOND
 from ..frames import Transform

@@ -1,0 +1,1 @@
+"""A body along a whole path, continuously or at samples."""

@@ -1,0 +1,87 @@
+"""Yaws for paths that bring none worth using."""
+
+import math
+
+from ...geometry import Array, Record, length, minus, shorter_turn
+from ...jit import helper, inline, kernel
+from ...tolerances import ALONG_TRAVEL, MAX_COORDINATE, MEANINGFUL_STEP, SAME_YAW
+from .jobs import largest_magnitude
+
+
+@inline
+def _heading(path: Array, segment: int, anchor: int) -> float:
+    """A segment's direction. Steps too short for one add up from `anchor`; NaN until they are enough."""
+    move = minus(path[segment + 1], path[segment])
+    if length(move) < MEANINGFUL_STEP:
+        move = minus(path[segment + 1], path[anchor])
+    return math.atan2(move.y, move.x) if length(move) >= MEANINGFUL_STEP else math.nan
+
+
+@helper
+def _looks_unset(path: Array) -> bool:
+    if len(path) < 3:
+        return False
+    anchor, along_travel = 0, True
+    for segment in range(len(path) - 1):
+        if abs(shorter_turn(path[0].yaw, path[segment].yaw)) > SAME_YAW:
+            return False
+        heading = _heading(path, segment, anchor)
+        if not math.isnan(heading):
+            anchor = segment + 1
+            along_travel &= abs(shorter_turn(path[0].yaw, heading)) <= ALONG_TRAVEL
+    return not along_travel
+
+
+@inline
+def _append(pose: Record, yaw: float, origin: int, poses: Array, origins: Array, count: int) -> int:
+    poses[count].x, poses[count].y, poses[count].yaw, origins[count] = pose.x, pose.y, yaw, origin
+    return count + 1
+
+
+@inline
+def _drive_tangent(path: Array, first: int, poses: Array, origins: Array, count: int) -> int:
+    yaw = path[0].yaw
+    for segment in range(len(path) - 1):
+        if not math.isnan(_heading(path, segment, 0)):
+            yaw = _heading(path, segment, 0)
+            break
+    anchor = 0
+    for index in range(len(path)):
+        count = _append(path[index], yaw, first + index, poses, origins, count)
+        heading = _heading(path, index, anchor) if index + 1 < len(path) else math.nan
+        if not math.isnan(heading):
+            if heading != yaw:
+                count = _append(path[index], heading, first + index, poses, origins, count)
+            yaw, anchor = heading, index + 1
+    return count
+
+
+@kernel
+def face_along_travel(
+    given: Array,
+    offsets: Array,
+    always: Array,
+    auto: bool,
+    poses: Array,
+    origins: Array,
+    ends: Array,
+    used: Array,
+) -> None:
+    """Write each path with its turns on the spot spelt out, and the given pose that each new one is at.
+
+    A path is tangent if `always` says so or, with `auto`, if its yaws look unset. Needs twice the room.
+    """
+    count = 0
+    for number in range(len(offsets) - 1):
+        first = offsets[number]
+        path = given[first : offsets[number + 1]]
+        sound = len(path) > 0 and largest_magnitude(path) <= MAX_COORDINATE
+        used[number] = always[number] or (auto and sound and _looks_unset(path))
+        if used[number] and sound:
+            count = _drive_tangent(path, first, poses, origins, count)
+            if not always[number]:
+                count = _append(path[-1], path[-1].yaw, first + len(path) - 1, poses, origins, count)
+        else:
+            for index in range(len(path)):
+                count = _append(path[index], path[index].yaw, first + index, poses, origins, count)
+        ends[number] = count

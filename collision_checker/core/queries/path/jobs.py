@@ -1,0 +1,155 @@
+"""Before and after the searches: refuse paths that cannot be judged, and finish the answers."""
+
+import math
+
+import numpy as np
+
+from ...codes import (
+    BAD_TIMES,
+    BUDGET,
+    COLLISION,
+    EMPTY_PATH,
+    FREE,
+    NON_FINITE,
+    NONE,
+    OUT_OF_RANGE,
+    TOO_FINE,
+    TOO_LARGE,
+    UNKNOWN,
+)
+from ...geometry import Array, Record, length, minus, shorter_turn
+from ...jit import inline, kernel
+from ...tolerances import MAX_COORDINATE, ROUNDOFFS_PER_TOLERANCE, roundoff_for
+from ..state import Query, Spot, check_credit, give_up, locate
+from .sampled import samples_in, sweep_of
+
+MAX_POSES = 10_000_000
+"""In one path, given or sampled."""
+
+_MAGNITUDE = 2**63 - 1
+
+
+@inline
+def largest_magnitude(values: Array) -> float:
+    """NaN if there is one. Magnitudes order as their bits do, and integers compare in vectors."""
+    bits, largest = values.view(np.int64), 0
+    for index in range(len(bits)):
+        largest = max(largest, bits[index] & _MAGNITUDE)
+    return np.int64(largest).view(np.float64)  # type: ignore[return-value]
+
+
+@inline
+def _forget_spot(job: Record) -> None:
+    nan = math.nan
+    locate(job, Spot(-1, nan, nan, nan, nan, nan))
+    job.obstacle, job.travelled, job.nearest = -1, nan, math.inf
+    job.point_x = job.point_y = job.normal_x = job.normal_y = nan
+
+
+@kernel
+def start_jobs(
+    query: Query,
+    firsts: Array,
+    ends: Array,
+    extent: float,
+    reach: float,
+    sampled: bool,
+    work: int,
+    jobs: Array,
+) -> None:
+    """Start a job for each path. `extent` is the scene's largest coordinate and `reach` the body's."""
+    for path in range(len(jobs)):
+        job = jobs[path]
+        job.first, job.last, job.work = firsts[path], ends[path] - 1, work
+        job.status, job.reason, job.proved, job.half_turn = FREE, NONE, True, False
+        job.gap, job.clearance, job.s = math.inf, math.inf, math.nan
+        _forget_spot(job)
+        largest = largest_magnitude(query.poses[job.first : job.last + 1])
+        job.roundoff = roundoff_for(max(largest, extent), reach)
+        fault = _fault(query, job, largest)
+        if fault == NONE and sampled:
+            fault = _space_samples(query, job, reach)
+        if fault != NONE:
+            give_up(job, fault)
+
+
+@inline
+def _fault(query: Query, job: Record, largest: float) -> int:
+    if job.last < job.first:
+        return EMPTY_PATH
+    if job.last - job.first >= MAX_POSES:
+        return TOO_LARGE
+    if not largest <= MAX_COORDINATE:
+        return OUT_OF_RANGE if largest < math.inf else NON_FINITE
+    if job.roundoff * ROUNDOFFS_PER_TOLERANCE > min(query.tolerance, query.step):
+        return TOO_FINE
+    previous = -MAX_COORDINATE
+    for time in query.times[job.first : job.last + 1]:
+        if not previous <= time <= MAX_COORDINATE:
+            return BAD_TIMES
+        previous = time
+    return NONE
+
+
+@inline
+def _space_samples(query: Query, job: Record, reach: float) -> int:
+    job.s, total = 0.0, 0.0
+    for segment in range(job.first, job.last):
+        sweep = sweep_of(query.poses[segment], query.poses[segment + 1], reach)
+        count = samples_in(sweep, query.step)
+        job.s, total = max(job.s, min(sweep / count, query.step)), total + count
+    return NONE if total < MAX_POSES else TOO_LARGE
+
+
+@kernel
+def join_stretches(stretches: Array, bounds: Array, jobs: Array) -> None:
+    """Give each job the answer of its stretches: the first that is not free, or else the closest."""
+    for path in range(len(jobs)):
+        first, last = jobs[path].first, jobs[path].last
+        chosen, clearance, proved = bounds[path], math.inf, True
+        for index in range(bounds[path], bounds[path + 1]):
+            stretch = stretches[index]
+            clearance, proved = min(clearance, stretch.clearance), proved and stretch.proved
+            if stretch.status != FREE or stretch.gap < stretches[chosen].gap:
+                chosen = index
+            if stretch.status != FREE:
+                break
+        jobs[path] = stretches[chosen]
+        jobs[path].first, jobs[path].last, jobs[path].clearance, jobs[path].proved = (
+            first,
+            last,
+            clearance,
+            proved,
+        )
+
+
+@kernel
+def finish_jobs(query: Query, with_clearance: bool, jobs: Array) -> int:
+    """Turn jobs into results. Returns how many ran out of work."""
+    exhausted = 0
+    for job in jobs:
+        check_credit(query, job)
+        if job.status == UNKNOWN:
+            _forget_spot(job)
+            job.proved, job.clearance = False, math.nan
+            exhausted += int(job.reason == BUDGET)
+        elif job.status == COLLISION:
+            job.proved, job.clearance = True, job.nearest
+        else:
+            # The search for contact has proved the margin, whatever slack the search for clearance left.
+            job.clearance = (
+                max(job.clearance, query.margin + job.roundoff / 2) if with_clearance else math.nan
+            )
+            job.reason = NONE
+        if job.segment >= 0:
+            job.travelled, job.yaw = _travelled(query.poses, job), shorter_turn(0.0, job.yaw)
+            job.segment -= job.first
+    return exhausted
+
+
+@inline
+def _travelled(poses: Array, job: Record) -> float:
+    before, total = poses[job.first : job.segment + 1], 0.0
+    for index in range(len(before) - 1):
+        total += length(minus(before[index + 1], before[index]))
+    return total + job.fraction * length(minus(poses[min(job.segment + 1, job.last)], poses[job.segment]))

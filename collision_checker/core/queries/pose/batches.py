@@ -1,0 +1,100 @@
+"""Many unrelated poses against one layer that stands still."""
+
+import math
+
+from ...broadphase.index import gather
+from ...geometry import Array, Record, box_around, dot, minus, to_world, transform_of
+from ...jit import inline, kernel
+from ...narrowphase.containment import NOWHERE, in_convex
+from ...narrowphase.gjk import direction_to, separate
+from ...pieces import convex_of, is_outline
+from ...tolerances import MAX_COORDINATE, roundoff_for
+from ..state import SHORTLIST, Body, Layer, Scratch
+from .enclosure import enclosure_in_layer, gather_beneath
+from .gaps import Look
+from .nearest import nearest_standing
+
+_NO_BUDGET = 2**62
+
+
+@inline
+def _usable(pose: Record) -> bool:
+    return (
+        (abs(pose.x) <= MAX_COORDINATE) & (abs(pose.y) <= MAX_COORDINATE) & (abs(pose.yaw) <= MAX_COORDINATE)
+    )
+
+
+@kernel
+def mark_collisions(
+    poses: Array, body: Body, layer: Layer, margin: float, scratch: Scratch, hits: Array
+) -> None:
+    """Set `hits` where a pose collides or cannot be judged.
+
+    Each stage runs over a shortlist of many poses, so that a branch which the processor has guessed wrongly
+    holds up little. That takes a fifth less time than one pose after another.
+    """
+    for index in range(len(poses) if layer.has_interior or body.has_interior else 0):
+        pose = poses[index]
+        if not hits[index] and _usable(pose):
+            at = transform_of(pose.x, pose.y, pose.yaw)
+            beneath = scratch.found[: gather_beneath(body, at, layer, scratch).found]
+            hits[index] = enclosure_in_layer(body, at, layer, beneath, scratch.counting).owner != NOWHERE
+
+    touching = margin + roundoff_for(layer.extent + body.reach + margin, body.reach)
+    items, finders, index = scratch.found, scratch.finders, 0
+    while index < len(poses):
+        listed = 0
+        while index < len(poses) and listed < SHORTLIST:
+            pose, found = poses[index], 0
+            if not _usable(pose):
+                hits[index] = True
+            elif not hits[index]:
+                around = box_around(pose, body.reach + touching)
+                found = gather(layer.broadphase, around, items[listed:]).found
+            finders[listed] = finders[listed + 1] = index
+            for slot in range(listed + 2, listed + found):
+                finders[slot] = index
+            index, listed = index + 1, listed + found
+
+        kept = 0
+        for slot in range(listed):
+            pose, piece = poses[finders[slot]], layer.geometry.pieces[items[slot]]
+            offset, near = minus(piece, pose), body.reach + piece.outer + touching
+            finders[kept], items[kept] = finders[slot], items[slot]
+            kept += int(is_outline(piece) & (dot(offset, offset) <= near * near))
+
+        for slot in range(kept):
+            pose, piece = poses[finders[slot]], layer.geometry.pieces[items[slot]]
+            if not hits[finders[slot]]:
+                hits[finders[slot]] = _touches(body, pose, layer, piece, touching)
+
+
+@inline
+def _touches(body: Body, pose: Record, layer: Layer, piece: Record, touching: float) -> bool:
+    at, b = transform_of(pose.x, pose.y, pose.yaw), convex_of(layer.geometry, piece)
+    for own in body.geometry.pieces:
+        centre = to_world(own, at)
+        offset = minus(piece, centre)
+        if dot(offset, offset) > (own.outer + piece.outer + touching) ** 2 or not is_outline(own):
+            continue
+        if dot(offset, offset) <= (own.inner + piece.inner) ** 2:
+            return True
+        if own.count == 1 and in_convex(b.points, centre):
+            return True
+        if not separate(convex_of(body.geometry, own), at, b, direction_to(offset), touching).gap > touching:
+            return True
+    return False
+
+
+@kernel
+def lower_gaps(poses: Array, body: Body, layer: Layer, scratch: Scratch, gaps: Array) -> None:
+    """Lower `gaps` to this layer's signed gaps; NaN where a pose cannot be judged."""
+    for index in range(len(poses)):
+        pose = poses[index]
+        if not _usable(pose) or math.isnan(gaps[index]):
+            gaps[index] = math.nan
+            continue
+        at = transform_of(pose.x, pose.y, pose.yaw)
+        gap = nearest_standing(body, at, layer, Look(max(gaps[index], 0.0), False, _NO_BUDGET), scratch).gap
+        if not gap >= gaps[index]:
+            gaps[index] = gap

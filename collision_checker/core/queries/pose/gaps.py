@@ -1,0 +1,108 @@
+"""The signed gap between a body at one pose and a list of pieces."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...codes import NONE
+from ...geometry import (
+    Array,
+    Integer,
+    Point,
+    Transform,
+    length,
+    minus,
+    scaled,
+    to_world,
+)
+from ...jit import inline
+from ...narrowphase.containment import NOWHERE
+from ...narrowphase.gjk import direction_to
+from ...narrowphase.penetration import signed_separation, witness
+from ...pieces import Geometry, convex_of, is_outline
+from ...tolerances import EPSILON, LEAST_DEPTH
+from ..state import Body, Layer
+from .enclosure import Enclosure, shares_area
+
+
+class Look(NamedTuple):
+    limit: float  # only a smaller gap is of interest
+    witnessed: bool  # the point is wanted too
+    budget: int
+
+
+class Nearest(NamedTuple):
+    gap: float  # NaN if the solver failed or the budget ran out
+    owner: Integer  # NOWHERE if nothing is within the limit
+    reason: Integer
+    normal: Point  # from the body to the obstacle
+    point: Point  # on the obstacle
+    work: int
+
+
+@inline
+def nothing(limit: float, work: int) -> Nearest:
+    return Nearest(limit, NOWHERE, NONE, Point(math.nan, math.nan), Point(math.nan, math.nan), work)
+
+
+@inline
+def with_work(nearest: Nearest, work: int) -> Nearest:
+    return Nearest(nearest.gap, nearest.owner, nearest.reason, nearest.normal, nearest.point, work)
+
+
+@inline
+def nearest_among(
+    body: Geometry, at: Transform, geometry: Geometry, items: Array, inside: Enclosure, look: Look
+) -> Nearest:
+    """The least gap below the limit. Inside an obstacle, minus the way to that obstacle's outline."""
+    best, work, radii, rounded_by = nothing(look.limit, 0), 0, 0.0, 0.0
+    for own in body.pieces:
+        centre = to_world(own, at)
+        for item in items if is_outline(own) else items[:0]:
+            piece = geometry.pieces[item]
+            offset = minus(piece, centre)
+            work += 1
+            if work > look.budget:
+                return nothing(math.nan, work)
+            if not is_outline(piece) or (inside.owner != NOWHERE and piece.owner != inside.owner):
+                continue
+            if length(offset) - own.outer - piece.outer > best.gap:
+                continue
+            a, b = convex_of(body, own), convex_of(geometry, piece)
+            gap, normal = signed_separation(a, at, b, direction_to(offset), best.gap)
+            work += 16 + len(a.points) + len(b.points)
+            if math.isnan(gap):
+                return nothing(gap, work)
+            if gap < best.gap:
+                point = witness(a, at, b, normal) if look.witnessed else best.point
+                point = minus(point, scaled(normal, b.radius))
+                best = Nearest(gap, np.int64(piece.owner), np.int64(piece.reason), normal, point, 0)
+                radii, rounded_by = a.radius + b.radius, b.radius
+    if inside.owner == NOWHERE:
+        return with_work(best, work)
+    if best.gap < -radii:  # the outlines cross as well
+        return Nearest(best.gap, inside.owner, inside.reason, best.normal, best.point, work)
+    # The way out leads through the nearest side, and on until what is inside has left too.
+    depth = best.gap + radii + max(radii, inside.inner)
+    point = minus(best.point, scaled(best.normal, -2 * rounded_by))
+    return Nearest(0.0 - depth, inside.owner, inside.reason, scaled(best.normal, -1.0), point, work)
+
+
+@inline
+def signed(
+    near: Nearest, body: Body, at: Transform, layer: Layer, items: Array, look: Look, counting: Array
+) -> Nearest:
+    """Make a gap of zero negative, if the shapes do more than touch."""
+    inset = LEAST_DEPTH + 64 * EPSILON * (abs(at.x) + abs(at.y) + body.reach)
+    if not (body.has_interior and abs(near.gap) < inset):
+        return near
+    work = near.work + len(body.geometry.pieces) * (len(body.geometry.pieces) + len(items))
+    if work > look.budget:
+        return nothing(math.nan, work)
+    gap = (
+        -inset
+        if shares_area(body.geometry, at, layer.geometry, layer.grid, items, inset, counting)
+        else near.gap
+    )
+    return Nearest(gap, near.owner, near.reason, near.normal, near.point, work)

@@ -1,0 +1,129 @@
+"""The signed gap between a body at one pose and the nearest obstacle of a layer."""
+
+import math
+
+from ...broadphase.index import gather
+from ...broadphase.sorting import sort_items
+from ...codes import NONE, OBSTACLE
+from ...geometry import (
+    Array,
+    Integer,
+    Record,
+    Transform,
+    box_around,
+    length,
+    minus,
+    rotated,
+    scaled,
+    seen_from,
+    to_world,
+    transform_of,
+)
+from ...jit import inline
+from ...narrowphase.containment import NOWHERE
+from ...pieces import is_outline
+from ...tolerances import EPSILON, LEAST_DEPTH
+from ...tracks import state_at
+from ..state import Body, Layer, Scratch, Spot, moves
+from .enclosure import Enclosure, enclosure_among, enclosure_in_layer, gather_beneath
+from .gaps import Look, Nearest, nearest_among, nothing, signed, with_work
+
+
+@inline
+def _contenders(body: Body, at: Transform, pieces: Array, items: Array, owner: Integer) -> int:
+    """Keep only the items that circles cannot rule out, the likeliest first."""
+    own = body.geometry.pieces[-1]
+    centre, most, likeliest = to_world(own, at), math.inf, NOWHERE
+    for item in items:
+        piece = pieces[item]
+        at_most = length(minus(piece, centre)) - own.inner - piece.inner
+        counts = is_outline(piece) and (owner == NOWHERE or piece.owner == owner)
+        if counts and (at_most < most or (at_most == most and item < likeliest)):
+            most, likeliest = at_most, item
+    kept, spare = 0, 0.01 * (abs(most) + body.reach) + LEAST_DEPTH
+    for item in items:
+        piece, items[kept] = pieces[item], item
+        kept += int(item != likeliest and length(minus(piece, at)) - body.reach - piece.outer <= most + spare)
+    if likeliest == NOWHERE:
+        return 0
+    items[kept], items[0] = items[0], likeliest
+    return kept + 1
+
+
+@inline
+def nearest_standing(body: Body, at: Transform, layer: Layer, look: Look, scratch: Scratch) -> Nearest:
+    """Look ever farther, until the nearest found is within the range searched."""
+    found, work = gather_beneath(body, at, layer, scratch)
+    if work > look.budget:
+        return nothing(math.nan, work)
+    inside = enclosure_in_layer(body, at, layer, scratch.found[:found], scratch.counting)
+    radius, work = min(look.limit, body.reach + 0.5), work + inside.work
+    limit = look.limit if inside.owner == NOWHERE else math.inf
+    while True:
+        found, scanned = gather(layer.broadphase, box_around(at, body.reach + radius), scratch.found)
+        count = _contenders(body, at, layer.geometry.pieces, scratch.found[:found], inside.owner)
+        work += 4 + 2 * scanned + sort_items(scratch.found[1:count])
+        look_on = Look(limit, look.witnessed, look.budget - work)
+        best = nearest_among(body.geometry, at, layer.geometry, scratch.found[:count], inside, look_on)
+        work += best.work
+        needed = best.gap if inside.owner == NOWHERE else -best.gap
+        if not needed > radius or found == layer.broadphase.size:
+            break
+        radius = min(needed, 1.5 * radius + 0.5)
+    count = (
+        gather_beneath(body, at, layer, scratch).found if body.has_interior and best.owner != NOWHERE else 0
+    )
+    best = with_work(best, work)
+    return signed(best, body, at, layer, scratch.found[:count], look, scratch.counting) if count else best
+
+
+@inline
+def _nearest_moving(
+    body: Body, at: Transform, time: float, layer: Layer, look: Look, scratch: Scratch
+) -> Nearest:
+    found, work = gather(layer.broadphase, box_around(at, body.reach + look.limit), scratch.found)
+    work += sort_items(scratch.found[:found])
+    best = nothing(look.limit, 0)
+    for item in scratch.found[:found]:
+        mover = layer.tracks.movers[item]
+        state = state_at(layer.tracks, mover, time)
+        work += 8
+        vanished = time - 4 * EPSILON * (abs(time) + abs(layer.time_offset)) > mover.until
+        if vanished or length(minus(state, at)) - body.reach - mover.reach - state.inflation > best.gap:
+            continue
+        frame = transform_of(state.x, state.y, state.yaw)
+        local, items = seen_from(frame, at), scratch.counting[mover.first_piece : mover.end_piece]
+        work += len(body.geometry.pieces) * len(items)
+        if work > look.budget:
+            return nothing(math.nan, work)
+        inside = Enclosure(NOWHERE, NONE, 0.0, 0)
+        if body.has_interior or layer.has_interior:
+            inside = enclosure_among(body.geometry, local, layer.geometry, items, scratch.counting)
+        limit = max(best.gap + state.inflation, 0.0) if inside.owner == NOWHERE else math.inf
+        look_on = Look(limit, look.witnessed, look.budget - work)
+        near = nearest_among(body.geometry, local, layer.geometry, items, inside, look_on)
+        near = signed(near, body, local, layer, items, look_on, scratch.counting)
+        work += near.work
+        if math.isnan(near.gap):
+            return nothing(near.gap, work)
+        if near.owner != NOWHERE and near.gap - state.inflation < best.gap:
+            point = to_world(minus(near.point, scaled(near.normal, state.inflation)), frame)
+            normal = rotated(near.normal, frame)
+            best = Nearest(near.gap - state.inflation, mover.owner, OBSTACLE, normal, point, 0)
+    return with_work(best, work)
+
+
+@inline
+def nearest(body: Body, spot: Spot, layer: Layer, look: Look, scratch: Scratch) -> Nearest:
+    """The nearest obstacle, if its gap is below the limit, which is positive."""
+    at = transform_of(spot.x, spot.y, spot.yaw)
+    if moves(layer):
+        return _nearest_moving(body, at, spot.time + layer.time_offset, layer, look, scratch)
+    return nearest_standing(body, at, layer, look, scratch)
+
+
+@inline
+def describe(job: Record, near: Nearest, first_obstacle: int) -> None:
+    job.nearest, job.obstacle, job.reason = near.gap, first_obstacle + near.owner, near.reason
+    job.point_x, job.point_y = near.point
+    job.normal_x, job.normal_y = near.normal

@@ -1,0 +1,79 @@
+"""When two movers first meet, within one window of time."""
+
+import math
+
+from ...broadphase.entries import PAIR_MASK, PAIR_SHIFT
+from ...codes import FREE, UNKNOWN
+from ...geometry import Array, Record, seen_from, transform_of
+from ...jit import inline, kernel
+from ...narrowphase.containment import NOWHERE
+from ...pieces import Geometry
+from ...tolerances import roundoff_for
+from ...tracks import Tracks, state_at, state_before, waypoint_after
+from ..pose.enclosure import enclosure_among
+from ..state import Scratch
+from .movers import meet_mover
+from .piece_pairs import Search
+from .swept_boxes import forget_swept_boxes, knots_near, swept_box_of, swept_box_through
+
+
+@kernel
+def meeting_times(
+    geometry: Geometry,
+    tracks: Tracks,
+    pairs: Array,
+    start: float,
+    end: float,
+    search: Search,
+    scratch: Scratch,
+    jobs: Array,
+    times: Array,
+) -> None:
+    """Write each pair's time, or inf. Stops if the one job, which holds the budget, becomes UNKNOWN."""
+    job = jobs[0]
+    job.status = FREE
+    forget_swept_boxes(scratch.swept_boxes)
+    for index in range(len(pairs)):
+        a, b = tracks.movers[pairs[index] >> PAIR_SHIFT], tracks.movers[pairs[index] & PAIR_MASK]
+        times[index] = math.inf
+        if start > min(a.until, b.until) or job.status == UNKNOWN:
+            continue
+        body = Geometry(geometry.vertices, geometry.pieces[a.first_piece : a.end_piece])
+        if len(body.pieces) + b.end_piece - b.first_piece > 2 and _nested(
+            body, a, geometry, b, tracks, start, scratch
+        ):
+            times[index] = start
+            continue
+        knots = scratch.knots[: _load_track(tracks, a, start, min(end, a.until), scratch.knots, job)]
+        closes = knots[-1].time
+        own = swept_box_through(knots, knots[0], knots[-1], start, closes, a)
+        other = swept_box_of(tracks, pairs[index] & PAIR_MASK, start, closes, scratch.swept_boxes[0], job)
+        near = knots_near(knots, own, other, search.margin + search.tolerance)
+        times[index] = meet_mover(body, knots, near, geometry, tracks, b, search, scratch, job).time
+
+
+@inline
+def _nested(
+    body: Geometry, a: Record, geometry: Geometry, b: Record, tracks: Tracks, time: float, scratch: Scratch
+) -> bool:
+    own, other = state_at(tracks, a, time), state_at(tracks, b, time)
+    at = seen_from(transform_of(other.x, other.y, other.yaw), transform_of(own.x, own.y, own.yaw))
+    items = scratch.counting[b.first_piece : b.end_piece]
+    return enclosure_among(body, at, geometry, items, scratch.counting).owner != NOWHERE
+
+
+@inline
+def _load_track(tracks: Tracks, mover: Record, start: float, end: float, knots: Array, job: Record) -> int:
+    upcoming, time, count, extent = waypoint_after(tracks, mover, start), start, 0, 0.0
+    while True:
+        state, knot = state_before(tracks, mover, upcoming, time), knots[count]
+        knot.x, knot.y, knot.yaw, knot.inflation = state
+        knot.time = time
+        extent = max(extent, max(abs(state.x), abs(state.y)) + state.inflation + mover.reach * abs(state.yaw))
+        count += 1
+        if time == end and count > 1:
+            job.roundoff = roundoff_for(extent, mover.reach)
+            return count
+        time = end
+        if upcoming < mover.end_waypoint and tracks.waypoints[upcoming].time < end:
+            time, upcoming = tracks.waypoints[upcoming].time, upcoming + 1

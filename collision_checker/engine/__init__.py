@@ -1,0 +1,1 @@
+"""From the public classes to the kernels: validation, limits, layers, batches and threads."""

@@ -1,0 +1,1 @@
+"""Files: maps, GeoJSON, paths and footprints."""

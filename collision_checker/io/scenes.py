@@ -1,0 +1,49 @@
+"""Scenes from files."""
+
+import os
+from pathlib import Path
+
+from ..scene import Scene, scene_of_outlines
+from .geojson import read_geojson
+from .maps import read_map
+
+
+def load_scene(
+    path: str | os.PathLike[str],
+    unknown: str = "blocked",
+    outside: str = "blocked",
+    *,
+    threshold: int = 100,
+    cell_shape: str = "square",
+    broadphase: str = "auto",
+) -> Scene:
+    """Read a map_server map (.yaml, .yml) or GeoJSON in metres (.geojson, .json).
+
+    A map is one obstacle, named after its file, with the options of `Scene.from_grid`. In GeoJSON each
+    feature is one, whose id is its `id`, else its `id` or `name` property, else its index. A `radius`
+    property widens it.
+
+    Raises OSError if the file cannot be opened, and ValueError, naming it, if it cannot be used.
+    """
+    file = Path(os.path.expanduser(path))
+    try:
+        if file.suffix.lower() in (".yaml", ".yml"):
+            cells, resolution, origin = read_map(file)
+            return Scene.from_grid(
+                cells,
+                resolution,
+                origin,
+                unknown,
+                outside,
+                threshold=threshold,
+                cell_shape=cell_shape,
+                id=file.name,
+                broadphase=broadphase,
+            )
+        if file.suffix.lower() in (".geojson", ".json"):
+            return scene_of_outlines(*read_geojson(file), broadphase)
+    except RecursionError:
+        raise ValueError(f"{file}: nested too deeply") from None
+    except ValueError as error:
+        raise ValueError(f"{file}: {error}") from error
+    raise ValueError(f"{file}: expected a map's YAML file (.yaml, .yml) or GeoJSON (.geojson, .json)")

@@ -1,0 +1,221 @@
+"""Shapes and scenes as matplotlib artists."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+try:
+    from matplotlib.axes import Axes
+    from matplotlib.collections import PathCollection
+    from matplotlib.colors import ListedColormap, to_rgba
+    from matplotlib.path import Path
+    from matplotlib.transforms import Affine2D
+except ImportError as error:
+    raise ImportError('pictures need matplotlib, the "plot" extra: pip install matplotlib') from error
+
+from ..engine.outlines import HOLE, POLYLINE, Outlines
+from ..pairs import distance, minkowski_difference
+from ..results import Reason
+from ..scene import Scene, layers_of
+from ..shapes import Part, Shape
+
+Floats = NDArray[np.float64]
+
+# Told apart with any colour vision, and by lightness in print.
+OBSTACLE, UNKNOWN, SWEPT = "#4a4f57", "#c9ccd1", "#d3e6f5"
+BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d03a1e"
+
+_ARC_STEP = math.radians(6)
+_MAX_IMAGE_SIDE = 700  # about the pixels that a map gets in a figure
+
+
+def shape_paths(shape: Shape) -> list[Path]:
+    return [path for part in shape.parts for path in _part_paths(part)]
+
+
+def draw_paths(ax: Axes, paths: list[Path], color: str, **style: Any) -> None:
+    """The edge is what shows of a point or a line."""
+    ax.add_collection(
+        PathCollection(paths, **{"facecolor": color, "edgecolor": color, "capstyle": "round", **style})
+    )
+
+
+def draw_shape(ax: Axes, shape: Shape, color: str, alpha: float = 0.35, **style: Any) -> None:
+    draw_paths(ax, shape_paths(shape), color, facecolor=to_rgba(color, alpha), **{"zorder": 4, **style})
+
+
+def draw_arrow(ax: Axes, start: ArrayLike, end: ArrayLike, color: str) -> None:
+    style = {"arrowstyle": "-|>", "color": color, "linewidth": 1.6, "shrinkA": 0, "shrinkB": 0}
+    ax.annotate("", tuple(np.asarray(end)), tuple(np.asarray(start)), arrowprops=style, zorder=7)
+
+
+def draw_pair(left: Axes, right: Axes, a: Shape, b: Shape) -> None:
+    """Two convex shapes on the left, and their Minkowski difference on the right."""
+    found = distance(a, b)
+    for shape, name, color in ((a, "a", BLUE), (b, "b", ORANGE)):
+        draw_shape(left, shape, color)
+        x, y = shape.parts[0].points.mean(axis=0)
+        left.text(x, y, name, ha="center", va="center", fontsize=13, zorder=6, clip_on=True)
+    draw_shape(right, minkowski_difference(a, b), GREEN, alpha=0.25)
+    right.plot(0, 0, "k+", markersize=12, zorder=8, label="origin")
+    apart = found.distance > 0
+    draw_arrow(left, found.point_b, found.point_a, RED)
+    draw_arrow(right, (0, 0), found.point_a - found.point_b, RED)
+    right.plot([], [], color=RED, label="closes the gap" if apart else "penetration vector")
+    right.legend(loc="upper right", fontsize="small")
+    left.set_title(f"{abs(found.distance):.3f} m {'apart' if apart else 'deep'}")
+    right.set_title(f"a - b: the origin is {'outside' if apart else 'inside'}")
+
+
+def placement(pose: Any, scale: float = 1.0) -> Affine2D:
+    x, y, yaw = pose
+    return Affine2D().scale(scale).rotate(yaw).translate(x, y)
+
+
+def frame(ax: Axes, corners: ArrayLike, padding: float = 0.0, ratio: float | None = None) -> Floats:
+    """Show these points at equal scales, and return the view's lowest and highest corner.
+
+    With `ratio`, the view grows until it is that many times as wide as high.
+    """
+    points = np.reshape(corners, (-1, 2))
+    low, high = points.min(axis=0), points.max(axis=0)
+    padding += 0.05 * (high - low).max() or 0.5
+    half = (high - low) / 2 + padding
+    if ratio:
+        half = np.maximum(half, half[::-1] * (ratio, 1 / ratio))
+    view = (low + high) / 2 + np.array([-half, half])
+    ax.set(xlim=view[:, 0], ylim=view[:, 1], aspect="equal", xlabel="x (m)", ylabel="y (m)")
+    return view
+
+
+def static_corners(scene: Scene) -> Floats:
+    """Points whose bounding box holds every static obstacle."""
+    corners = [np.empty((0, 2))]
+    for layer in layers_of(scene):
+        if layer.grid is not None:
+            height, width = layer.grid.kinds.shape
+            to_world = placement(layer.grid.origin, layer.grid.resolution)
+            corners.append(to_world.transform([[0, 0], [width, 0], [0, height], [width, height]]))
+        elif layer.outlines is not None and len(layer.outlines.radii):
+            corners += _ring_bounds(layer.outlines)
+    return np.concatenate(corners)
+
+
+def draw_static(ax: Axes, scene: Scene, view: Floats) -> None:
+    """Only what is in view is drawn, so a short path in a large world is quick."""
+    for layer in layers_of(scene):
+        if layer.grid is not None:
+            _draw_grid(ax, layer.grid, view)
+        elif layer.outlines is not None and len(layer.outlines.radii):
+            parts = list(_parts_in_view(layer.outlines, view))
+            draw_paths(
+                ax, [path for part in parts for path in _part_paths(part)], OBSTACLE, zorder=3, linewidth=0.8
+            )
+            if dots := [part.points[0] for part in parts if len(part.points) == 1]:
+                ax.plot(*np.transpose(dots), ".", color=OBSTACLE, markersize=4, zorder=3)
+
+
+def _ring_bounds(outlines: Outlines) -> list[Floats]:
+    starts, radii = outlines.offsets[:-1], outlines.radii[:, None]
+    return [
+        np.minimum.reduceat(outlines.vertices, starts) - radii,
+        np.maximum.reduceat(outlines.vertices, starts) + radii,
+    ]
+
+
+def _parts_in_view(outlines: Outlines, view: Floats) -> Iterator[Part]:
+    def ring(index: int) -> Floats:
+        return outlines.vertices[outlines.offsets[index] : outlines.offsets[index + 1]]
+
+    low, high = _ring_bounds(outlines)
+    firsts = np.flatnonzero(outlines.kinds != HOLE)
+    ends = np.append(firsts[1:], len(outlines.kinds))
+    seen = ((low <= view[1]) & (high >= view[0])).all(axis=1)[firsts]
+    for first, end in zip(firsts[seen], ends[seen]):
+        holes = tuple(ring(index) for index in range(first + 1, end))
+        yield Part(ring(first), holes, outlines.radii[first], outlines.kinds[first] != POLYLINE)
+
+
+def _draw_grid(ax: Axes, grid: Any, view: Floats) -> None:
+    to_world = placement(grid.origin, grid.resolution)
+    corners = to_world.inverted().transform([(x, y) for x in view[:, 0] for y in view[:, 1]])
+    height, width = grid.kinds.shape
+    if grid.outside:
+        around = np.concatenate([corners, [[0, 0], [width, height]]])
+        outside = _compound(
+            [_box(around.min(axis=0), around.max(axis=0)), _box((0, 0), (width, height))[::-1]]
+        )
+        draw_paths(ax, [outside.transformed(to_world)], UNKNOWN, linewidth=0, zorder=0)
+
+    left, bottom = np.clip(np.floor(corners.min(axis=0)), 0, (width, height)).astype(int)
+    right, top = np.clip(np.ceil(corners.max(axis=0)), 0, (width, height)).astype(int)
+    kinds = grid.kinds[bottom:top, left:right]
+    if not kinds.size:
+        return
+    # A pixel shows the worst of its cells, or thin walls would vanish from a large map.
+    shades = (kinds == Reason.UNKNOWN_CELL) + np.uint8(2) * (kinds == Reason.OBSTACLE)
+    stride = math.ceil(max(kinds.shape) / _MAX_IMAGE_SIDE)
+    for axis in (0, 1):
+        shades = np.maximum.reduceat(shades, np.arange(0, shades.shape[axis], stride), axis=axis)
+    ax.imshow(
+        shades,
+        cmap=ListedColormap(["none", UNKNOWN, OBSTACLE]),
+        vmin=0,
+        vmax=2,
+        origin="lower",
+        extent=(left, right, bottom, top),
+        transform=to_world + ax.transData,
+        interpolation="nearest",
+        zorder=2,
+    )
+
+
+def _box(low: Any, high: Any) -> Floats:
+    return np.array([low, (high[0], low[1]), high, (low[0], high[1])], dtype=np.float64)
+
+
+def _part_paths(part: Part) -> list[Path]:
+    rings = [_anticlockwise(part.points), *(_anticlockwise(hole)[::-1] for hole in part.holes)]
+    core = _compound(rings) if part.closed else Path(np.concatenate([part.points, part.points[::-1]]))
+    if not part.radius:
+        return [core]
+    if len(part.points) <= 2 or (part.closed and not part.holes and _is_convex(rings[0])):
+        return [_compound([_rounded(rings[0], part.radius)])]
+    chains = [np.concatenate([ring, ring[:1]]) for ring in rings] if part.closed else [part.points]
+    edges = [chain[index : index + 2] for chain in chains for index in range(len(chain) - 1)]
+    return [core, _compound([_rounded(edge, part.radius) for edge in edges])]
+
+
+def _compound(rings: list[Floats]) -> Path:
+    return Path.make_compound_path(*(Path(np.concatenate([ring, ring[:1]]), closed=True) for ring in rings))
+
+
+def _anticlockwise(ring: Floats) -> Floats:
+    x, y = (ring - ring[0]).T
+    return ring if x @ np.roll(y, -1) >= y @ np.roll(x, -1) else ring[::-1]
+
+
+def _turns(ring: Floats) -> tuple[Floats, Floats]:
+    """The direction in which each vertex is reached, and the left turn made there, from 0 to 2 pi."""
+    dx, dy = (ring - np.roll(ring, 1, axis=0)).T
+    arriving = np.arctan2(dy, dx)
+    # Rounding must not make a full circle of a straight vertex.
+    return arriving, (np.roll(arriving, -1) - arriving + 1e-9) % math.tau
+
+
+def _is_convex(ring: Floats) -> bool:
+    return math.isclose(_turns(ring)[1].sum(), math.tau, abs_tol=0.1)
+
+
+def _rounded(convex: Floats, radius: float) -> Floats:
+    arriving, turns = _turns(convex)
+    if (convex == convex[0]).all():
+        convex, turns = convex[:1], np.array([math.tau])
+    arcs = []
+    for vertex, direction, turn in zip(convex, arriving, turns):
+        angles = direction + np.linspace(0, turn, 2 + int(turn / _ARC_STEP))
+        arcs.append(vertex + radius * np.column_stack([np.sin(angles), -np.cos(angles)]))
+    return np.concatenate(arcs)
