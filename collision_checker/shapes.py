@@ -1,7 +1,7 @@
 """Shapes: obstacles and footprints alike."""
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from .core.geometry import Array
 from .core.pieces import FILL, SOLID
 from .core.queries.state import Body
+from .engine.geojson import parts_of
 from .engine.layers import StillLayer
 from .engine.limits import MAX_BATCH_POSES, MAX_VERTICES, check_count
 from .engine.outlines import HOLE, POLYGON, POLYLINE, Outlines, cut, half_sizes
@@ -133,14 +134,13 @@ def as_shape(shape: ShapeLike, name: str = "shape") -> Shape:
         geometry = getattr(shape, "__geo_interface__", shape)
         if not isinstance(geometry, Mapping):
             return polygon(shape)
-        parts = [part for member in _geo_members(geometry) for part in member.parts]
-    except ValueError as error:
+        if parts := list(parts_of(geometry)):
+            return Shape(parts)
+    except (ValueError, OverflowError) as error:
         raise ValueError(f"{name}: {error}") from None
     except (AttributeError, IndexError, KeyError, TypeError, RecursionError) as error:
         raise ValueError(f"{name} is not a well-formed geometry: {error!r}") from None
-    if not parts:
-        raise ValueError(f"{name} is an empty geometry")
-    return Shape(parts)
+    raise ValueError(f"{name} is an empty geometry")
 
 
 def outlines_of(shapes: Sequence[Shape], owners: Sequence[int]) -> Outlines:
@@ -177,25 +177,6 @@ def _as_points(points: ArrayLike, name: str) -> Array:
         raise ValueError(f"{name} must hold at least one point")
     array.flags.writeable = False
     return array
-
-
-def _geo_members(geometry: Mapping[str, Any]) -> Iterator[Shape]:
-    kind = geometry["type"]
-    if kind == "Feature":
-        yield from _geo_members(geometry["geometry"])
-    elif kind in ("FeatureCollection", "GeometryCollection"):
-        for member in geometry["features" if kind == "FeatureCollection" else "geometries"]:
-            yield from _geo_members(member)
-    elif kind in ("MultiPoint", "MultiLineString", "MultiPolygon"):
-        for coordinates in geometry["coordinates"]:
-            yield from _geo_members({"type": kind.removeprefix("Multi"), "coordinates": coordinates})
-    elif kind not in ("Point", "LineString", "Polygon"):
-        raise ValueError(f"{kind!r} is not a type of geometry")
-    elif len(geometry["coordinates"]):
-        coordinates = geometry["coordinates"]
-        rings = {"Point": [[coordinates]], "LineString": [coordinates], "Polygon": coordinates}[kind]
-        outer, *holes = ([position[:2] for position in ring] for ring in rings)  # heights are dropped
-        yield polyline(outer) if kind == "LineString" else polygon(outer, holes)
 
 
 DOT = circle(0.0)

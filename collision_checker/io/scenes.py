@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
-from ..scene import Scene, scene_of_outlines
-from .geojson import read_geojson
+from ..engine.geojson import name_of
+from ..scene import Scene
+from .geojson import read_features
 from .maps import read_map
 
 
@@ -41,7 +42,10 @@ def load_scene(
                 broadphase=broadphase,
             )
         if file.suffix.lower() in (".geojson", ".json"):
-            return scene_of_outlines(*read_geojson(file), broadphase)
+            features = read_features(file)
+            names = list(map(name_of, features))
+            ids = [index if name is None else name for index, name in enumerate(names)]
+            return Scene(features, None if set(names) <= {None} else ids, broadphase)
     except RecursionError:
         raise ValueError(f"{file}: nested too deeply") from None
     except ValueError as error:

@@ -210,9 +210,9 @@ def test_an_image_given_for_its_yaml_is_refused(save_map):
         cc.load_scene(save_map().with_suffix(".png"))
 
 
-def test_yaml_and_pillow_are_imported_only_to_load_a_map():
-    code = "import sys, collision_checker.map_files; print('yaml' in sys.modules, 'PIL' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False", "False"]
+def test_pillow_is_imported_only_to_load_a_map():
+    code = "import sys, collision_checker.io.scenes; print('PIL' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
 def feature(kind, coordinates, **members):
@@ -270,15 +270,55 @@ def test_a_lone_feature_a_bare_geometry_and_nothing(load_json, document, clearan
 
 
 @pytest.mark.parametrize(
+    "members",
+    [
+        {"properties": {"radius": 0.5, "diameter": 1}},
+        {"properties": {"Radius": 0.5, "stroke-width": 2}},
+        {"properties": {"radius (mm)": 500}},
+        {"radius": 0.5, "crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::32632"}}},
+    ],
+)
+def test_a_radius_widens_a_feature_in_a_file_and_in_memory(load_json, members):
+    post = feature("Point", [3, 4], **members)
+    for scene in (load_json(post), [post], [collection(post)]):
+        assert cc.Checker(scene, POINT).clearance([(0, 0, 0)]) == pytest.approx([4.5])
+
+
+def test_coordinates_in_memory_may_be_tuples_and_numpy():
+    for coordinates in (((3, 4), (np.float32(3), np.int64(9))), np.array([[3, 4, 1], [3, 9, 1]])):
+        line = {"type": "LineString", "coordinates": coordinates}
+        assert cc.Checker([line], POINT).clearance([(0, 0, 0)]) == pytest.approx([5])
+
+
+@pytest.mark.parametrize(
     ("document", "message"),
     [
         ('{"type":\n}', "line 2: not valid JSON"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         ('{"type": "FeatureCollection", "features": [1], "features": []}', "'features' is given twice"),
         ([[0, 0], [1, 1]], 'whose "type" is a string'),
-        (collection({"type": "Feature", "id": "crate", "geometry": None}), r"feature 0 \('crate'\)"),
+        (collection({"type": "Feature", "id": "crate", "geometry": None}), "obstacle 'crate'"),
         (feature("Polygon", square(0, 1)), "not nested as its type requires"),
+        (feature("LineString", [square(0, 1)]), r"not nested .* a LineString has \[\[x, y\], ...\]"),
+        (feature("Point", [[0, 0]]), "not nested"),
+        (feature("MultiPoint", [0, 0]), "not nested"),
+        (feature("MultiPolygon", [square(0, 1)]), "not nested"),
         (feature("MultiPolygon", []), "empty"),
+        (collection([[0, 0], [1, 1]]), "feature 0 is not a GeoJSON object"),
+        (feature("Point", [0, 0], properties={"radius": 1, "Radius": 2}), "both 'radius' and 'Radius'"),
+        *(
+            (feature("Point", [0, 0], properties={name: 1, "radius": None}), f"whether '{name}' widens it")
+            for name in ("r", "R_m", "diameter", "safetyRadius", "radius_ft", "buffer")
+        ),
+        *(
+            (SITE | {"crs": crs}, "longitude and latitude")
+            for crs in (
+                {"type": "name", "properties": {"name": "urn:ogc:def:crs:OGC:1.3:CRS84"}},
+                {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::4258"}},
+                {"type": "EPSG", "properties": {"code": 4326}},
+                "epsg:4326",
+            )
+        ),
         (feature("Circle", [0, 0]), "'Circle' is not a GeoJSON geometry"),
         (feature("Point", ["1", 0]), "without quotes"),
         (feature("Point", [10**400, 0]), "too large"),
