@@ -9,6 +9,7 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 __version__ = "1.0.0"
 
 if TYPE_CHECKING:
+    from . import jit as jit
     from . import plot as plot
     from . import three_d as three_d
     from .checker import Checker
@@ -69,7 +70,7 @@ _NAMES_BY_MODULE = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("plot", "three_d"):
+    if name in ("jit", "plot", "three_d"):
         return importlib.import_module(f".{name}", __name__)
     for module, names in _NAMES_BY_MODULE.items():
         if name in names:

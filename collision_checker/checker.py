@@ -1,25 +1,27 @@
 """A footprint in a scene: the questions that planners ask."""
 
+import functools
 import math
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.codes import MALFORMED_PATH
 from .core.geometry import Array
+from .core.queries.pose.single import pose_is_free
 from .core.tolerances import finest_tolerance
 from .engine.batches import Batch, many_paths, one_path
+from .engine.handle import Handle
 from .engine.headings import drive, relocate
-from .engine.layers import StillLayer
-from .engine.limits import DEFAULT_BUDGET, MAX_BATCH_POSES, MAX_THREADS
+from .engine.limits import DEFAULT_BUDGET, MAX_THREADS
 from .engine.path_checks import PathCheck
-from .engine.pose_checks import collisions, gaps
-from .engine.validation import as_amount, as_count, as_numbers, as_table, check_choice
+from .engine.pose_checks import as_pose, collisions, gaps
+from .engine.validation import as_amount, as_count, check_choice
+from .jit import load_kernels
 from .results import PathResult, PathResults
 from .scene import Scene
-from .shapes import Shape, ShapeLike, as_shape, outlines_of
+from .shapes import Shape, ShapeLike, as_shape
 
 
 class Checker:
@@ -68,17 +70,34 @@ class Checker:
     def tolerance(self) -> float:
         return self._tolerance
 
-    def collides(self, poses: ArrayLike) -> Array:
-        """Whether each of (N, 3) poses is within the margin of an obstacle. A non-finite pose is True."""
-        table, single = _as_poses(poses)
-        hits = collisions(table, self._footprint._body, self._still_layers(), self._margin, self._threads)
-        return hits[0] if single else hits
+    @functools.cached_property
+    def handle(self) -> Handle:
+        """This checker, for the functions of `cc.jit` in your own numba code. It keeps its scene alive."""
+        load_kernels()
+        return self._handle
 
-    def clearance(self, poses: ArrayLike) -> Array:
-        """The signed gap at each of (N, 3) poses, negative for a depth. A non-finite pose is NaN."""
-        table, single = _as_poses(poses)
-        least = gaps(table, self._footprint._body, self._still_layers(), self._threads)
-        return least[0] if single else least
+    def is_free(self, pose: Any, time: float | None = None) -> bool:
+        """Whether three numbers are a pose that is proved free. Moving obstacles need a `time`."""
+        try:
+            x, y, yaw = pose
+            if time is not None or not self._scene._stack.moving:
+                return pose_is_free(self._handle.address, x, y, yaw, math.nan if time is None else time)
+        except (TypeError, ValueError):
+            pass  # the batch call names the fault
+        return not self.collides(as_pose(pose), time)
+
+    def collides(self, poses: ArrayLike, times: ArrayLike | None = None) -> Array:
+        """Whether each of (..., 3) poses is within the margin of an obstacle. A non-finite pose is True.
+
+        Moving obstacles need `times`, which are broadcast against the poses.
+        """
+        return collisions(self._handle, poses, times, self._threads)
+
+    def clearance(
+        self, poses: ArrayLike, times: ArrayLike | None = None, *, limit: float = math.inf
+    ) -> Array:
+        """The signed gap at each of (..., 3) poses, or `limit` if that is less. A non-finite pose is NaN."""
+        return gaps(self._handle, poses, times, limit, self._threads)
 
     def check_path(
         self,
@@ -134,17 +153,9 @@ class Checker:
             jobs[number].reason = MALFORMED_PATH
         return PathResults(jobs, driven.tangent, batch.faults, stack.id_of)
 
-    def _still_layers(self) -> list[StillLayer]:
-        stack = self._scene._stack
-        if stack.moving:
-            raise ValueError(
-                "the scene has moving obstacles, so a pose needs a time: use check_path(times=...)"
-            )
-        # Even an empty scene must refuse a non-finite pose.
-        return stack.still or [StillLayer.of_outlines(outlines_of([], []), "auto")]
+    @functools.cached_property
+    def _handle(self) -> Handle:
+        return Handle(self._scene._stack, self._footprint._body, self._margin, self._tolerance, self._budget)
 
-
-def _as_poses(poses: ArrayLike) -> tuple[Array, bool]:
-    array = as_numbers(poses, "poses")
-    single = array.shape == (3,)
-    return as_table(array[np.newaxis] if single else array, (3,), "poses", MAX_BATCH_POSES), single
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not isinstance(value, Handle)}

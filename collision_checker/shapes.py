@@ -11,10 +11,12 @@ from .core.geometry import Array
 from .core.pieces import FILL, SOLID
 from .core.queries.state import Body
 from .engine.geojson import parts_of
+from .engine.handle import Handle
 from .engine.layers import StillLayer
 from .engine.limits import MAX_BATCH_POSES, MAX_VERTICES, check_count
 from .engine.outlines import HOLE, POLYGON, POLYLINE, Outlines, cut, half_sizes
 from .engine.pose_checks import collisions
+from .engine.stack import Group, Stack
 from .engine.transforms import transform_points
 from .engine.validation import as_amount, as_list, as_numbers, as_table, as_vector, check_range
 
@@ -72,7 +74,8 @@ class Shape:
         table = check_range(
             as_table(array[None] if single else array, (2,), "points", MAX_BATCH_POSES), "points"
         )
-        inside = collisions(np.column_stack([table, np.zeros(len(table))]), DOT._body, [self._layer], 0.0, 1)
+        handle = Handle(Stack(Group(self._layer, None, 1, None)), DOT._body)
+        inside = collisions(handle, np.column_stack([table, np.zeros(len(table))]), None, 1)
         return inside[0] if single else inside
 
     def __repr__(self) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 
 from .checker import Checker
 from .conflicts import find_conflicts
+from .jit import load_kernels
 from .movers import drifting
 from .overlaps import SweepAndPrune, overlapping_pairs
 from .scene import Scene
@@ -24,6 +25,7 @@ def warm_up_checks() -> None:
 def warm_up() -> None:
     """Compile every 2D kernel, or load it from the cache. No query compiles anything afterwards."""
     warm_up_checks()
+    load_kernels()
     boxes, sweep = np.zeros((2, 4)), SweepAndPrune()
     overlapping_pairs(boxes, "spatial_hash")
     for _ in range(2):

@@ -39,18 +39,20 @@ def _candidate_roots() -> Iterable[Path]:
 
 
 @functools.cache
-def version_folder() -> Path | None:
-    """The folder for this version of core/, or None if nowhere can be written.
-
-    numba notices an edit only in a kernel's own file, not in the helpers that it calls.
-    """
+def version() -> str:
+    """Of all of core/. numba notices an edit only in a kernel's own file, not in its helpers."""
     stack = f"{sys.version} {numba.__version__} {np.__version__} {os.environ.get('NUMBA_BOUNDSCHECK')}"
-    version = _digest(_CORE.rglob("*.py"), stack)
+    return _digest(_CORE.rglob("*.py"), stack)
+
+
+@functools.cache
+def version_folder() -> Path | None:
+    """The folder for this version, or None if nowhere can be written."""
     for root in _candidate_roots():
         with contextlib.suppress(OSError):
-            (root / version).mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=root / version).close()
-            return root / version
+            (root / version()).mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=root / version()).close()
+            return root / version()
     return None
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from .codes import NONE
 from .geometry import Array, Point, Transform, to_local
 from .jit import inline, kernel
@@ -16,6 +18,9 @@ class Grid(NamedTuple):
     resolution: float
     origin: Transform
     filled: bool  # False when only the cells' centres block
+
+
+NO_GRID = Grid(np.empty((0, 0), np.uint8), 0, 1.0, Transform(0.0, 0.0, 1.0, 0.0), False)
 
 
 @inline

@@ -1,8 +1,9 @@
-"""The four ways in which a function is compiled.
+"""The ways in which a function is compiled.
 
 Python calls a `kernel`; kernels call `helper` and `inline` functions. Only a `kernel_that_allocates` may
 create arrays. The rest run without reference counting, which makes passing a tuple of arrays cheap; so a
 kernel that allocates must never take an array back from one of them, as it would free it once too often.
+A helper is optimised again in every kernel that uses it, so what is large and shared is `linked` instead.
 fastmath stays off, because it lets NaN through comparisons.
 """
 
@@ -10,21 +11,24 @@ import functools
 import inspect
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
+from numba.core import cgutils, types
+from numba.extending import lower_builtin, type_callable
 
 from .cache import is_cached, kernel_folder, seal
 
-__all__ = ["helper", "inline", "is_cached", "kernel", "kernel_that_allocates", "loaded_kernels"]
+__all__ = ["helper", "inline", "is_cached", "kernel", "kernel_that_allocates", "linked", "load", "natively"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _CALLED_BY_KERNELS = {**_OPTIONS, "_nrt": False, "no_cpython_wrapper": True}
-_loading = threading.Lock()
+_loading = threading.RLock()
 
 loaded_kernels: dict[str, Any] = {}
 """numba's dispatcher for each kernel that has been called."""
@@ -39,49 +43,116 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(**_CALLED_BY_KERNELS, forceinline=True)(function))
 
 
-def kernel(function: Function) -> Function:
-    return _load_on_first_call(function, allocates=False)
+def kernel(function: Function, examples: tuple[Any, ...] | None = None) -> Function:
+    """It takes the types of the examples, or else those of its first call."""
+    return _load_on_first_call(function, {**_OPTIONS, "_nrt": False}, examples)
 
 
 def kernel_that_allocates(function: Function) -> Function:
-    return _load_on_first_call(function, allocates=True)
+    return _load_on_first_call(function, {**_OPTIONS, "_nrt": True}, None)
 
 
-def _load_on_first_call(function: Function, allocates: bool) -> Function:
+def linked(*examples: Any, from_python: bool = False) -> Callable[[Function], Function]:
+    """Compiled and cached once, for the types of these arguments. Compiled code calls it by its address."""
+
+    def decorate(function: Function) -> Function:
+        options = {**_CALLED_BY_KERNELS, "no_cpython_wrapper": not from_python}
+        call = _load_on_first_call(function, options, examples)
+
+        def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            convention, returns = context.call_conv, signature.return_type
+            kind = convention.get_function_type(returns, signature.args)
+            callee = cgutils.get_or_insert_function(builder.module, kind, _name_of(function))
+            status, result = convention.call_function(builder, callee, returns, signature.args, arguments)
+            with builder.if_then(status.is_error, likely=False):
+                convention.return_status_propagate(builder, status)
+            return result
+
+        def signature_for(*given: Any) -> Any:
+            (signature,) = load(call).nopython_signatures
+            fits = map(load(call).typingctx.can_convert, given, signature.args)
+            return None if None in fits else signature
+
+        return natively(signature_for, build)(call)
+
+    return decorate
+
+
+def natively(signature_for: Callable[..., Any], build: Callable[..., Any]) -> Callable[[Function], Function]:
+    """In compiled code, replace a function by the LLVM instructions that `build` emits."""
+
+    def decorate(function: Function) -> Function:
+        typer = functools.wraps(function)(lambda *given: signature_for(*given))
+        type_callable(function)(lambda context: typer)
+        lower_builtin(function, types.VarArg(types.Any))(build)
+        return function
+
+    return decorate
+
+
+def load(function: Function) -> Function:
+    """What a kernel with examples passes its calls on to. Calling that directly saves a Python call."""
+    return getattr(function, "load", lambda: function)()
+
+
+def _name_of(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}.{function.__name__}"
+
+
+def _load_on_first_call(function: Function, options: dict[str, Any], examples: Any) -> Function:
     if numba.config.DISABLE_JIT:
         return function
-    name = f"{function.__module__}.{function.__name__}"
+    name = _name_of(function)
+
+    def load_for(*arguments: Any) -> Any:
+        with _loading, warnings.catch_warnings():
+            # numba remarks whenever one record type begins with the fields of another.
+            warnings.simplefilter("ignore", numba.NumbaExperimentalFeatureWarning)
+            if name not in loaded_kernels:
+                for callee in _linked_by(function, set()):
+                    load(callee)
+                loaded_kernels[name] = _compile(function, options, examples or arguments)
+        return loaded_kernels[name]
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        if name not in loaded_kernels:
-            with _loading, warnings.catch_warnings():
-                # numba remarks whenever one record type begins with the fields of another.
-                warnings.simplefilter("ignore", numba.NumbaExperimentalFeatureWarning)
-                if name not in loaded_kernels:
-                    loaded_kernels[name] = _compile(function, allocates, arguments)
-        return loaded_kernels[name](*arguments)
+        return (loaded_kernels.get(name) or load_for(*arguments))(*arguments)
 
+    if examples:
+        vars(call)["load"] = lambda: loaded_kernels.get(name) or load_for()
     return cast(Function, call)
 
 
-def _compile(function: Callable[..., Any], allocates: bool, arguments: tuple[Any, ...]) -> Any:
+def _linked_by(function: Any, seen: set[Any]) -> Iterator[Any]:
+    """What must have an address before this function's machine code can be loaded from the cache."""
+    for callee in map(function.__globals__.get, function.__code__.co_names):
+        if inspect.isfunction(callee) and hasattr(callee, "load"):
+            yield callee
+        elif hasattr(callee, "py_func") and callee not in seen:
+            seen.add(callee)
+            yield from _linked_by(vars(callee)["py_func"], seen)
+
+
+def _compile(function: Callable[..., Any], options: dict[str, Any], arguments: tuple[Any, ...]) -> Any:
     """Compile for these arguments' types and no others, so that nothing compiles in mid-run."""
     signature = tuple(numba.typeof(argument) for argument in arguments)
     folder = kernel_folder(Path(inspect.getfile(function)), function.__name__)
     callers_setting = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
-        dispatcher = numba.njit(**_OPTIONS, _nrt=allocates, cache=folder is not None)(function)
+        dispatcher = numba.njit(**options, cache=folder is not None)(function)
     finally:
         numba.config.CACHE_DIR = callers_setting
     try:
         dispatcher.compile(signature)
     except OSError:
         # A full disk loses the cache, not the kernel.
-        dispatcher = numba.njit(**_OPTIONS, _nrt=allocates)(function)
+        dispatcher = numba.njit(**options)(function)
         dispatcher.compile(signature)
     if folder is not None and dispatcher.stats.cache_misses:
         seal(folder)
     dispatcher.disable_compile()
+    (compiled,) = dispatcher.overloads.values()
+    address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+    llvmlite.binding.add_symbol(_name_of(function), address)
     return dispatcher

@@ -1,19 +1,20 @@
 """A scene is a stack of layers, each with an index of its own."""
 
+import functools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..core.broadphase.index import build_index
-from ..core.geometry import BOX, Array, Transform
-from ..core.grid import Grid
+from ..core.geometry import BOX, Array
+from ..core.grid import NO_GRID, Grid
+from ..core.memory import Packed
 from ..core.pieces import FILL, Geometry
-from ..core.queries.state import Layer
-from ..core.tracks import MOVER, WAYPOINT, Tracks, sweep_boxes
+from ..core.queries.handle import pack_layer
+from ..core.queries.state import NO_TRACKS, Layer
+from ..core.tracks import Tracks, sweep_boxes
 from .outlines import Outlines, cut
-
-_NO_GRID = Grid(np.empty((0, 0), np.uint8), 0, 1.0, Transform(0.0, 0.0, 1.0, 0.0), False)
-_NO_TRACKS = Tracks(np.empty(0, MOVER), np.empty(0, WAYPOINT))
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,14 @@ class StillLayer:
     @classmethod
     def of_outlines(cls, outlines: Outlines, broadphase: str) -> "StillLayer":
         geometry, boxes = cut(outlines)
-        return cls(index_pieces(geometry, boxes, _NO_GRID, broadphase), outlines)
+        return cls(index_pieces(geometry, boxes, NO_GRID, broadphase), outlines)
+
+    @functools.cached_property
+    def packed(self) -> Packed:
+        return pack_layer(self.data)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "packed"}
 
     @property
     def grid_edges(self) -> Array:
@@ -50,7 +58,7 @@ def index_pieces(geometry: Geometry, boxes: Array, grid: Grid, broadphase: str) 
     corners = boxes.view(np.float64)
     extent = max(corners.max(initial=0.0), -corners.min(initial=0.0))
     return Layer(
-        geometry, build_index(boxes, broadphase), grid, _NO_TRACKS, has_interior, float(extent), 0, 0.0
+        geometry, build_index(boxes, broadphase), grid, NO_TRACKS, has_interior, float(extent), 0, 0.0
     )
 
 
@@ -75,7 +83,7 @@ class MovingLayer:
         return Layer(
             self.geometry,
             index,
-            _NO_GRID,
+            NO_GRID,
             self.tracks,
             len(self.geometry.pieces) > len(boxes),
             0.0,

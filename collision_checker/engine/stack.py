@@ -25,12 +25,14 @@ class Stack:
         *firsts, self.count = itertools.accumulate((group.size for group in groups), initial=0)
         numbered = list(zip(firsts, groups))
         self.still = [group.still for group in groups if group.still]
+        self.still_firsts = [first for first, group in numbered if group.still]
         self.moving = [(first, group.moving) for first, group in numbered if group.moving]
         self.standing = [
             group.still.data._replace(first_obstacle=first) for first, group in numbered if group.still
         ]
         # Not a method, or a result would keep the whole scene alive.
         self.id_of = functools.partial(_id_of, firsts, [group.ids for group in groups])
+        self.most_pieces = max((len(layer.geometry.pieces) for layer in self.standing), default=0)
         self.extent = max((layer.extent for layer in self.standing), default=0.0)
 
     def moving_between(self, start: float, end: float) -> list[Layer]:

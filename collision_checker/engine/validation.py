@@ -71,6 +71,12 @@ def as_amount(value: Any, name: str, *, positive: bool = False) -> float:
     return float(value)
 
 
+def as_limit(value: Any) -> float:
+    if not (isinstance(value, _NUMBER) and value >= 0):
+        raise ValueError(f"limit must be a number, at least 0, not {value!r}")
+    return float(value)
+
+
 def as_time(value: Any, name: str) -> float:
     if not (isinstance(value, _NUMBER) and -MAX_COORDINATE <= value <= MAX_COORDINATE):
         raise ValueError(f"{name} must be a number, {IN_RANGE}, not {value!r}")

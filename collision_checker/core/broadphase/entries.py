@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..geometry import Array, record_type
 from ..jit import inline
 
@@ -38,6 +40,9 @@ class Index(NamedTuple):
     starts: Array  # each bucket's first entry
     axis: int
     size: int  # how many boxes
+
+
+EMPTY_INDEX = Index(np.empty(0, ENTRY), np.empty(0, LEVEL), np.empty(0, np.int32), 0, 0)
 
 
 class Gathered(NamedTuple):

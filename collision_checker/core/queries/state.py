@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..broadphase.entries import Index
+from ..broadphase.entries import EMPTY_INDEX, Index
 from ..codes import BUDGET, COLLISION, UNKNOWN
-from ..geometry import Array, Record, record_type
-from ..grid import Grid
+from ..geometry import POINT, Array, Record, record_type
+from ..grid import NO_GRID, Grid
 from ..jit import inline
-from ..pieces import Geometry
-from ..tracks import Tracks
+from ..pieces import PIECE, Geometry
+from ..tracks import MOVER, WAYPOINT, Tracks
 
 WINDOW, WINDOW_AMONG_MOVERS = 32, 8
 """Path segments that share one look-up in the broadphase. Powers of two."""
@@ -18,7 +18,7 @@ WINDOW, WINDOW_AMONG_MOVERS = 32, 8
 SHORTLIST = 256
 """Pairs of a pose and a piece that are gathered before any is tested."""
 
-_DEEPEST_BISECTION = 128
+DEEPEST_BISECTION = 128
 
 KNOT = record_type(
     x="f8",  # the robot's origin, less the obstacle's if that moves
@@ -92,6 +92,11 @@ class Layer(NamedTuple):
     time_offset: float  # its time at the query's time 0
 
 
+NO_TRACKS = Tracks(np.empty(0, MOVER), np.empty(0, WAYPOINT))
+EMPTY_BODY = Body(Geometry(np.empty(0, POINT), np.empty(0, PIECE)), 0.0, 0.0, 0.0, False)
+EMPTY_LAYER = Layer(EMPTY_BODY.geometry, EMPTY_INDEX, NO_GRID, NO_TRACKS, False, 0.0, 0, 0.0)
+
+
 class Query(NamedTuple):
     poses: Array
     times: Array  # empty if there are none
@@ -130,7 +135,7 @@ def make_scratch(items: int, pieces: int = 0, waypoints: int = 0) -> Scratch:
         np.empty(items + SHORTLIST + 1, np.int64),
         np.zeros(knots, KNOT),
         np.empty(knots + waypoints + 1, KNOT),
-        np.empty(_DEEPEST_BISECTION, INTERVAL),
+        np.empty(DEEPEST_BISECTION, INTERVAL),
         np.empty(SWEPT_BOX_MEMOS if waypoints else 0, SWEPT_BOX_MEMO),
         np.arange(pieces, dtype=np.int64),
     )

@@ -19,12 +19,12 @@ from ...geometry import (
     to_world,
     transform_of,
 )
-from ...jit import inline
+from ...jit import inline, linked
 from ...narrowphase.containment import NOWHERE
 from ...pieces import is_outline
 from ...tolerances import EPSILON, LEAST_DEPTH
 from ...tracks import state_at
-from ..state import Body, Layer, Scratch, Spot, moves
+from ..state import EMPTY_BODY, EMPTY_LAYER, Body, Layer, Scratch, Spot, make_scratch, moves
 from .enclosure import Enclosure, enclosure_among, enclosure_in_layer, gather_beneath
 from .gaps import Look, Nearest, nearest_among, nothing, signed, with_work
 
@@ -51,7 +51,7 @@ def _contenders(body: Body, at: Transform, pieces: Array, items: Array, owner: I
 
 
 @inline
-def nearest_standing(body: Body, at: Transform, layer: Layer, look: Look, scratch: Scratch) -> Nearest:
+def _nearest_standing(body: Body, at: Transform, layer: Layer, look: Look, scratch: Scratch) -> Nearest:
     """Look ever farther, until the nearest found is within the range searched."""
     found, work = gather_beneath(body, at, layer, scratch)
     if work > look.budget:
@@ -113,13 +113,13 @@ def _nearest_moving(
     return with_work(best, work)
 
 
-@inline
+@linked(EMPTY_BODY, Spot(0, 0.0, 0.0, 0.0, 0.0, 0.0), EMPTY_LAYER, Look(0.0, False, 0), make_scratch(0))
 def nearest(body: Body, spot: Spot, layer: Layer, look: Look, scratch: Scratch) -> Nearest:
     """The nearest obstacle, if its gap is below the limit, which is positive."""
     at = transform_of(spot.x, spot.y, spot.yaw)
     if moves(layer):
         return _nearest_moving(body, at, spot.time + layer.time_offset, layer, look, scratch)
-    return nearest_standing(body, at, layer, look, scratch)
+    return _nearest_standing(body, at, layer, look, scratch)
 
 
 @inline
