@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .. import __version__
-from .terminal import EXIT_UNKNOWN, describe_error, notify
+from .terminal import EXIT_UNKNOWN, describe_error, notify, printing_warnings
 
 _EXAMPLES = """\
 examples:
@@ -16,6 +16,8 @@ examples:
       --footprint "[[0.5, 0.3], [-0.5, 0.3], [-0.5, -0.3], [0.5, -0.3]]" \\
       --path plan.csv --margin 0.05 --plot plan.png
   collision-checker check --obstacles map.yaml --path plans/*.csv --radius 0.3 --json
+  collision-checker check --obstacles map.yaml --keep-out mask.yaml \\
+      --path plan.csv --params nav2_params.yaml
 
 exit status of check: 0 free, 1 collision, 2 unknown or bad input
 """
@@ -24,7 +26,8 @@ exit status of check: 0 free, 1 collision, 2 unknown or bad input
 def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
     try:
-        return _run(options)
+        with printing_warnings():
+            return _run(options)
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except (OSError, ValueError, ImportError) as error:
@@ -83,14 +86,26 @@ def _add_check_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to check").add_argument
     for flag, text in [
         ("--obstacles", "map_server YAML or GeoJSON; may repeat"),
-        ("--path", "a table of x, y and optionally yaw; may repeat"),
+        ("--path", "a table of x, y and optionally yaw, a topic's echo or a GeoJSON line; may repeat"),
     ]:
         add(flag, required=True, action="extend", nargs="+", metavar="FILE", help=text)
+    masks = "more obstacles, such as a mask over part of the map: beyond their edge is free"
+    add("--keep-out", default=[], action="extend", nargs="+", metavar="FILE", help=masks)
+    add(
+        "--columns",
+        default="",
+        metavar="NAMES",
+        help="which column is which: t,x,y,yaw_deg or x=east,y=north",
+    )
 
     robot = parser.add_argument_group("the robot (one is required)")
     add = robot.add_mutually_exclusive_group(required=True).add_argument
     add("--footprint", metavar='"[[x, y], ...]"', help="its outline, as in Nav2")
     add("--radius", type=float, metavar="M", help="a round robot; 0 is a point")
+    ends = ("X1", "Y1", "X2", "Y2", "M")
+    add("--capsule", type=float, nargs=5, metavar=ends, help="all within M of the segment between two points")
+    add("--params", metavar="FILE", help="the footprint or robot_radius in our node's or Nav2's parameters")
+    robot.add_argument("--node", metavar="NAME", help="whose parameters, if the file has several footprints")
 
     add = _with_defaults(parser.add_argument_group("how to check"))
     add("--margin", 0.0, "this close is a collision", metavar="M")
@@ -110,6 +125,7 @@ def _add_check_options(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("output").add_argument
     add("--no-clearance", dest="clearance", action="store_false", help="skip the closest approach")
+    add("--require-proof", action="store_true", help="exit with 2 for a sampled FREE that is not proved")
     add("--json", action="store_true", help="print one JSON object a line, one for each path")
     add("--plot", metavar="FILE", help="save a picture (.png, .svg, .pdf), numbered for several paths")
 

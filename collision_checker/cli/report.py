@@ -10,6 +10,7 @@ import numpy as np
 
 from ..engine.text import plain
 from ..io.path_files import PathFile
+from ..io.yaml_nodes import YAML_SUFFIXES
 from ..results import PathResult, Reason, Status
 
 _RESULT_FIELDS = ("segment", "fraction", "travelled", "pose", "point", "normal", "clearance", "s", "heading")
@@ -53,7 +54,7 @@ class Verdict:
         record = _record(self.file, self.status, result.reason, result.reason_code)
         record |= {name: _json_value(getattr(result, name)) for name in _RESULT_FIELDS}
         record |= {"free": bool(result.free), "proved": bool(result.proved), "obstacle": result.obstacle}
-        record |= {"obstacle_file": self._obstacle_file(), "line": self._lines()[0]}
+        record |= {"obstacle_file": self._obstacle_file(), "line": self._line()}
         if result.segment < 0:
             record["segment"] = None
         return json.dumps(record, allow_nan=False)
@@ -73,7 +74,7 @@ class Verdict:
             x, y, yaw = result.pose
             yield "closest to" if result.free else "hits", self._obstacle_text()
             yield "at", "x {:.3f}, y {:.3f}".format(*result.point)
-            yield "after", "{:.3f} m, between lines {} and {}".format(result.travelled, *self._lines())
+            yield "after", f"{result.travelled:.3f} m, between {self._ends_text()}"
             yield "robot at", f"x {x:.3f}, y {y:.3f}, yaw {yaw:.3f}"
         columns = ", ".join(self.path.columns)
         yield "path", f"{len(self.path.poses)} poses from columns {columns}; heading {result.heading}"
@@ -84,7 +85,7 @@ class Verdict:
             return f"unknown cells of {file} (--unknown free allows them)"
         if self.result.reason_code == Reason.OUTSIDE_MAP:
             return f"the edge of {file} (--outside free allows leaving it)"
-        if str(file).lower().endswith((".yaml", ".yml")):
+        if str(file).lower().endswith(YAML_SUFFIXES):
             return f"the map {file}"
         return f"obstacle {self.result.obstacle!r} of {file}"
 
@@ -96,10 +97,16 @@ class Verdict:
             index -= count
         return None
 
-    def _lines(self) -> tuple[int | None, int | None]:
-        """Where the ends of the reported segment stand in the file."""
-        segment, lines = self.result.segment, self.path.lines
-        return (lines[segment], lines[min(segment + 1, len(lines) - 1)]) if segment >= 0 else (None, None)
+    def _line(self) -> int | None:
+        """Where the reported segment starts in the file."""
+        return self.path.lines[self.result.segment] if self.path.lines and self.result.segment >= 0 else None
+
+    def _ends_text(self) -> str:
+        start, lines = self.result.segment, self.path.lines
+        end = min(start + 1, len(self.path.poses) - 1)
+        if lines and (start == end or lines[start] != lines[end]):
+            return f"lines {lines[start]} and {lines[end]}"
+        return f"poses {start + 1} and {end + 1}"
 
 
 def _record(file: str, status: Status, reason: str, code: Reason) -> dict[str, Any]:

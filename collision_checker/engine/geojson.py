@@ -16,7 +16,7 @@ Part = tuple[Array, list[Array], float, bool]  # points, holes, radius, and whet
 _LIST = (list, tuple, np.ndarray)
 _NUMBER = (float, int, np.floating, np.integer)
 _NESTING = {"Point": "[x, y]", "LineString": "[[x, y], ...]", "Polygon": "[[[x, y], ...], ...]"}
-_RADIUS_UNITS = {("radius",): 1.0} | {("radius", unit): scale for unit, scale in METRES_PER_UNIT.items()}
+_RADIUS_UNITS = {"radius": 1.0} | {f"radius {unit}": scale for unit, scale in METRES_PER_UNIT.items()}
 _LIKE_A_RADIUS = re.compile(r"radius|diameter|^(r|rad|radii|dia|diam|buffer)( [cm]?m)?$")
 # OGC's names, PROJ's and WKT's, and the EPSG codes of the world's and the larger countries' datums.
 _IN_DEGREES = re.compile(
@@ -93,7 +93,7 @@ def _require_metres(item: GeoJson) -> None:
 
 
 def _radius(members: GeoJson, inherited: float) -> float:
-    given = {key: words_of(str(key)) for key, value in members.items() if value is not None}
+    given = {key: " ".join(words_of(str(key))) for key, value in members.items() if value is not None}
     radii = [key for key, words in given.items() if words in _RADIUS_UNITS]
     if len(radii) > 1:
         raise ValueError(f"both {radii[0]!r} and {radii[1]!r} could be its radius; remove one")
@@ -102,7 +102,7 @@ def _radius(members: GeoJson, inherited: float) -> float:
             raise ValueError("its radius must be a number, without quotes")
         return float(members[radii[0]]) * _RADIUS_UNITS[given[radii[0]]]
     for key, words in given.items():
-        if _LIKE_A_RADIUS.search(" ".join(words)):
+        if _LIKE_A_RADIUS.search(words):
             raise ValueError(
                 f'cannot tell whether {key[:40]!r} widens it; give it a "radius" in metres, or 0 for none'
             )

@@ -2,11 +2,16 @@
 
 import math
 import warnings
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import yaml
 from numpy.typing import NDArray
+
+from . import InputWarning
+from .yaml_nodes import error_at, fields_of, only_document, text_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -18,6 +23,13 @@ _TRUE, _FALSE = ("1", "true", "yes", "y", "on"), ("0", "false", "no", "n", "off"
 _IMAGE_FORMATS = ("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF")
 _LUMA_PER_MILLE = np.array([299, 587, 114], dtype=np.int32)
 _PIXELS_AT_ONCE = 1 << 20
+_UNEXPLORED_GREY = 205
+_DOUBTS = {
+    "unexplored": "have the grey 205, which map_saver writes for unknown, but this free_thresh makes them "
+    "free; 0.196 keeps them unknown",
+    "coloured": "have a colour that map_server reads otherwise in Humble, and in Jazzy before 1.3.7, "
+    "where it averages red, green and blue; save the image in grey",
+}
 
 
 class Map(NamedTuple):
@@ -27,9 +39,11 @@ class Map(NamedTuple):
 
 
 def read_map(file: Path) -> Map:
-    fields = _read_fields(file)
+    fields = fields_of(only_document(file.read_bytes()))
+    if missing := [name for name in _REQUIRED if name not in fields]:
+        raise ValueError(f"not a map_server map: it has no {', '.join(missing)}")
     if not isinstance(fields["origin"].value, list) or len(fields["origin"].value) != 3:
-        raise _error(fields["origin"], "origin must be [x, y, yaw]")
+        raise error_at(fields["origin"], "origin must be [x, y, yaw]")
     x, y, yaw = (_number(node, "origin") for node in fields["origin"].value)
     resolution = _number(fields["resolution"], "resolution")
     mode = _choice(fields["mode"], "mode", _MODES) if "mode" in fields else "trinary"
@@ -39,57 +53,30 @@ def read_map(file: Path) -> Map:
         free=_number(fields["free_thresh"], "free_thresh"),
         occupied=_number(fields["occupied_thresh"], "occupied_thresh"),
     )
-    image = file.parent / _text(fields["image"], "image")
-    return Map(_read_cells(image, occupancy, use_alpha=mode != "raw"), resolution, (x, y, yaw))
+    image = file.parent / text_of(fields["image"], "image")
+    cells, doubts = _read_cells(image, occupancy, mode)
+    for doubt, count in doubts.items():
+        if count:
+            message = f"{file}: {count:,} cells ({count / cells.size:.0%}) {_DOUBTS[doubt]}"
+            warnings.warn(message, InputWarning, stacklevel=3)
+    return Map(cells, resolution, (x, y, yaw))
 
 
-def _read_fields(file: Path) -> dict[str, Any]:
-    """The top-level YAML nodes. Left as text, `5e-2` is a number as in Nav2, and no tag is acted on."""
-    import yaml
-
-    try:
-        root = yaml.compose(file.read_bytes(), yaml.SafeLoader)
-    except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise ValueError(f"{line}not valid YAML: {error.problem}") from None
-    except yaml.YAMLError as error:
-        raise ValueError(f"not UTF-8 text: {str(error).splitlines()[0]}") from None
-    fields = {}
-    for key, node in root.value if isinstance(root, yaml.MappingNode) else ():
-        name = _text(key, "a key")
-        if name in fields:
-            raise _error(key, f"{name[:40]!r} is given twice")
-        fields[name] = node
-    if missing := [name for name in _REQUIRED if name not in fields]:
-        raise ValueError(f"not a map_server map: it has no {', '.join(missing)}")
-    return fields
-
-
-def _error(node: Any, cause: str) -> ValueError:
-    return ValueError(f"line {node.start_mark.line + 1}: {cause}")
-
-
-def _text(node: Any, name: str) -> str:
-    if not isinstance(node.value, str) or not node.value:
-        raise _error(node, f"{name} must be a single value")
-    return node.value
-
-
-def _number(node: Any, name: str) -> float:
-    text = _text(node, name)
+def _number(node: yaml.Node, name: str) -> float:
+    text = text_of(node, name)
     try:
         number = float(text)
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise _error(node, f"{name} must be a finite number, not {text[:40]!r}")
+        raise error_at(node, f"{name} must be a finite number, not {text[:40]!r}")
     return number
 
 
-def _choice(node: Any, name: str, choices: tuple[str, ...]) -> str:
-    text = _text(node, name)
+def _choice(node: yaml.Node, name: str, choices: tuple[str, ...]) -> str:
+    text = text_of(node, name)
     if text.lower() not in choices:
-        raise _error(node, f"{name} must be one of {', '.join(choices)}, not {text[:40]!r}")
+        raise error_at(node, f"{name} must be one of {', '.join(choices)}, not {text[:40]!r}")
     return text.lower()
 
 
@@ -112,9 +99,11 @@ def _occupancy_by_grey(mode: str, negate: bool, free: float, occupied: float) ->
     return occupancy
 
 
-def _read_cells(file: Path, occupancy: NDArray[np.int8], use_alpha: bool) -> NDArray[np.int8]:
+def _read_cells(file: Path, occupancy: NDArray[np.int8], mode: str) -> tuple[NDArray[np.int8], Counter[str]]:
+    """The cells, and how many of them raise each of the doubts."""
     from PIL import Image
 
+    doubts: Counter[str] = Counter()
     try:
         with warnings.catch_warnings():
             # Pillow warns from 89 million pixels, which is a map that we take, and refuses twice that.
@@ -125,14 +114,16 @@ def _read_cells(file: Path, occupancy: NDArray[np.int8], use_alpha: bool) -> NDA
                 rows = max(1, _PIXELS_AT_ONCE // width)
                 for top in range(0, height, rows):
                     strip = image.crop((0, top, width, min(top + rows, height)))
-                    cells[::-1][top : top + rows] = _strip_cells(strip, occupancy, use_alpha)
-                return cells
+                    cells[::-1][top : top + rows] = _strip_cells(strip, occupancy, mode, doubts)
+                return cells, doubts
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or error
         raise ValueError(f"cannot read the image {str(file)!r}: {cause}") from error
 
 
-def _strip_cells(strip: "Image", occupancy: NDArray[np.int8], use_alpha: bool) -> NDArray[np.int8]:
+def _strip_cells(
+    strip: "Image", occupancy: NDArray[np.int8], mode: str, doubts: Counter[str]
+) -> NDArray[np.int8]:
     if strip.mode == "F":
         raise ValueError("its pixels are floating point; save it with 8 or 16 bits")
     if strip.mode == "L" or strip.mode.startswith("I"):
@@ -144,4 +135,9 @@ def _strip_cells(strip: "Image", occupancy: NDArray[np.int8], use_alpha: bool) -
         # Rounded down, as by the GraphicsMagick that Nav2 reads with.
         grey = pixels[..., :3] @ _LUMA_PER_MILLE // 1000
         transparent = pixels[..., 3] < 255
-    return np.where(transparent & use_alpha, np.int8(_UNKNOWN), occupancy[grey])
+        differs = occupancy[pixels[..., :3].sum(axis=-1) // 3] != occupancy[grey]
+        doubts["coloured"] += int(np.count_nonzero(differs & ~transparent))
+    cells = np.where(transparent & (mode != "raw"), np.int8(_UNKNOWN), occupancy[grey])
+    if mode == "trinary":
+        doubts["unexplored"] += int(np.count_nonzero((grey == _UNEXPLORED_GREY) & (cells == _FREE)))
+    return cells

@@ -1,80 +1,108 @@
-"""What the names in a path file's header mean."""
+"""What the names of a path's columns mean."""
 
-import math
 import re
 from typing import NamedTuple
+
+from ..engine.names import METRES_PER_UNIT, RADIANS_PER_UNIT, words_of
+
+QUATERNION = ("qx", "qy", "qz", "qw")
+# Those that we do not convert are known too, so that they are refused and not taken for metres.
+LENGTH_UNITS = {*METRES_PER_UNIT, "km", "ft", "feet", "in", "inch", "inches", "px", "pixels", "cells"}
+USE_COLUMNS = "say which is which with --columns, such as t,x,y,yaw_deg or x=east,y=north"
 
 _YAWS = ("yaw", "theta", "psi", "heading", "hdg", "th", "θ", "ψ")
 # Beside one of the above, these are more likely a steering angle.
 _LESSER_YAWS = ("phi", "angle", "orientation", "rotation")
-_QUATERNION = ("qx", "qy", "qz", "qw")
-_ALIASES = {
-    "px": "x",
-    "py": "y",
-    "xpos": "x",
-    "ypos": "y",
-    **{f"{yaw} angle": yaw for yaw in _YAWS},
-    **{
-        f"{word} {axis}": f"q{axis}" for word in ("q", "quat", "quaternion", "orientation") for axis in "xyzw"
-    },
+_QUATERNION_PREFIXES = ("q", "quat", "quaternion", "orientation", "ori", "rotation", "rot", "q rs")
+_MEANINGS = {
+    **{form.format(axis): axis for form in ("{}", "p{}", "t{}", "{}pos", "p rs r {}") for axis in "xy"},
+    **{form.format(yaw): "yaw" for form in ("{}", "{} angle", "orientation {}") for yaw in _YAWS},
+    **dict.fromkeys(_LESSER_YAWS, "lesser yaw"),
+    **{f"{prefix} {axis}": f"q{axis}" for prefix in _QUATERNION_PREFIXES for axis in "xyzw"},
+    **{f"orientation quat {axis}": f"q{axis}" for axis in "xyzw"},
+    **{part: part for part in QUATERNION},
 }
-_FILLER = re.compile("pos|position|pose|field|ref|coord|coordinate|path|map|world|robot|in")
-_RATES = {"rate", "dot", "vel", "velocity", "speed", "s", "radps", "error", "err"}
-_LENGTHS = {"m": 1.0, "meters": 1.0, "metres": 1.0, "cm": 0.01, "mm": 0.001}
-_ANGLES = {"rad": 1.0, "radians": 1.0, "deg": math.pi / 180, "degrees": math.pi / 180}
+_UNITS = {"x": METRES_PER_UNIT, "y": METRES_PER_UNIT, "yaw": RADIANS_PER_UNIT, "lesser yaw": RADIANS_PER_UNIT}
+_FILLER = re.compile("pos|position|translation|pose|field|ref|coord|coordinate|path|map|world|robot")
+# The name before a message's field, as in PlotJuggler's /odom/pose/pose/position/x.
+_TOPIC = re.compile(r"^.*[/.](?=(pose|position|translation|orientation|rotation)[/.])")
+
+_LIKE_A_YAW = re.compile(
+    r"yaw|theta|heading|orient|quat|angle|euler|bearing|azimuth|[θψφ]"
+    r"|\b(psi|phi|th|hdg|head|ang|ori|rot|rotation|rz|course|compass|rpy"
+    r"|q ?[xyzw0-4]|rad|radians|deg|degrees)\d*\b"
+)
+_NO_YAW = re.compile(
+    r"steer|covariance|\b(rate|dot|vel|velocity|speed|s|sec|radps|angular|twist|error|err|std|roll|pitch"
+    r"|wheel|joint|slip|delta|curvature|kappa|lat|latitude|lon|longitude|temp|temperature|c)\b"
+)
 
 
 class Column(NamedTuple):
     position: int
-    name: str
-    scale: float | None = None  # to metres or radians; None if the name gives no unit
+    meaning: str
+    scale: float | None  # to metres or radians; None if the name gives no unit
 
 
 def is_header(names: list[str], x_beside_y: bool) -> bool:
     """`x_beside_y` tells names separated by blanks from a sentence, such as "x and y in metres"."""
-    meanings = [_meaning(name)[0] for name in names]
+    meanings = [column.meaning for column in _columns(names)]
     if "x" not in meanings or "y" not in meanings:
         return False
     return not x_beside_y or abs(meanings.index("x") - meanings.index("y")) == 1
 
 
-def pose_columns(names: list[str]) -> dict[str, Column]:
-    """A header's x and y, with its yaw or its quaternion if it has one."""
-    meanings = [_meaning(name) for name in names]
-
-    def find(*wanted: str) -> Column | None:
-        found = [
-            Column(i, names[i], scale) for i, (meaning, scale) in enumerate(meanings) if meaning in wanted
-        ]
-        if len(found) > 1:
-            raise ValueError(f"both {found[0].name!r} and {found[1].name!r} could be {wanted[0]}; rename one")
-        return found[0] if found else None
-
-    columns = {"x": find("x"), "y": find("y")}
-    if yaw := find(*_YAWS):
-        columns["yaw"] = yaw
-    elif find("qz") and find("qw"):
-        columns |= {part: find(part) for part in _QUATERNION}
-    elif yaw := find(*_LESSER_YAWS):
-        columns["yaw"] = yaw
-    else:
-        for name in names:
-            if (words := set(_words(name))) & {*_YAWS, *_QUATERNION} and not words & _RATES:
-                raise ValueError(f"cannot tell whether {name!r} is the yaw; if so name it yaw_rad or yaw_deg")
-    return {role: column for role, column in columns.items() if column}
+def is_known(name: str) -> bool:
+    return bool(_column(0, name).meaning)
 
 
-def _words(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("°", " deg")
-    # U+FFFD is a sign saved in another encoding. It stays a word, since it may have been a unit.
-    return re.findall(r"[^\W_]+|\ufffd", spaced.lower())
+def position_columns(names: list[str]) -> list[Column]:
+    found = _find(names, "x") + _find(names, "y")
+    if len(found) < 2:
+        raise ValueError(f"{','.join(names)[:60]!r} has no x and y in m, cm or mm; {USE_COLUMNS}")
+    return found
 
 
-def _meaning(name: str) -> tuple[str, float | None]:
-    words = [word for word in _words(name) if not _FILLER.fullmatch(word)]
-    unit = words.pop() if len(words) > 1 and words[-1] in _LENGTHS | _ANGLES else None
-    meaning = _ALIASES.get(" ".join(words), " ".join(words))
-    units = _LENGTHS if meaning in ("x", "y") else _ANGLES
-    if unit is None:
-        return meaning, None
-    return (meaning, units[unit]) if unit in units else ("", None)
+def yaw_columns(names: list[str]) -> list[Column]:
+    """The yaw, or the parts of a quaternion, or nothing if no column even looks like either."""
+    if yaw := _find(names, "yaw"):
+        return yaw
+    if _find(names, "qz") and _find(names, "qw"):
+        return [column for part in QUATERNION for column in _find(names, part)]
+    yaw = _find(names, "lesser yaw")
+    spelt = [" ".join(words_of(name)) for name in names]
+    for position, words in enumerate(spelt):
+        like_a_quaternion = words.endswith("w") and words[:-1] + "z" in spelt
+        like_a_yaw = _LIKE_A_YAW.search(words) and not _NO_YAW.search(words)
+        if (like_a_yaw or like_a_quaternion) and position not in [column.position for column in yaw]:
+            raise ValueError(f"cannot tell whether {names[position]!r} gives the yaw; {USE_COLUMNS}")
+    return yaw
+
+
+def _find(names: list[str], meaning: str) -> list[Column]:
+    """One column or none."""
+    found = [column for column in _columns(names) if column.meaning == meaning]
+    if len(found) > 1:
+        first, second = (names[column.position] for column in found[:2])
+        raise ValueError(f"both {first!r} and {second!r} could be {meaning.split()[-1]}; {USE_COLUMNS}")
+    return found
+
+
+def _columns(names: list[str]) -> list[Column]:
+    columns = [_column(position, name) for position, name in enumerate(names)]
+    if any(column.meaning == "x" for column in columns):
+        return columns
+    return [_column(position, _TOPIC.sub("", name)) for position, name in enumerate(names)]
+
+
+def _column(position: int, name: str) -> Column:
+    words = [word for word in words_of(name) if not _FILLER.fullmatch(word)]
+    units = []
+    while len(words) > 1 and (words[-1] in METRES_PER_UNIT or words[-1] in RADIANS_PER_UNIT):
+        units.append(words.pop())
+    # "x in mm" is in millimetres, but "x [in]" is in inches.
+    meaning = _MEANINGS.get(" ".join(words).removesuffix(" in" if units else ""), "")
+    scales = {_UNITS.get(meaning, {}).get(unit) for unit in units}
+    if None in scales or len(scales) > 1:
+        return Column(position, "", None)
+    return Column(position, meaning, scales.pop() if scales else None)

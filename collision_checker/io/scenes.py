@@ -5,8 +5,10 @@ from pathlib import Path
 
 from ..engine.geojson import name_of
 from ..scene import Scene
-from .geojson import read_features
+from .errors import naming
+from .geojson import GEOJSON_SUFFIXES, read_features
 from .maps import read_map
+from .yaml_nodes import YAML_SUFFIXES
 
 
 def load_scene(
@@ -25,10 +27,11 @@ def load_scene(
     property widens it.
 
     Raises OSError if the file cannot be opened, and ValueError, naming it, if it cannot be used.
+    A map that may not mean what its author thinks gives a warning.
     """
     file = Path(os.path.expanduser(path))
-    try:
-        if file.suffix.lower() in (".yaml", ".yml"):
+    with naming(file):
+        if file.suffix.lower() in YAML_SUFFIXES:
             cells, resolution, origin = read_map(file)
             return Scene.from_grid(
                 cells,
@@ -41,13 +44,9 @@ def load_scene(
                 id=file.name,
                 broadphase=broadphase,
             )
-        if file.suffix.lower() in (".geojson", ".json"):
+        if file.suffix.lower() in GEOJSON_SUFFIXES:
             features = read_features(file)
             names = list(map(name_of, features))
             ids = [index if name is None else name for index, name in enumerate(names)]
             return Scene(features, None if set(names) <= {None} else ids, broadphase)
-    except RecursionError:
-        raise ValueError(f"{file}: nested too deeply") from None
-    except ValueError as error:
-        raise ValueError(f"{file}: {error}") from error
-    raise ValueError(f"{file}: expected a map's YAML file (.yaml, .yml) or GeoJSON (.geojson, .json)")
+        raise ValueError("expected a map's YAML file (.yaml, .yml) or GeoJSON (.geojson, .json)")

@@ -8,7 +8,6 @@ import pytest
 from PIL import Image
 
 import collision_checker as cc
-from collision_checker.cli.main import main
 
 from ..pages import child_environment
 
@@ -38,10 +37,9 @@ def files(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def check(capsys):
+def check(run):
     def check(paths, options="", obstacles="post.json", robot=("--footprint", BOX)):
-        status = main(["check", *robot, *f"--obstacles {obstacles} --path {paths} {options}".split()])
-        return status, *capsys.readouterr()
+        return run(*robot, *f"--obstacles {obstacles} --path {paths} {options}".split())
 
     return check
 
@@ -71,6 +69,13 @@ def test_a_collision_says_where_and_with_what(check):
         ("free.csv", "--obstacles map.yaml --unknown free", 1),
         ("free.csv", "--obstacles map.yaml --unknown free --outside free", 0),
         ("far.csv", "", 2),
+        ("blocked.csv", "--mode sampled --require-proof", 2),
+        ("blocked.csv", "--mode sampled --step 0.1 --require-proof", 1),
+        ("free.csv", "--mode sampled --step 0.1 --require-proof", 0),
+        ("free.csv", "--mode sampled --step 0.1 --require-proof --no-clearance", 0),
+        ("free.csv", "--require-proof", 0),
+        ("free.csv", "--columns y,x,yaw", 0),
+        ("blocked.csv", "--columns x=y,y=x", 0),
     ],
 )
 def test_options_decide_the_exit_status(check, path, options, expected):
@@ -91,6 +96,56 @@ def test_unset_yaws_get_a_warning_and_auto_heading_faces_along_the_path(check):
     status, _, err = check("north.csv")
     assert status == 1 and "--heading auto" in err
     assert check("north.csv", "--heading auto")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("yaws", "warns"),
+    [
+        (lambda travel: travel, False),
+        (lambda travel: travel + np.pi, False),
+        (lambda travel: travel + np.pi * (travel > 0.8), False),
+        (lambda travel: travel + 0.3 * np.cos(40 * travel), False),
+        (lambda travel: travel - np.pi / 2, True),
+        (lambda travel: np.pi / 2 - travel, True),
+        (lambda travel: np.linspace(1, 9, len(travel)), True),
+    ],
+    ids=["forward", "reverse", "both", "weaving", "from north", "compass", "speed"],
+)
+def test_yaws_that_keep_disagreeing_with_the_travel_get_a_warning(check, yaws, warns):
+    travel = np.linspace(0, 2.5, 30)
+    np.savetxt("arc.txt", np.column_stack([9 * np.sin(travel), -9 * np.cos(travel), yaws(travel)]))
+    assert ("warning: the yaws in arc.txt" in check("arc.txt")[2]) == warns
+    assert "warning" not in check("arc.txt", "--heading tangent")[2]
+    assert "warning" not in check("arc.txt", robot=("--radius", "0.3"))[2]
+
+
+def test_waypoints_that_face_the_next_leg_get_no_warning(check):
+    Path("corners.csv").write_text("x,y,yaw_deg\n0,0,0\n3,0,90\n3,3,180\n0,3,0\n")
+    assert "warning" not in check("corners.csv")[2]
+
+
+def test_beyond_a_mask_is_free_while_beyond_the_map_is_not(check):
+    Image.new("L", (1, 1), 0).save("mask.pgm")
+    mask = Path("map.yaml").read_text().replace("map.pgm", "mask.pgm").replace("[0, 0, 0]", "[4, 2.5, 0]")
+    Path("mask.yaml").write_text(mask)
+    for end, expected in [("4,1", "FREE"), ("4,3", "the map mask.yaml"), ("1,5", "the edge of map.yaml")]:
+        Path("short.csv").write_text(f"1,1\n{end}\n")
+        assert expected in check("short.csv", "--keep-out mask.yaml --no-clearance", "map.yaml")[1]
+
+
+def test_a_footprint_may_be_a_capsule_or_come_from_parameters(check):
+    Path("robot.yaml").write_text("/**:\n  ros__parameters:\n    robot_radius: 0.3\n    margin: 0.1\n")
+    assert (
+        "clearance  0.350 m" in check("free.csv", robot=["--capsule", "-0.5", "0", "0.5", "-0.2", "0.2"])[1]
+    )
+    _, out, err = check("free.csv", robot=("--params", "robot.yaml"))
+    assert "clearance  0.450 m" in out and "warning: robot.yaml: only the footprint is taken" in err
+
+
+def test_a_path_with_no_line_for_each_pose_counts_its_poses(check):
+    Path("route.json").write_text('{"type": "LineString", "coordinates": [[0, 1], [1, 1], [9, 1]]}')
+    assert "between poses 2 and 3" in check("route.json")[1]
+    assert json.loads(check("route.json", "--json")[1])["line"] is None
 
 
 def test_bad_paths_are_unknown_and_the_rest_are_answered(check):
@@ -119,6 +174,9 @@ def test_json_has_null_for_what_is_not_a_number(check):
         ({"robot": ("--footprint", "[]")}, "use --radius"),
         ({"robot": ("--footprint", "[[1, 2]")}, "closing ]"),
         ({"robot": ("--radius", "-1")}, "radius"),
+        ({"robot": ("--capsule", "0", "0", "1", "0", "-1")}, "radius"),
+        ({"robot": ("--params", "map.yaml")}, "map.yaml: line 1"),
+        ({"options": "--node amcl"}, "--params"),
         ({"options": "--margin nan"}, "margin"),
         ({"options": "--plot free.csv"}, "must end in .png"),
         ({"options": "--plot nowhere/plan.png"}, "does not exist"),

@@ -10,9 +10,12 @@ import yaml
 from PIL import Image
 
 import collision_checker as cc
+from collision_checker.io import InputWarning
 from collision_checker.io.maps import read_map
 
 from .mutation import mutations
+
+pytestmark = pytest.mark.filterwarnings("ignore::collision_checker.io.InputWarning")
 
 FIELDS = {
     "image": "map.png",
@@ -139,6 +142,24 @@ def test_a_colour_is_its_luma_rounded_down(save_map):
     assert read_map(save_map(Image.new("RGB", (1, 1), (0, 100, 0)), mode="raw")).cells.item() == 58
 
 
+def test_it_warns_when_unexplored_grey_is_free(save_map):
+    with pytest.warns(InputWarning, match=r"map\.yaml: 1 cells \(12%\) .* free_thresh"):
+        assert read_map(save_map(free_thresh="0.25")).cells[0, 0] == 0
+
+
+def test_it_warns_of_a_colour_that_older_map_servers_read_otherwise(save_map):
+    with pytest.warns(InputWarning, match="2 cells .* Humble"):
+        assert read_map(save_map(Image.new("RGB", (2, 1), "yellow"))).cells.tolist() == [[0, 0]]
+
+
+@pytest.mark.filterwarnings("error")
+def test_other_maps_give_no_warning(save_map):
+    assert read_map(save_map(Image.fromarray(GREYS).convert("RGB"))).cells[0, 0] == -1
+    assert read_map(save_map(mode="scale", free_thresh="0.25")).cells[0, 0] == 0
+    assert read_map(save_map(Image.new("L", (1, 1), 254), free_thresh="0.25")).cells.item() == 0
+    assert read_map(save_map(Image.new("RGB", (1, 1), "navy"))).cells.item() == 100
+
+
 def test_what_is_transparent_is_unknown_except_in_raw_mode(save_map):
     faded = Image.new("LA", (1, 1), (0, 254))
     keyed = Image.new("L", (1, 1), 0)
@@ -184,6 +205,7 @@ def test_a_large_image_needs_little_more_than_its_cells(save_map):
         ({"resolution": "0"}, "resolution"),
         ({"origin": "[1, 2]"}, "line 3: origin must be"),
         ({"origin": "[1, 2, 0"}, "not valid YAML"),
+        ({"mode": "raw\nnote:\xa0a\nz: 1"}, "no-break space"),
         ({"mode": "binary"}, "line 7: mode must be one of"),
         ({"occupied_thresh": "65"}, "occupied_thresh <= 1"),
         ({"negate": "0\nnegate: 1"}, "line 5: 'negate' is given twice"),
@@ -294,6 +316,10 @@ def test_coordinates_in_memory_may_be_tuples_and_numpy():
     ("document", "message"),
     [
         ('{"type":\n}', "line 2: not valid JSON"),
+        ("", "the file is empty"),
+        ('{"type": "Point"', "ends too soon"),
+        ("// site\n{}", "line 1: not valid JSON: .* at '// site'"),
+        ('{"type": "Point",\n}', "comma"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         ('{"type": "FeatureCollection", "features": [1], "features": []}', "'features' is given twice"),
         ([[0, 0], [1, 1]], 'whose "type" is a string'),

@@ -1,0 +1,145 @@
+"""Find the table in a path file, and the names of its columns."""
+
+import re
+from collections.abc import Callable
+
+from ..engine.names import words_of
+from .path_columns import LENGTH_UNITS, USE_COLUMNS, is_header
+from .tables import DELIMITERS, Line, Row, Table, count_numbers, rows_of
+from .user_columns import UserColumns
+
+_TUM = ["timestamp", "tx", "ty", "tz", "qx", "qy", "qz", "qw"]
+_COLUMN_WORDS = {
+    *("t", "time", "stamp", "timestamp", "id", "index", "s", "x", "y", "z", "u", "v", "e", "n", "yaw"),
+    *("east", "north", "easting", "northing", "lat", "lon", "latitude", "longitude"),
+}
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
+_COMMENT_AFTER_NAMES = re.compile(r"(?<=\S) +[#%] .*")
+
+Warn = Callable[[str], None]
+
+
+def find_table(lines: list[Line], chosen: UserColumns | None, warn: Warn) -> Table:
+    names_the_pose = chosen.is_header if chosen else is_header
+    table = _under_a_header(lines, names_the_pose) or _without_a_header(lines, bool(chosen), warn)
+    if any(map(_SUMMARY.fullmatch, table.rows[-1].cells)):
+        raise table.rows[-1].error("this row looks like a summary and not a pose; remove it")
+    return table._replace(names=chosen.renamed(table.names)) if chosen else table
+
+
+def _under_a_header(lines: list[Line], names_the_pose: Callable[[list[str], bool], bool]) -> Table | None:
+    header, names = None, []
+    for index, line in enumerate(lines):
+        headers = [cells for mark in DELIMITERS if names_the_pose(cells := _names(line, mark), mark == " ")]
+        if headers and (header is None or header.is_comment):
+            header, names = line, headers[0]
+        elif header and (units := _units(line, len(names))):
+            names = [f"{name} [{unit}]" if unit else name for name, unit in zip(names, units)]
+        elif header and not line.is_comment:
+            return _named_table(header, names, [row for row in lines[index:] if not row.is_comment])
+        elif not line.is_comment and _is_numbers(line):
+            return None
+    if header:
+        raise ValueError("it has no poses")
+    return None
+
+
+def _names(line: Line, delimiter: str) -> list[str]:
+    # Unlike a row's, a header's width is not known, and "load %" and "#points" are names.
+    names = line._replace(text=_COMMENT_AFTER_NAMES.sub("", line.text)).cells(delimiter, len(line.text))
+    return names[: max((index + 1 for index, name in enumerate(names) if name), default=0)]
+
+
+def _units(line: Line, width: int) -> list[str] | None:
+    cells = [cell.strip("[]()") for cell in line.cells(line.delimiter(width), width)]
+    has_lengths = sum(cell.lower() in LENGTH_UNITS for cell in cells) >= 2
+    return cells if has_lengths and len(cells) == width and count_numbers(cells) < 2 else None
+
+
+def _is_numbers(line: Line) -> bool:
+    cells = line.cells(line.delimiter())
+    return count_numbers(cells) == len(cells) > 1
+
+
+def _named_table(header: Line, names: list[str], lines: list[Line]) -> Table:
+    # The rows need not share the header's delimiter: numpy.savetxt takes the two separately.
+    delimiter = lines[0].delimiter(len(names))
+    if len(lines[0].cells(delimiter, len(names))) == len(names) + 1 and _first_column_counts(
+        lines, delimiter
+    ):
+        names = ["", *names]
+    return Table(names, rows_of(lines, delimiter, len(names)), header, delimiter)
+
+
+def _without_a_header(lines: list[Line], named_by_user: bool, warn: Warn) -> Table:
+    content = [line for line in lines if not line.is_comment]
+    if not content:
+        raise ValueError("it has no poses")
+    first = next(filter(_has_numbers, content), None)
+    if first is None:
+        raise content[0].error("found neither a header that names x and y nor a row of numbers")
+    delimiter = first.delimiter()
+    width = len(first.cells(delimiter))
+    for line in lines[: lines.index(first)]:
+        _require_no_pose(line, delimiter, width)
+        if not named_by_user:
+            _require_no_header(line, delimiter, width, warn)
+    body = content[content.index(first) :]
+    table = Table([""] * width, rows_of(body, delimiter, width), None, delimiter)
+    if first.cells(delimiter) == list(map(str, range(width))) and any("." in row.text for row in body[1:2]):
+        raise first.error("this could be a pose or the columns' numbers; add a header, such as x,y,yaw")
+    return table if named_by_user else table._replace(names=_usual_names(table, body))
+
+
+def _has_numbers(line: Line) -> bool:
+    """Between blanks most cells must be numbers, or "Run 3 of 5" would be a row."""
+    delimiter = line.delimiter()
+    cells = line.cells(delimiter)
+    return count_numbers(cells) > (max(1, len(cells) / 2) if delimiter == " " else 1)
+
+
+def _require_no_pose(line: Line, delimiter: str, width: int) -> None:
+    """A mistyped first pose must not pass for a title."""
+    cells = line.cells(delimiter)
+    like_a_pose = re.match(r"\s*[-+.,\u2212]*\d", line.text) or (count_numbers(cells) and len(cells) == width)
+    if like_a_pose and not line.is_comment:
+        raise line.error(f"{line.text[:60]!r} is not a pose; if it is a title, put # before it")
+
+
+def _require_no_header(line: Line, delimiter: str, width: int, warn: Warn) -> None:
+    """Nor must a header whose names are not known. A comment may have as many words by chance."""
+    for mark in DELIMITERS:
+        names = _names(line, mark)
+        if len(names) == width and not count_numbers(names):
+            like_the_rows = mark == delimiter and not (line.is_comment and mark == " ")
+            if like_the_rows or any(_COLUMN_WORDS.intersection(words_of(name)[:1]) for name in names):
+                raise line.error(f"{line.text[:60]!r} has no x and y in m, cm or mm; {USE_COLUMNS}")
+            warn(f"line {line.number} is taken as a title; if it is a header, {USE_COLUMNS}")
+            return
+
+
+def _usual_names(table: Table, lines: list[Line]) -> list[str]:
+    width, first = len(table.names), table.rows[0]
+    # If the rest never changes, the first column is the path's x and not its index.
+    indexed = len(lines) > 2 and _first_column_counts(lines, table.delimiter) and _rest_changes(table.rows)
+    if width == 3 and indexed:
+        raise first.error(f"the columns could be x, y, yaw or an index, x, y; {USE_COLUMNS}")
+    if width <= 3:
+        return ["x", "y", "yaw"][:width]
+    if width == 4 and indexed:
+        return ["index", "x", "y", "yaw"]
+    # With commas, as in EuRoC's files, the quaternion may start with w.
+    if width == len(_TUM) and table.delimiter.isspace() and table.ends_in_unit_quaternions():
+        return _TUM
+    raise first.error(f"cannot tell which of {width} columns are the pose; {USE_COLUMNS}")
+
+
+def _rest_changes(rows: list[Row]) -> bool:
+    return any(row.cells[1:] != rows[0].cells[1:] for row in rows)
+
+
+def _first_column_counts(lines: list[Line], delimiter: str) -> bool:
+    return len(lines) > 1 and any(
+        all(line.cells(delimiter)[:1] == [str(count)] for count, line in enumerate(lines, start))
+        for start in (0, 1)
+    )
