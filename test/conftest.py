@@ -2,6 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from .old_shapely import skip_tests_that_need_shapely_2
+
+skip_tests_that_need_shapely_2()
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
