@@ -18,8 +18,8 @@ from rclpy.serialization import deserialize_message, serialize_message
 
 import collision_checker as cc
 from collision_checker.engine.outlines import Outlines
+from collision_checker.monitor.cdr.decoding import decode_obstacles
 from collision_checker.msg import ObstacleArray
-from collision_checker.ros.cdr.decoding import decode_obstacles
 from collision_checker.scene import scene_of_outlines
 from collision_checker.srv import CheckPath, CheckPaths
 
@@ -105,7 +105,7 @@ def _polygons(data: bytes, inputs: Inputs, checker: cc.Checker) -> Row:
     def first_query() -> cc.PathResult:
         """As the node's source does it."""
         _, _, found, ids = decode_obstacles(data)
-        outlines = Outlines(found.vertices, found.offsets, found.kinds, found.radii, found.owners)
+        outlines = Outlines(found.vertices[:, :2], found.offsets, found.kinds, found.radii, found.owners)
         scene = scene_of_outlines(outlines, ids, "auto")
         return cc.Checker(scene, footprint).check_path(inputs.plan[:2], clearance=True)
 

@@ -1,1 +1,1 @@
-"""The ROS 2 node. Nothing outside this package imports ROS."""
+"""The ROS 2 node: adapters around the monitor. Nothing outside this package imports ROS."""

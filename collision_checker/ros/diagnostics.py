@@ -7,21 +7,22 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from ..engine.text import plain
-from ..msg import PathResult
-from ..results import Status
-from .clock import as_stamp
-from .refusal import Refusal
-from .sources import Source
-from .world import World
+from ..monitor.faults import Code
+from ..monitor.monitor import Monitor
+from ..monitor.sources.base import Source
+from ..monitor.verdict import Verdict
+from ..results import Reason, Status
+from .messages import as_stamp
+from .subscriptions import Subscriber
 
 
-def summary(result: PathResult) -> str:
-    return plain(Status(result.status).name + (f": {result.reason}" if result.reason else ""))
+def summary(verdict: Verdict) -> str:
+    return plain(verdict.status.name + (f": {verdict.reason}" if verdict.reason else ""))
 
 
 class Diagnostics:
-    def __init__(self, node: Node, world: World) -> None:
-        self._world = world
+    def __init__(self, node: Node, monitor: Monitor, subscribers: dict[str, Subscriber]) -> None:
+        self._monitor, self._subscribers = monitor, subscribers
         self._name = f"{node.get_namespace().rstrip('/')}/{node.get_name()}"
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._since = time.monotonic()
@@ -32,51 +33,49 @@ class Diagnostics:
         """A check that began at this `time.perf_counter` has just ended."""
         self._latencies.append(time.perf_counter() - started)
 
-    def publish(self, result: PathResult) -> None:
+    def publish(self, verdict: Verdict) -> None:
         """Rates and latencies are over the time since the last call."""
-        now, period = self._world.clock.now(), time.monotonic() - self._since
+        period = time.monotonic() - self._since
         self._since += period
         statuses = [
-            self._of_verdict(result),
-            *(self._of(source, now, period) for source in self._world.sources),
+            self._of_verdict(verdict),
+            *(self._of(source, period) for source in self._monitor.sources),
         ]
         message = DiagnosticArray(status=statuses)
-        message.header.stamp = as_stamp(now)
+        message.header.stamp = as_stamp(self._monitor.clock.now)
         self._publisher.publish(message)
 
-    def _of_verdict(self, result: PathResult) -> DiagnosticStatus:
+    def _of_verdict(self, verdict: Verdict) -> DiagnosticStatus:
         latencies, self._latencies = sorted(self._latencies), []
         median, most = (latencies[len(latencies) // 2], latencies[-1]) if latencies else (float("nan"),) * 2
-        is_idle = result.reason_code in (PathResult.REASON_NO_PLAN, PathResult.REASON_EMPTY_PATH)
-        level = DiagnosticStatus.ERROR if result.status == PathResult.UNKNOWN else DiagnosticStatus.WARN
+        is_idle = verdict.reason_code in (Code.NO_PLAN, Reason.EMPTY_PATH)
+        level = DiagnosticStatus.ERROR if verdict.status == Status.UNKNOWN else DiagnosticStatus.WARN
         values = {
-            "status": Status(result.status).name,
+            "status": verdict.status.name,
             "checks": str(len(latencies)),
             "median latency (ms)": f"{median * 1e3:.3f}",
             "greatest latency (ms)": f"{most * 1e3:.3f}",
         }
         return self._status(
-            "verdict", DiagnosticStatus.OK if result.free or is_idle else level, summary(result), values
+            "verdict", DiagnosticStatus.OK if verdict.free or is_idle else level, summary(verdict), values
         )
 
-    def _of(self, source: Source, now: int, period: float) -> DiagnosticStatus:
-        received = sum(inlet.received for inlet in source.inlets)
+    def _of(self, source: Source, period: float) -> DiagnosticStatus:
+        received = source.received
         rate, self._counts[source] = (received - self._counts.get(source, 0)) / period, received
-        publishers = source.inlets[0].publishers if source.inlets else 0
+        publishers = self._subscribers[source.settings.topic].publishers if source.topics() else 0
         level, text = (
             (DiagnosticStatus.WARN, source.warning) if source.warning else (DiagnosticStatus.OK, "ok")
         )
         if publishers > 1:
             level, text = DiagnosticStatus.WARN, f"{publishers} publishers: give each a source of its own"
         if source.is_heard or source.settings.required:
-            try:
-                source.vouch(now)
-            except Refusal as refusal:
-                level, text = DiagnosticStatus.ERROR, plain(refusal.reason)
+            if fault := source.health():
+                level, text = DiagnosticStatus.ERROR, plain(fault.reason)
         elif publishers <= 1:
             text = "not heard, and not required"
         values = {
-            "age (s)": f"{source.age(now):.3f}",
+            "age (s)": f"{source.age:.3f}",
             "rate (Hz)": f"{rate:.1f}",
             "publishers": str(publishers),
         }

@@ -1,37 +1,32 @@
-"""A log that a fault at 1 kHz cannot flood."""
+"""Python's log as ROS's, in a way that a fault at 1 kHz cannot flood."""
 
+import logging
 import math
 import time
-import traceback
 from typing import Any
 
 from ..engine.text import plain
 
+_INFO_PERIOD, _WARNING_PERIOD = 1.0, 10.0  # [s]
 
-class Log:
-    """Each subject is logged at most once in its period. rclpy throttles by line of code instead."""
+
+class RosLog(logging.Handler):
+    """Logs each subject, a format and its first argument, once a period. rclpy throttles by line of code."""
 
     def __init__(self, logger: Any) -> None:
+        super().__init__()
         self._logger = logger
         self._logged_at: dict[str, float] = {}
 
-    def info(self, subject: str, text: str, period: float = 1.0) -> bool:
-        if due := self._is_due(subject, period):
-            self._logger.info(plain(text))
-        return due
-
-    def warn(self, subject: str, text: str, period: float = 10.0) -> None:
-        if self._is_due(subject, period):
-            self._logger.warning(plain(text))
-
-    def exception(self, subject: str) -> None:
-        if self._is_due(f"exception in {subject}", 10.0):
-            lines = map(plain, traceback.format_exc().splitlines())
-            self._logger.error("\n".join([f"unexpected error in {subject}:", *lines]))
-
-    def _is_due(self, subject: str, period: float) -> bool:
-        now = time.monotonic()
+    def emit(self, record: logging.LogRecord) -> None:
+        subject, now = f"{record.msg} {tuple(record.args or ())[:1]}", time.monotonic()
+        period = _INFO_PERIOD if record.levelno == logging.INFO else _WARNING_PERIOD
         if now - self._logged_at.get(subject, -math.inf) < period:
-            return False
+            return
         self._logged_at[subject] = now
-        return True
+        if record.levelno == logging.INFO:
+            self._logger.info(plain(record.getMessage()))
+        elif record.levelno == logging.WARNING:
+            self._logger.warning(plain(record.getMessage()))
+        else:
+            self._logger.error("\n".join(map(plain, self.format(record).splitlines())))

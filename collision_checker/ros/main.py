@@ -28,8 +28,8 @@ def _on_signal(action: Callable[[], None]) -> None:
         signal.signal(number, lambda *_: action())
 
 
-def main(look_up: Any = None) -> int:
-    """`look_up` is a `frames.LookUp` to use in place of tf2_ros."""
+def main(listen_to_transforms: Any = None) -> int:
+    """`listen_to_transforms` makes what is used in place of `tf2.Tf2`."""
     # An exception would not do: raised while numba loads or compiles, it can be swallowed.
     _on_signal(lambda: os._exit(0))
     # Imported here so that a signal during these slow imports is handled too.
@@ -37,8 +37,9 @@ def main(look_up: Any = None) -> int:
     from rclpy.exceptions import NameValidationException, ParameterException
     from rclpy.signals import SignalHandlerOptions
 
+    from ..monitor.settings import HOW_TO_QUOTE
     from .node import CollisionCheckerNode
-    from .settings import HOW_TO_QUOTE
+    from .tf2 import Tf2
 
     # ROS will not start without a folder for its log files, unless it is told to write none.
     arguments = sys.argv + ([] if _can_write_logs() else ["--ros-args", "--disable-external-lib-logs"])
@@ -61,7 +62,7 @@ def main(look_up: Any = None) -> int:
 
     _on_signal(abandon)
     try:
-        node = CollisionCheckerNode(handle, look_up)
+        node = CollisionCheckerNode(handle, listen_to_transforms or Tf2)
     except (ValueError, OSError, NameValidationException, ParameterException) as error:
         leave()
         return _refuse_to_start(str(error))

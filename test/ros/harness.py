@@ -66,7 +66,7 @@ class RunningNode:
         look_up = "None"
         if tf and not HAS_TF2:
             prelude += "\nfrom test.ros.transforms import TableLookUp"
-            look_up = f"TableLookUp({str(folder / 'transforms.jsonl')!r})"
+            look_up = f"lambda node: TableLookUp({str(folder / 'transforms.jsonl')!r})"
             (folder / "transforms.jsonl").touch()
         program = f"{prelude}\nfrom collision_checker.ros.main import main\nraise SystemExit(main({look_up}))"
         with (folder / "log.txt").open("w") as log:

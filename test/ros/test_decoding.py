@@ -9,7 +9,8 @@ from geometry_msgs.msg import Quaternion
 from numpy.testing import assert_array_equal
 from rclpy.serialization import deserialize_message, serialize_message
 
-from collision_checker.ros.cdr import decoding
+from collision_checker.monitor.cdr import decoding
+from collision_checker.ros.messages import convert_path
 
 from . import messages, wire
 from .messages import nanoseconds
@@ -29,7 +30,7 @@ def same_path(decoded, message):
 def same_outline(found, index, points, radius, twist):
     rings = np.flatnonzero(found.owners == index)
     rows = slice(found.offsets[rings[0]], found.offsets[rings[-1] + 1])
-    assert_array_equal(np.column_stack([found.vertices[rows], found.heights[rows]]), xyz(points))
+    assert_array_equal(found.vertices[rows], xyz(points))
     assert_array_equal(found.radii[rings], radius)
     assert_array_equal(found.motions[index, :6], xyz([twist.linear, twist.angular]).ravel())
     return rings
@@ -104,7 +105,7 @@ def test_a_services_path_is_read_as_a_topics_is():
     random = np.random.default_rng(2)
     for _ in range(40):
         message = wire.path(random)
-        converted = decoding.convert_path(message)
+        converted = convert_path(message)
         same_path(converted, message)
         assert converted[:2] == decoding.decode_path(serialize_message(message))[:2]
 

@@ -64,15 +64,16 @@ def test_a_peer_that_hangs_dies_and_returns_never_holds_the_node(start_node, sta
 
 
 BUGS = """
-from collision_checker.ros import judge, markers, plan
-from collision_checker.ros.sources import obstacle_arrays
+from collision_checker.monitor import check, plans
+from collision_checker.monitor.sources import obstacle_arrays
+from collision_checker.ros import markers
 
 def sabotage(owner, name, is_victim):
     real = getattr(owner, name)
     setattr(owner, name, lambda *arguments: 1 / 0 if is_victim(*arguments) else real(*arguments))
 
-sabotage(judge, "apply_heading", lambda poses, _: len(poses) == 3)
-sabotage(plan, "decode_path", lambda data: b"cursed" in data)
+sabotage(check, "drive", lambda batch, _: len(batch.poses) == 3)
+sabotage(plans, "decode_path", lambda data: b"cursed" in data)
 sabotage(obstacle_arrays, "decode_obstacles", lambda data: b"cursed" in data)
 sabotage(markers.Markers, "encode", lambda *_: True)
 """
@@ -162,7 +163,7 @@ def test_two_nodes_with_no_home_mend_one_corrupt_cache_at_once(start_node, tmp_p
     cache.mkdir(mode=0o700)
     shutil.copytree(version_folder(), cache / version_folder().name)
     # Only two small kernels, since compiling them all takes long.
-    files = [*cache.glob("*/walk_path-*/*/*.nb[ic]"), *cache.glob("*/flatten_poses-*/*/*.nbc")]
+    files = [*cache.glob("*/walk_path-*/*/*.nb[ic]"), *cache.glob("*/walk_obstacles-*/*/*.nbc")]
     assert files
     for file in files:
         file.write_bytes(file.read_bytes()[:-100] + bytes(100))

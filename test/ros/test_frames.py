@@ -5,10 +5,10 @@ import math
 
 import numpy as np
 import pytest
-from geometry_msgs.msg import Quaternion, Transform
 
+from collision_checker.monitor.faults import CannotCheck
+from collision_checker.monitor.transforms import Transform3D
 from collision_checker.msg import PathResult
-from collision_checker.ros import frames
 
 from .harness import COLLISION, FREE, UNKNOWN
 from .messages import SECOND, box, obstacle, obstacles, path, polygon
@@ -135,9 +135,9 @@ def test_motion_turns_with_the_frame(node, motion):
 
 
 def test_a_tilted_frame_places_points_by_their_height_and_refuses_poses():
-    optical = frames.Transform.from_message(Transform(rotation=Quaternion(x=-0.5, y=0.5, z=-0.5, w=0.5)))
-    assert optical.points(np.array([[1.0, 0.3]]), np.array([4.0]))[0] == pytest.approx([4, -1])
-    with pytest.raises(frames.NoTransform, match="level"):
+    optical = Transform3D(qx=-0.5, qy=0.5, qz=-0.5, qw=0.5)
+    assert optical.points(np.array([[1.0, 0.3, 4.0]]))[0] == pytest.approx([4, -1, -0.3])
+    with pytest.raises(CannotCheck, match="level"):
         optical.poses(np.zeros((1, 3)))
 
 

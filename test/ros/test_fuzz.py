@@ -5,17 +5,14 @@ import struct
 
 import numpy as np
 import pytest
-import rclpy
-from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message, serialize_message
 
+from collision_checker.monitor.check import check
+from collision_checker.monitor.clock import Clock
+from collision_checker.monitor.monitor import Monitor
+from collision_checker.monitor.plans import read_path
 from collision_checker.msg import PathResult
-from collision_checker.ros.batch import answer_batch
-from collision_checker.ros.judge import judge
-from collision_checker.ros.log import Log
-from collision_checker.ros.plan import Plan
-from collision_checker.ros.settings import Settings
-from collision_checker.ros.world import World
+from collision_checker.ros.services import SERVICES
 from collision_checker.srv import CheckPaths
 
 from . import messages, wire
@@ -79,22 +76,19 @@ def test_every_truncation_is_refused(make, decode, compare):
                 decode(data[:size])
 
 
-@pytest.fixture
-def world_of(ros):
-    """The node's sources in this process, so that the kernels' bounds checks apply."""
-    nodes = []
+def monitor_of(kind):
+    """A monitor in this process, so that the kernels' bounds checks apply; and how to send to its source."""
+    given = {"robot_radius": 0.1, "sources": ["source"], "source_timeout": 0.0, "budget": 10**6}
+    given |= {"source.type": kind, "source.updates": False}
+    monitor = Monitor(lambda parameter: given.get(parameter.name, parameter.default), NoTransforms(), Clock())
+    return monitor, lambda data: monitor.receive("source", data, messages.now())
 
-    def make(kind):
-        parameters = [Parameter("source.type", value=kind), Parameter("source.updates", value=False)]
-        nodes.append(rclpy.create_node("fuzz", namespace="/fuzz", parameter_overrides=parameters))
-        settings = Settings(robot_radius=0.1, sources=("source",), source_timeout=0.0, budget=10**6)
-        world = World(nodes[-1], settings, Log(nodes[-1].get_logger()), None, lambda: None)
-        world.sources[0].open()
-        return world, settings, world.sources[0].inlets[0].deliver
 
-    yield make
-    for node in nodes:
-        node.destroy_node()
+class NoTransforms:
+    def look_up(self, *_):
+        from collision_checker.monitor.frames import NoTransform
+
+        raise NoTransform("none")
 
 
 @pytest.mark.parametrize(
@@ -113,16 +107,19 @@ def world_of(ros):
         ("map", messages.grid(np.full((4, 4), 100), 1.0, (-2, -2, 0))),
     ],
 )
-def test_damaged_obstacles_are_never_free_unless_rclpy_reads_them_too(world_of, kind, message):
-    world, settings, deliver = world_of(kind)
-    plan, random = Plan.from_message(messages.path([(-1, 0, 0), (1, 0, 0)])), np.random.default_rng(5)
+def test_damaged_obstacles_are_never_free_unless_rclpy_reads_them_too(kind, message):
+    monitor, deliver = monitor_of(kind)
+    plan, random = (
+        read_path(serialize_message(messages.path([(-1, 0, 0), (1, 0, 0)]))),
+        np.random.default_rng(5),
+    )
     statuses = set()
     for _ in range(ROUNDS):
         if kind == "polygon":
             deliver(serialize_message(messages.polygon([])))
         data = damaged(message, random)
         deliver(data)
-        result = judge(world, plan, settings, {}).message
+        result = check(monitor.snapshot(plan), plan).worst()
         statuses.add(result.status)
         assert result.reason_code != PathResult.REASON_INTERNAL_ERROR, result.reason
         if result.status == PathResult.FREE:
@@ -131,8 +128,8 @@ def test_damaged_obstacles_are_never_free_unless_rclpy_reads_them_too(world_of, 
 
 
 @pytest.mark.parametrize("velocity", [(0, 0, 0), (0.001, 0, 0)])
-def test_a_damaged_path_or_batch_that_starts_in_an_obstacle_is_never_free(world_of, velocity):
-    world, settings, deliver = world_of("obstacle_array")
+def test_a_damaged_path_or_batch_that_starts_in_an_obstacle_is_never_free(velocity):
+    monitor, deliver = monitor_of("obstacle_array")
     deliver(serialize_message(messages.obstacles(messages.obstacle([(0, 0)], 1e3, velocity))))
     random, reasons = np.random.default_rng(6), set()
     for _ in range(ROUNDS):
@@ -151,14 +148,17 @@ def test_a_damaged_path_or_batch_that_starts_in_an_obstacle_is_never_free(world_
             del field[at : at + 1]
         if how > 0:
             field.insert(at, random.choice(wild))
-        answer_batch(world, settings, overrides, request, response)
+        _, ask, respond = SERVICES["~/check_paths"]
+        batch = ask(request).paths
+        respond(check(monitor.snapshot(batch), batch, overrides), request, response)
         count = max(len(request.offsets) - 1, 0)
         assert response.free == [False] * count
         assert (len(response.status), len(response.pose), len(response.source)) == (count, 3 * count, count)
 
         message = messages.path(random.normal(size=(3, 3)), stamps=random.integers(3, size=3) * 10**9)
-        result = judge(world, Plan.from_bytes(damaged(message, random)), settings, overrides).message
-        assert not result.free or not abs(result.pose.position.x) + abs(result.pose.position.y) < 1e3
+        plan = read_path(damaged(message, random))
+        result = check(monitor.snapshot(plan), plan, overrides).worst()
+        assert not result.free or not abs(result.pose[0]) + abs(result.pose[1]) < 1e3
         reasons.update([*response.reason_code, result.reason_code])
     assert PathResult.REASON_INTERNAL_ERROR not in reasons
     assert {

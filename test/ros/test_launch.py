@@ -12,7 +12,7 @@ import rclpy
 import yaml
 from rcl_interfaces.srv import GetParameters
 
-from collision_checker.ros.settings import Settings
+from collision_checker.monitor.settings import Settings
 
 from ..pages import ROOT
 from .harness import PATIENCE, PATIENCE_TO_COMPILE

@@ -7,11 +7,10 @@ from rclpy.serialization import deserialize_message, serialize_message
 from visualization_msgs.msg import Marker, MarkerArray
 
 import collision_checker as cc
-from collision_checker.msg import PathResult
+from collision_checker.monitor.verdict import Verdict
 from collision_checker.ros import markers
-from collision_checker.ros.cdr.encoding import Mark, encode_markers
 from collision_checker.ros.markers import GREEN, GREY, RED, Markers
-from collision_checker.ros.verdict import Verdict
+from collision_checker.ros.markers.encoding import Mark, encode_markers
 from collision_checker.scene import advanced
 
 ROBOT = cc.box(1.0, 0.6)
@@ -54,11 +53,8 @@ def colour_of(marker):
 def checked(obstacles, poses=AISLE, **options):
     scene = obstacles if isinstance(obstacles, cc.Scene) else cc.Scene(obstacles)
     result = cc.Checker(scene, ROBOT).check_path(poses, clearance=True, **options)
-    free = result.free and result.proved
-    message = PathResult(
-        status=int(result.status), free=free, reason=result.reason, clearance=result.clearance
-    )
-    return Verdict(message, scene, ROBOT, np.asarray(poses, float), result)
+    told = {name: getattr(result, name) for name in ("status", "proved", "reason", "clearance")}
+    return Verdict(**told, scene=scene, footprint=ROBOT, poses=np.asarray(poses, float), result=result)
 
 
 def drawn(verdict, by=None):
@@ -132,8 +128,15 @@ def test_only_a_proved_path_is_green():
 )
 @pytest.mark.parametrize("scene", [None, cc.Scene([]), cc.Scene([POST])])
 def test_an_unknown_verdict_is_grey_and_says_why(scene, poses):
-    message = PathResult(reason="source 'Förderband\0' has gone silent " + "x" * 10_000)
-    seen = drawn(Verdict(message, scene, ROBOT, None if poses is None else np.array(poses, float)))
+    reason = "source 'Förderband\0' has gone silent " + "x" * 10_000
+    seen = drawn(
+        Verdict(
+            reason=reason,
+            scene=scene,
+            footprint=ROBOT,
+            poses=None if poses is None else np.array(poses, float),
+        )
+    )
     assert all(colour_of(marker) == GREY for marker in seen.get("path", []))
     assert (
         seen["verdict"][0].text.replace("\n", " ").startswith("UNKNOWN: source 'F?rderband?' has gone silent")

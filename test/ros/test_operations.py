@@ -11,8 +11,9 @@ from rcl_interfaces.srv import DescribeParameters, ListParameters
 from rclpy.serialization import serialize_message
 from std_msgs.msg import Bool
 
+from collision_checker.monitor.settings import Settings
+from collision_checker.monitor.sources.settings import SourceSettings
 from collision_checker.msg import ObstacleArray, PathResult
-from collision_checker.ros.settings import Settings, SourceSettings
 from collision_checker.srv import CheckPath
 
 from .harness import COLLISION, FREE, RELIABLE, UNKNOWN

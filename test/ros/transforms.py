@@ -6,9 +6,6 @@ import math
 from pathlib import Path
 
 import numpy as np
-from geometry_msgs.msg import TransformStamped
-
-from .messages import header, pose
 
 HAS_TF2 = importlib.util.find_spec("tf2_ros") is not None
 
@@ -19,8 +16,14 @@ class TableLookUp:
     def __init__(self, file):
         self._file = Path(file)
 
-    def __call__(self, target, frame, stamp):
-        from collision_checker.ros.frames import NoTransform
+    def drain(self):
+        pass
+
+    clear = drain
+
+    def look_up(self, target, frame, stamp):
+        from collision_checker.monitor.frames import NoTransform, StampedTransform
+        from collision_checker.monitor.transforms import Transform3D
 
         rows = [json.loads(line) for line in self._file.read_text().split("\n")[:-1]]
         rows = [row for row in rows if {row[0], row[1]} == {target, frame}]
@@ -36,7 +39,5 @@ class TableLookUp:
         if parent != target:
             cos, sin = math.cos(yaw), math.sin(yaw)
             x, y, yaw = -cos * x - sin * y, sin * x - cos * y, -yaw
-        found = TransformStamped(header=header(target, 0 if latest is None else stamp or latest))
-        found.transform.translation.x, found.transform.translation.y = x, y
-        found.transform.rotation = pose(x, y, yaw).orientation
-        return found
+        found = Transform3D(x, y, qz=math.sin(yaw / 2), qw=math.cos(yaw / 2))
+        return StampedTransform(found, 0 if latest is None else stamp or latest)

@@ -1,0 +1,115 @@
+"""The one check, behind the plan's verdict and every service."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from ..checker import Checker
+from ..core.geometry import Array
+from ..engine.batches import Batch
+from ..engine.headings import drive, yaws_look_unset
+from ..engine.validation import first_out_of_range
+from ..results import Reason
+from ..scene import Scene, advanced, has_movers
+from ..shapes import Shape
+from .clock import SECOND
+from .faults import CannotCheck, Code, fault_of, log
+from .plans import Paths
+from .route import Route, stretch_ahead
+from .settings import Settings
+from .snapshot import Snapshot, require
+from .timing import check_times_end_soon, nominal_times, nominal_times_of_batch, on_schedule, read_schedule
+from .verdict import Answer, Routes
+
+_AS_SET: Mapping[str, Any] = MappingProxyType({})
+
+
+def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_SET) -> Answer:
+    """Never raises: whatever goes wrong is an UNKNOWN that says so."""
+    answer = Answer(snapshot, paths, snapshot.settings)
+    try:
+        with np.errstate(all="ignore"):
+            answer.settings = settings = _overridden(snapshot.settings, overrides)
+            answer.footprint = footprint = snapshot.footprint(settings)
+            try:
+                batch = require(paths.fault or paths.batch)
+                answer.poses = require(snapshot.path_transform).poses(batch.poses)
+            finally:
+                # A fault of the sources comes first, so that it is reported even while there is no plan.
+                scene = require(snapshot.fault or snapshot.scene)
+            batch = batch._replace(poses=answer.poses)
+            if paths.stamps is None:
+                scene, routes = _whole_paths(batch, paths.stamp, scene, snapshot.now, settings)
+            else:
+                routes = _stretch_of_path(batch, paths.stamps, snapshot, settings)
+                _warn_of_unset_yaws(batch.poses, routes, footprint)
+            answer.checker, answer.routes = _checker(scene, footprint, settings), routes
+            answer.results = answer.checker.check_paths(
+                routes.poses,
+                settings.mode,
+                settings.step or None,
+                times=routes.times,
+                clearance=settings.clearance,
+                offsets=routes.offsets,
+            )
+    except Exception as error:
+        answer.fault = fault_of(error, "a check")
+    return answer
+
+
+def _overridden(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
+    try:
+        return settings.overridden(overrides) if overrides else settings
+    except ValueError as error:
+        raise CannotCheck(Code.BAD_REQUEST, f"bad request: {error}") from None
+
+
+def _checker(scene: Scene, footprint: Shape, settings: Settings) -> Checker:
+    try:
+        margin, tolerance = settings.margin, settings.tolerance
+        return Checker(scene, footprint, margin, tolerance, settings.threads, budget=settings.budget)
+    except ValueError as error:
+        raise CannotCheck(Reason.TOO_FINE, str(error)) from None
+
+
+def _whole_paths(
+    given: Batch, stamp: int, scene: Scene, now: int, settings: Settings
+) -> tuple[Scene, Routes]:
+    """With the scene on the clock of the batch's times."""
+    batch, origins, tangent = drive(given, settings.heading)
+    times, timing = (batch.times, "given") if len(batch.times) else (None, "")
+    if has_movers(scene) and times is None:
+        times, timing = nominal_times_of_batch(batch.poses, batch.offsets, settings), "nominal"
+    elif has_movers(scene):
+        start = (stamp - now) / SECOND if stamp else 0.0
+        check_times_end_soon(start + batch.times[np.isfinite(batch.times)].max(initial=0.0))
+        scene = advanced(scene, start)
+    return scene, Routes(batch.poses, batch.offsets, origins, times, tangent, timing)
+
+
+def _stretch_of_path(given: Batch, stamps: Array, snapshot: Snapshot, settings: Settings) -> Routes:
+    poses = given.poses
+    if len(poses) == 0 or first_out_of_range(poses) is not None:
+        # The library says what is wrong with it.
+        return Routes(poses, given.offsets, None, np.zeros(len(poses)), False, "")
+    batch, origins, tangent = drive(given, settings.heading)
+    route = Route(batch.poses, np.arange(len(poses)) if origins is None else origins)
+    if settings.from_robot or settings.lookahead:
+        robot = np.array(require(snapshot.robot).pose) if settings.from_robot else None
+        route = stretch_ahead(route, robot, settings.lookahead)
+    schedule = read_schedule(poses, stamps, snapshot.now)
+    route, times = (
+        on_schedule(route, schedule, settings) if schedule else (route, nominal_times(route.poses, settings))
+    )
+    timing = "stamps" if schedule else "nominal"
+    return Routes(route.poses, np.array([0, len(times)]), route.places, times, bool(np.any(tangent)), timing)
+
+
+def _warn_of_unset_yaws(poses: Array, routes: Routes, footprint: Shape) -> None:
+    is_round = len(footprint.parts[0].points) == 1
+    if not (is_round or routes.tangent) and yaws_look_unset(poses):
+        log.warning(
+            "the path's yaws look unset, so the robot is checked moving sideways: consider heading: auto"
+        )

@@ -1,0 +1,240 @@
+"""What all sources share: waiting for transforms, ageing, and saying when they cannot be relied on."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from ...core.geometry import Array
+from ...scene import Scene
+from ..clock import MOST_AHEAD, SECOND, Clock
+from ..faults import CannotCheck, Code, Fault, fault_of, log
+from ..frames import LATEST, Frames, NoTransform
+from ..settings import Declare, Settings
+from ..topics import Delivery, Topic
+from ..transforms import Transform3D
+from .settings import TOPIC_SETTINGS, SourceSettings
+
+ANOTHER_CLOCK = 1e8
+"""Seconds. Data of this age has a simulation's stamp, and the node the real time."""
+
+_MOST_WAITING = 4000
+_MOST_SUPERSEDED = 8
+"""Messages that wait at once, of a kind where each replaces the last."""
+
+_COARSEST_STEP = 1e-3
+"""Metres between neighbouring float32 values, beyond which a source is warned of."""
+
+
+class Context(NamedTuple):
+    settings: Settings
+    clock: Clock
+    frames: Frames
+
+
+class Strictness(NamedTuple):
+    """What one request counts as blocked, beyond what the sources' settings do."""
+
+    costmap_threshold: int = 100
+    unknown_blocks: bool = False
+
+
+AS_SET = Strictness()
+
+
+class _Arrival(NamedTuple):
+    message: Any  # decoded, with a stamp and a frame
+    received: int
+
+
+class Source:
+    """One layer of obstacles. A subclass reads its messages and makes a scene of them."""
+
+    MESSAGE: ClassVar[str]
+    SETTINGS: ClassVar[tuple[str, ...]] = TOPIC_SETTINGS
+    DEFAULTS: ClassVar[Mapping[str, Any]] = {}
+    ADDS_UP = False  # rather than each message replacing the last
+    _AFTER_REWIND = "no data since the clock went back"
+
+    def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
+        self.name, self.settings, self.warning = name, settings, ""
+        self.received = 0
+        self._clock, self._frames = context.clock, context.frames
+        self._broadphase = context.settings.broadphase
+        self._waiting: deque[_Arrival] = deque()
+        self._stamp: int | None = None  # of the data in use
+        self._last_given_stamp = 0
+        self._fault: Fault | None = None  # lasts until good data comes
+        self._hindrance: Fault | None = None  # lasts while a message cannot be placed
+
+    @classmethod
+    def declare(cls, defaults: SourceSettings, declare: Declare, prefix: str) -> SourceSettings:
+        return defaults.replace(cls.DEFAULTS).declare(declare, prefix, cls.SETTINGS)
+
+    def topics(self) -> list[Topic]:
+        return [self._topic(self.settings.topic, self.MESSAGE, self._read)]
+
+    def _read(self, data: bytes, delivery: Delivery) -> Any:
+        """Decode a message, or raise ValueError. None changes nothing."""
+        raise NotImplementedError
+
+    def _accept(self, message: Any, transform: Transform3D, stamp: int) -> None:
+        """Put a message to use, or raise ValueError."""
+        raise NotImplementedError
+
+    def _scene(self, strictness: Strictness) -> Scene:
+        raise NotImplementedError
+
+    def _reject(self, fault: Fault, message: Any = None) -> None:
+        """A message is lost."""
+        self._fault = fault
+
+    def scene(self, strictness: Strictness = AS_SET) -> Scene:
+        """The obstacles, with time 0 at the present. Raises CannotCheck unless they can be relied on."""
+        try:
+            if not (fault := self.fault()):
+                return self._scene(strictness)
+        except Exception as error:
+            fault = self._fault_of(error)
+        raise CannotCheck(fault.code, fault.reason, self.name)
+
+    def health(self) -> Fault | None:
+        try:
+            self.scene()
+        except CannotCheck as error:
+            return error.fault
+        return None
+
+    @property
+    def is_heard(self) -> bool:
+        return not (self._stamp is None and self._fault is None and not self._waiting)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a transform is expected at any moment."""
+        return bool(self._waiting) and self._hindrance is None
+
+    @property
+    def age(self) -> float:
+        return math.nan if self._stamp is None else (self._clock.now - self._stamp) / SECOND
+
+    def fault(self) -> Fault | None:
+        if fault := self._hindrance or self._fault:
+            return fault
+        if self._stamp is None and self._waiting:
+            return Fault(
+                Code.NO_TRANSFORM, f"waiting for a transform from '{self._waiting[0].message.frame}'"
+            )
+        if self._stamp is None:
+            return Fault(Code.NO_DATA, f"no data yet on {self.settings.topic}")
+        age, timeout = self.age, self.settings.timeout
+        if 0 < timeout < age:
+            hint = ": check use_sim_time" if age > ANOTHER_CLOCK else ""
+            reason = f"its data is stale: {age:.2f} s old, past its timeout of {timeout:g} s{hint}"
+            return Fault(Code.STALE_DATA, reason)
+        return None
+
+    def rewind(self) -> None:
+        """The clock has gone back, so what is held is from the future. Only data that never expires stays."""
+        self._last_given_stamp = 0
+        if not self.settings.timeout:
+            self._stamp = self._stamp and min(self._stamp, self._clock.now)
+        elif self.is_heard:
+            self._fault = Fault(Code.NO_DATA, self._AFTER_REWIND)
+            self._waiting.clear()
+            self._stamp = self._hindrance = None
+
+    def advance(self) -> bool:
+        """Use the waiting messages whose transforms have come, in order. Returns whether there were any."""
+        self._hindrance, before = None, len(self._waiting)
+        while self._waiting:
+            message, received = self._waiting[0]
+            # What came before a simulation's clock did counts as received at its first tick.
+            self._waiting[0] = arrival = _Arrival(message, received or self._clock.now)
+            try:
+                self._place(arrival)
+            except Exception as error:
+                if isinstance(error, CannotCheck) and self._keeps_waiting(arrival, error):
+                    break
+                self._reject(self._fault_of(error), message)
+            self._waiting.popleft()
+        return len(self._waiting) < before
+
+    def _transform(self, frame: str, stamp: int) -> Transform3D:
+        return self._frames.transform(frame, stamp)
+
+    def _place(self, arrival: _Arrival) -> None:
+        (message, received), now = arrival, self._clock.now
+        _check_stamp(message.stamp, now)
+        moment = message.stamp or (LATEST if now - received <= self._frames.tolerance else received)
+        transform = self._transform(message.frame, moment)
+        # The next message is compared with this one, so a publisher whose clock was set back recovers.
+        previous, self._last_given_stamp = self._last_given_stamp, message.stamp
+        if 0 < message.stamp < previous and not self.ADDS_UP:
+            raise ValueError("its stamps went back, so its last message is not its newest")
+        stamp = message.stamp or received
+        self._accept(message, transform, stamp)
+        self._stamp, self._fault = max(stamp, self._stamp or 0) if self.ADDS_UP else stamp, None
+
+    def _keeps_waiting(self, arrival: _Arrival, error: CannotCheck) -> bool:
+        """Earlier data stays in use only while a transform is just late."""
+        now = self._clock.now
+        may_wait = now - arrival.received <= self._frames.tolerance and len(self._waiting) < _MOST_WAITING
+        if isinstance(error, NoTransform):
+            if may_wait and error.is_late:
+                return True
+            holds_up_nothing = arrival.message.frame == self._waiting[-1].message.frame
+        else:
+            holds_up_nothing = now == 0
+        # The last message waits for ever, since there may be no other.
+        if len(self._waiting) == 1 or (may_wait and holds_up_nothing):
+            self._hindrance = error.fault
+        return self._hindrance is not None
+
+    def _topic(self, name: str, kind: str, read: Callable[[bytes, Delivery], Any]) -> Topic:
+        def receive(data: bytes, delivery: Delivery) -> None:
+            self.received += 1
+            try:
+                if (message := read(data, delivery)) is not None:
+                    if len(self._waiting) >= _MOST_SUPERSEDED and not self.ADDS_UP:
+                        self._waiting.pop()  # not the oldest, whose transform will come first
+                    self._waiting.append(_Arrival(message, self._clock.now))
+            except Exception as error:
+                self._spoil(self._fault_of(error))
+            self.advance()
+
+        owner = f"source '{self.name}'"
+        return Topic(name, kind, owner, receive, self._miss, self.settings.qos, adds_up=self.ADDS_UP)
+
+    def _miss(self, reason: str) -> None:
+        self._spoil(Fault(Code.NO_DATA, reason))
+
+    def _spoil(self, fault: Fault) -> None:
+        # An older message that is still waiting must not pass for the good data that ends a fault.
+        while self._waiting:
+            self._reject(fault, self._waiting.popleft().message)
+        self._reject(fault)
+
+    def _fault_of(self, error: Exception) -> Fault:
+        if isinstance(error, ValueError):
+            return Fault(Code.BAD_DATA, str(error))
+        return fault_of(error, f"source '{self.name}'")
+
+    def _warn(self, warning: str) -> None:
+        self.warning = warning
+        log.warning("source '%s': %s", self.name, warning)
+
+    def _warn_of_float32(self, points: Array) -> None:
+        step = np.spacing(np.float32(np.abs(points[np.isfinite(points)]).max(initial=0.0)))
+        if step > _COARSEST_STEP:
+            self._warn(f"its float32 points are rounded to {step:.3g} m: send them in a nearer frame")
+
+
+def _check_stamp(stamp: int, now: int) -> None:
+    if now == 0:
+        raise CannotCheck(Code.CLOCK, "/clock has not started")
+    if stamp - now > MOST_AHEAD:
+        reason = f"its stamp is {(stamp - now) / SECOND:.1f} s in the future: check use_sim_time"
+        raise CannotCheck(Code.CLOCK, reason)

@@ -1,0 +1,91 @@
+"""Messages that hold all of a source's obstacles, moving ones included."""
+
+import numpy as np
+
+from ...core.geometry import Array
+from ...engine.outlines import Outlines
+from ...movers import Mover, drifting, moving
+from ...scene import Scene, advanced, scene_of_outlines
+from ...shapes import Shape, polygon, polyline
+from ..cdr.decoding import Obstacles, decode_converter_obstacles, decode_obstacles
+from ..cdr.kernels import ANGULAR, GROWTH, LINEAR, POLYLINE, Found
+from ..clock import FARTHEST_SCHEDULE
+from ..faults import CannotCheck, Code
+from ..topics import Delivery
+from ..transforms import Transform3D
+from .base import ANOTHER_CLOCK, Source, Strictness
+
+
+class ObstacleArraySource(Source):
+    MESSAGE = "collision_checker/msg/ObstacleArray"
+    _still: Scene
+    _moving: Scene | None
+
+    def _read(self, data: bytes, delivery: Delivery) -> Obstacles:
+        return decode_obstacles(data)
+
+    def _accept(self, message: Obstacles, transform: Transform3D, stamp: int) -> None:
+        self._still, self._moving = _scenes(message, transform, self._broadphase)
+
+    def _scene(self, strictness: Strictness) -> Scene:
+        if not self._moving:
+            return self._still
+        if self.age > ANOTHER_CLOCK:
+            raise CannotCheck(Code.CLOCK, "its moving obstacles are years old: check use_sim_time")
+        return self._still + advanced(self._moving, self.age)
+
+
+class ConverterSource(ObstacleArraySource):
+    MESSAGE = "costmap_converter_msgs/msg/ObstacleArrayMsg"
+
+    def _read(self, data: bytes, delivery: Delivery) -> Obstacles:
+        message = decode_converter_obstacles(data)
+        self._warn_of_float32(message.found.vertices)
+        return message
+
+
+def _scenes(message: Obstacles, transform: Transform3D, broadphase: str) -> tuple[Scene, Scene | None]:
+    """Of those that stand still, and of those that move."""
+    found, ids = message.found._replace(vertices=transform.points(message.found.vertices)[:, :2]), message.ids
+    outlines = Outlines(found.vertices, found.offsets, found.kinds, found.radii, found.owners)
+    if not (found.motions.any() or len(found.tracks)):
+        return scene_of_outlines(outlines, ids, broadphase), None
+    moves = found.motions.any(axis=1) | (np.diff(found.track_offsets) > 0)
+    indices, movers = np.flatnonzero(moves).tolist(), []
+    for index in indices:
+        try:
+            movers.append(_mover(found, index, transform))
+        except ValueError as error:
+            raise ValueError(f"obstacle {ids[index]!r}: {error}") from None
+    still = scene_of_outlines(_only(outlines, ~moves[found.owners]), ids, broadphase)
+    return still, Scene(movers, [ids[index] for index in indices], broadphase)
+
+
+def _only(outlines: Outlines, kept: Array) -> Outlines:
+    sizes = np.diff(outlines.offsets)
+    vertices, offsets = outlines.vertices[np.repeat(kept, sizes)], np.append(0, np.cumsum(sizes[kept]))
+    return Outlines(vertices, offsets, outlines.kinds[kept], outlines.radii[kept], outlines.owners[kept])
+
+
+def _shape(found: Found, index: int) -> Shape:
+    first, end = np.searchsorted(found.owners, (index, index + 1))
+    outer, *holes = (
+        found.vertices[found.offsets[ring] : found.offsets[ring + 1]] for ring in range(first, end)
+    )
+    radius = found.radii[first]
+    return polyline(outer, radius) if found.kinds[first] == POLYLINE else polygon(outer, holes, radius)
+
+
+def _mover(found: Found, index: int, transform: Transform3D) -> Mover:
+    shape, motion = _shape(found, index), found.motions[index]
+    track = found.tracks[found.track_offsets[index] : found.track_offsets[index + 1]]
+    if len(track):
+        if len(track) < 2 or track[0, 0] != 0 or track[-1, 0] > FARTHEST_SCHEDULE:
+            raise ValueError("a track needs two or more points, timed in seconds after the stamp and from 0")
+        poses = transform.poses(track[:, 1:])
+        x, y, yaw = poses[0]
+        return moving(
+            shape.at((-x, -y, 0)), track[:, 0], poses - (0, 0, yaw), "continue", growth=motion[GROWTH]
+        )
+    linear, angular = motion[LINEAR : ANGULAR + 3].reshape(2, 3) @ transform.rotation.T
+    return drifting(shape, (linear[0], linear[1], angular[2]), growth=motion[GROWTH])

@@ -1,0 +1,24 @@
+"""The settings of a source. Each type of source says which of them it takes."""
+
+from dataclasses import dataclass
+
+from ..settings import SettingsTable, setting
+
+TOPIC_SETTINGS = ("topic", "timeout", "required", "qos")
+CELL_SETTINGS = ("threshold", "unknown", "outside", "cell_shape")
+
+
+@dataclass(frozen=True)
+class SourceSettings(SettingsTable):
+    topic: str = setting("", "Where it sends its messages.")
+    timeout: float = setting(0.0, "[s] Older data is stale. 0 keeps data for ever.")
+    required: bool = setting(True, "Every verdict is UNKNOWN until it has been heard.")
+    qos: str = setting("auto", "How to subscribe.", choices=("auto", "reliable", "best_effort", "latched"))
+    lifetime: float = setting(0.0, "[s] How long a polygon stays unless repeated. 0 is for ever.")
+    max_polygons: int = setting(10_000, "With more polygons than this the verdict is UNKNOWN.", least=1)
+    updates: bool = setting(False, "Also apply <topic>_updates. Needs map_msgs.")
+    threshold: int = setting(100, "Cells of this value and above are occupied.", least=1, most=100)
+    unknown: str = setting("blocked", "What unknown cells are.", choices=("blocked", "free"))
+    outside: str = setting("blocked", "What lies beyond the grid.", choices=("blocked", "free"))
+    cell_shape: str = setting("square", "A cell is its square, or its centre.", choices=("square", "center"))
+    file: str = setting("", "A map_server YAML or GeoJSON file, in the global frame.")

@@ -1,0 +1,53 @@
+"""Rigid transforms in space, as tf2 has them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.geometry import Array
+from ..engine.transforms import quaternion_yaw, transform_poses
+from .faults import CannotCheck, Code
+
+# Beyond about 6 degrees of tilt, what lies flat in one frame no longer does in the other.
+_LEAST_UPRIGHT = 0.995
+
+
+class Transform3D(NamedTuple):
+    """Where a frame stands in another: a translation and a unit quaternion."""
+
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+    qx: float = 0.0
+    qy: float = 0.0
+    qz: float = 0.0
+    qw: float = 1.0
+
+    @property
+    def rotation(self) -> Array:
+        x, y, z, w = self[3:]
+        return np.array(
+            [
+                [1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)],
+                [2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)],
+                [2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)],
+            ]
+        )
+
+    @property
+    def pose(self) -> tuple[float, float, float]:
+        return self.x, self.y, float(quaternion_yaw(*self[3:]))
+
+    def points(self, points: Array) -> Array:
+        """Rows of x, y, z."""
+        return points if self == IDENTITY else points @ self.rotation.T + self[:3]
+
+    def poses(self, poses: Array) -> Array:
+        """Rows of x, y, yaw. They keep their distances from each other."""
+        if not 1 - 2 * (self.qx**2 + self.qy**2) >= _LEAST_UPRIGHT:
+            reason = "poses and grids must be in a frame that is level with the global frame"
+            raise CannotCheck(Code.NO_TRANSFORM, reason)
+        return poses if self == IDENTITY else transform_poses(poses, self.pose)
+
+
+IDENTITY = Transform3D()

@@ -1,0 +1,172 @@
+"""What a check found, in the terms of the paths that were given."""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..checker import Checker
+from ..core.geometry import Array
+from ..results import PathResult, PathResults, Reason, Status, explain
+from ..scene import Scene
+from ..shapes import Shape
+from .faults import Fault
+from .plans import Paths
+from .settings import Settings
+from .snapshot import Snapshot
+
+_UNPROVED = "the samples are too far apart to prove it free: lower step, or use the continuous mode"
+_AS_THE_LIBRARY_SAYS = ("status", "proved", "reason_code", "travelled", "time", "clearance", "s")
+_WIDTHS = {
+    "fraction": 1,
+    "travelled": 1,
+    "time": 1,
+    "clearance": 1,
+    "s": 1,
+    "pose": 3,
+    "point": 2,
+    "normal": 2,
+}
+
+
+class Routes(NamedTuple):
+    """The poses that are checked, with every yaw spelt out."""
+
+    poses: Array
+    offsets: Array
+    places: Array | None  # where each lies among the given poses, as index + fraction; None if they are those
+    times: Array | None
+    tangent: Array | bool
+    timing: str
+
+    def place_of(self, indices: Any) -> Any:
+        """For fractional indices of `poses`."""
+        return (
+            indices if self.places is None else np.interp(indices, np.arange(len(self.places)), self.places)
+        )
+
+
+class Verdict(NamedTuple):
+    """The fields of PathResult.msg, and then what a picture needs. What was not reached is NaN or None."""
+
+    stamp: int = 0
+    path_stamp: int = 0
+    data_age: float = math.nan
+    status: Status = Status.UNKNOWN
+    proved: bool = False
+    reason_code: IntEnum = Reason.NONE
+    reason: str = ""
+    source: str = ""
+    obstacle: str = ""
+    segment: int = -1
+    fraction: float = math.nan
+    travelled: float = math.nan
+    time: float = math.nan
+    clearance: float = math.nan
+    s: float = math.nan
+    pose: tuple[float, ...] = (math.nan,) * 3
+    point: tuple[float, ...] = (math.nan,) * 2
+    normal: tuple[float, ...] = (math.nan,) * 2
+    heading: str = ""
+    timing: str = ""
+    scene: Scene | None = None
+    footprint: Shape | None = None
+    poses: Array | None = None  # as checked: from the robot to the look-ahead
+    result: PathResult | None = None  # its segment and fraction are of `poses`
+
+    @property
+    def free(self) -> bool:
+        return self.status == Status.FREE and self.proved
+
+    def unknown(self, fault: Fault) -> "Verdict":
+        known = {name: getattr(self, name) for name in ("scene", "footprint", "poses")}
+        return Verdict(*self[:3], reason_code=fault.code, reason=str(fault), source=fault.source, **known)
+
+
+@dataclass
+class Answer:
+    """As far as the check came. It has `results` unless it has a `fault`."""
+
+    snapshot: Snapshot
+    paths: Paths
+    settings: Settings
+    footprint: Shape | None = None
+    poses: Array | None = None  # as given, in the global frame
+    checker: Checker | None = None
+    routes: Routes | None = None
+    results: PathResults | None = None
+    fault: Fault | None = None
+
+    def worst(self) -> Verdict:
+        """The verdict on a single path."""
+        snapshot, routes = self.snapshot, self.routes
+        verdict = Verdict(snapshot.now, self.paths.stamp, snapshot.age)
+        verdict = verdict._replace(scene=snapshot.scene, footprint=self.footprint, poses=self.poses)
+        if self.fault:
+            return verdict.unknown(self.fault)
+        assert routes is not None and self.results is not None
+        result = self.results[0]
+        source, obstacle = snapshot.name(result.obstacle_index)
+        reason = (
+            explain(Reason.OBSTACLE, obstacle) if result.reason_code == Reason.OBSTACLE else result.reason
+        )
+        if result.segment >= 0:
+            place = float(routes.place_of(result.segment + result.fraction))
+            segment = min(int(place), max(len(self.paths.batch.poses) - 2, 0))
+            verdict = verdict._replace(segment=segment, fraction=place - segment)
+        told = {name: getattr(result, name) for name in _AS_THE_LIBRARY_SAYS}
+        told |= {name: tuple(getattr(result, name).tolist()) for name in ("pose", "point", "normal")}
+        return verdict._replace(
+            **told,
+            reason=_UNPROVED if result.free and not result.proved else reason,
+            source=source,
+            obstacle=obstacle,
+            heading=routes.timing and ("tangent" if routes.tangent else "given"),
+            timing=routes.timing,
+            poses=routes.poses,
+            result=result,
+        )
+
+    def columns(self, count: int, with_names: bool) -> dict[str, Any]:
+        """The verdicts on a batch of `count` paths, as the fields of CheckPaths.srv."""
+        if self.fault:
+            return _unknown_columns(self.fault, count, with_names)
+        assert self.routes is not None and self.results is not None
+        routes, results, offsets = self.routes, self.results, self.paths.batch.offsets
+        columns = {name: getattr(results, name) for name in ("status", "proved", "reason_code", *_WIDTHS)}
+        segment = results.segment
+        if routes.places is not None and (located := segment >= 0).any():
+            firsts, ends = offsets[:-1][located], offsets[1:][located]
+            places = routes.place_of((routes.offsets[:-1] + segment + results.fraction)[located])
+            flat = np.minimum(places.astype(np.int64), np.maximum(ends - 2, firsts))
+            segment[located], columns["fraction"][located] = flat - firsts, places - flat
+        if with_names:
+            hits = results.obstacle_index.tolist()
+            names = {index: self.snapshot.name(index) for index in set(hits)}
+            columns["source"], columns["obstacle"] = (
+                [names[index][part] for index in hits] for part in (0, 1)
+            )
+        tangent = np.broadcast_to(routes.tangent, count)
+        return columns | {
+            "free": results.free & results.proved,
+            "segment": segment,
+            "tangent": tangent,
+            "timing": routes.timing,
+        }
+
+
+def _unknown_columns(fault: Fault, count: int, with_names: bool) -> dict[str, Any]:
+    values = {
+        "free": False,
+        "proved": False,
+        "tangent": False,
+        "status": 0,
+        "reason_code": int(fault.code),
+        "segment": -1,
+    }
+    columns: dict[str, Any] = {name: np.full(count, value) for name, value in values.items()}
+    columns |= {name: np.full(count * width, np.nan) for name, width in _WIDTHS.items()}
+    names = {"source": [fault.source] * count, "obstacle": [""] * count} if with_names else {}
+    return columns | names | {"reason": str(fault)}

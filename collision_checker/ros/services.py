@@ -1,0 +1,107 @@
+"""Each service's request as a question to the monitor, and its answer as the response."""
+
+import array
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..monitor import nav2
+from ..monitor.faults import log
+from ..monitor.plans import Paths, path_of, read_batch, unreadable
+from ..monitor.sources.base import AS_SET, Strictness
+from ..monitor.verdict import Answer
+from ..results import Status
+from .diagnostics import summary
+from .messages import as_stamp, convert_path, nanoseconds, result_message
+
+_ARRAY_CODES = {"sequence<uint8>": "B", "sequence<int32>": "i", "sequence<double>": "d"}
+
+
+class Question(NamedTuple):
+    paths: Paths
+    overrides: dict[str, Any]
+    strictness: Strictness = AS_SET
+
+
+class Service(NamedTuple):
+    type: str
+    ask: Callable[[Any], Question]
+    respond: Callable[[Answer, Any, Any], None]  # with the request and the response
+
+
+def _path(request: Any) -> Paths:
+    try:
+        return path_of(convert_path(request.path))
+    except ValueError as error:
+        return unreadable(nanoseconds(request.path.header.stamp), error)
+
+
+def _overrides(request: Any) -> dict[str, Any]:
+    """Each sequence of at most one value that is filled."""
+    fields = request.get_fields_and_field_types()
+    names = (name for name, kind in fields.items() if kind.endswith(", 1>"))
+    return {name: getattr(request, name)[0] for name in names if len(getattr(request, name))}
+
+
+def _frame(answer: Answer) -> str:
+    return answer.settings.global_frame.lstrip("/")
+
+
+def _ask_path(request: Any) -> Question:
+    return Question(_path(request), _overrides(request))
+
+
+def _respond_to_path(answer: Answer, request: Any, response: Any) -> None:
+    response.result = result_message(answer.worst(), _frame(answer))
+
+
+def _ask_batch(request: Any) -> Question:
+    arrays = (
+        np.frombuffer(field, field.typecode) for field in (request.poses, request.offsets, request.times)
+    )
+    paths = read_batch(nanoseconds(request.header.stamp), request.header.frame_id, *arrays)
+    return Question(paths, _overrides(request) | {"clearance": request.clearance})
+
+
+def _respond_to_batch(answer: Answer, request: Any, response: Any) -> None:
+    response.header.stamp, response.header.frame_id = as_stamp(answer.snapshot.now), _frame(answer)
+    response.data_age, types = answer.snapshot.age, response.get_fields_and_field_types()
+    for name, values in answer.columns(max(len(request.offsets) - 1, 0), request.names).items():
+        if code := _ARRAY_CODES.get(types[name]):
+            # rclpy copies an `array.array` whole, and anything else number by number.
+            values = array.array(code, values.astype(code, copy=False).tobytes())
+        setattr(response, name, values.tolist() if isinstance(values, np.ndarray) else values)
+
+
+def _ask_validity(request: Any) -> Question:
+    """The request has the fields of whichever distribution is installed."""
+    overrides: dict[str, Any] = {"clearance": False}
+    if getattr(request, "footprint", "").strip("[] "):
+        overrides["footprint"] = request.footprint
+    if getattr(request, "max_lookahead_distance", 0.0) > 0:
+        overrides["lookahead"] = min(request.max_lookahead_distance, 1e9)
+    threshold = nav2.occupancy_of(getattr(request, "max_cost", nav2.LETHAL))
+    strictness = Strictness(threshold, getattr(request, "consider_unknown_as_obstacle", False))
+    return Question(_path(request), overrides, strictness)
+
+
+def _respond_to_validity(answer: Answer, request: Any, response: Any) -> None:
+    verdict = answer.worst()
+    response.is_valid = verdict.free
+    if hasattr(response, "success"):
+        response.success = verdict.status != Status.UNKNOWN
+    if verdict.status == Status.COLLISION:
+        indices = {int(nav2.pose_at_or_after(verdict.segment + verdict.fraction))}
+        if not getattr(request, "stop_at_first_collision", False):
+            indices.update(nav2.blocked_poses(answer))
+        response.invalid_pose_indices = sorted(indices)
+    if not verdict.free:
+        log.info("%s: %s", "is_path_valid", summary(verdict))  # the response has no room for a reason
+
+
+SERVICES = {
+    "~/check_path": Service("collision_checker/srv/CheckPath", _ask_path, _respond_to_path),
+    "~/check_paths": Service("collision_checker/srv/CheckPaths", _ask_batch, _respond_to_batch),
+    "is_path_valid": Service("nav2_msgs/srv/IsPathValid", _ask_validity, _respond_to_validity),
+}
