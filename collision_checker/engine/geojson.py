@@ -49,13 +49,14 @@ def name_of(feature: GeoJson) -> str | int | None:
 def parts_of(item: GeoJson, radius: float = 0.0) -> Iterator[Part]:
     """Of a geometry, a feature or a collection of either. Heights are dropped."""
     kind = "Feature" if "geometry" in item else _member(item, "type", str, "a string")
+    if kind == "FeatureCollection":
+        for feature in features_of(item):
+            yield from parts_of(feature)
+        return
     _require_metres(item)
     radius = _radius({**item, **_properties(item)}, radius)
     if kind == "Feature":
         yield from parts_of(_member(item, "geometry", Mapping, "an object"), radius)
-    elif kind == "FeatureCollection":
-        for feature in features_of(item):
-            yield from parts_of(feature, radius)
     elif kind == "GeometryCollection":
         for geometry in _member(item, "geometries", _LIST, "an array"):
             yield from parts_of({"geometry": geometry}, radius)

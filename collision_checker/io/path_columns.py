@@ -30,11 +30,11 @@ _TOPIC = re.compile(r"^.*[/.](?=(pose|position|translation|orientation|rotation)
 _LIKE_A_YAW = re.compile(
     r"yaw|theta|heading|orient|quat|angle|euler|bearing|azimuth|[θψφ]"
     r"|\b(psi|phi|th|hdg|head|ang|ori|rot|rotation|rz|course|compass|rpy"
-    r"|q ?[xyzw0-4]|rad|radians|deg|degrees)\d*\b"
+    r"|dir|direction|facing|alpha|gamma|q ?[xyzw0-4]|rad|radians|deg|degrees)\d*\b"
 )
 _NO_YAW = re.compile(
     r"steer|covariance|\b(rate|dot|vel|velocity|speed|s|sec|radps|angular|twist|error|err|std|roll|pitch"
-    r"|wheel|joint|slip|delta|curvature|kappa|lat|latitude|lon|longitude|temp|temperature|c)\b"
+    r"|wheel|joint|slip|delta|curvature|kappa|lat|latitude|lon|longitude|temp|temperature)\b"
 )
 
 

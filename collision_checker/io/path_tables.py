@@ -52,8 +52,8 @@ def _names(line: Line, delimiter: str) -> list[str]:
 
 def _units(line: Line, width: int) -> list[str] | None:
     cells = [cell.strip("[]()") for cell in line.cells(line.delimiter(width), width)]
-    has_lengths = sum(cell.lower() in LENGTH_UNITS for cell in cells) >= 2
-    return cells if has_lengths and len(cells) == width and count_numbers(cells) < 2 else None
+    are_units = sum(cell.lower() in LENGTH_UNITS for cell in cells) >= 2 or set(cells) <= {"-", ""}
+    return cells if are_units and len(cells) == width and not count_numbers(cells) else None
 
 
 def _is_numbers(line: Line) -> bool:

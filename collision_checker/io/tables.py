@@ -11,9 +11,9 @@ from ..core.geometry import Array
 DELIMITERS = ("\t", ";", ",", " ")
 
 # A spreadsheet's #N/A, #NAME? or #DIV/0! is a broken number and no comment. So is C's 1.#INF.
-_NO_BROKEN_NUMBER = r"(?!#N/A|#[A-Z/0]+[!?])"
-_COMMENT = re.compile(rf"\s*{_NO_BROKEN_NUMBER}[#%]+")
-_COMMENT_AFTER_CELLS = re.compile(rf"{_NO_BROKEN_NUMBER}(?<!\.)#|(?<=[\s,;])%")
+_HASH = r"#(?!N/A|[A-Z/0]+[!?])"
+_COMMENT = re.compile(rf"\s*({_HASH}|%)[#%]*")
+_COMMENT_AFTER_CELLS = re.compile(rf"{_HASH}(?<!\.#)|%(?<=[\s,;]%)")
 _NUMBER = re.compile(r"[-+\u2212]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+\u2212]?[1-9]\d{0,2},\d{3}")
 _GROUPED = re.compile(r"\d[.,'\s]\d{3}[.,]\d")

@@ -57,7 +57,7 @@ def test_a_shape_keeps_its_own_points():
     assert shape.contains((1, 1))
 
 
-@pytest.mark.parametrize("convert", [np.array, np.ndarray.tolist, shapely.Polygon])
+@pytest.mark.parametrize("convert", [np.array, np.ndarray.tolist, lambda ring: shapely.Polygon(ring)])
 def test_arrays_and_geo_interfaces_serve_wherever_shapes_do(convert):
     robot, block = convert(rectangle(-0.5, -0.3, 0.5, 0.3)), convert(rectangle(2.5, -1, 3, 1))
     still = [(0, 0, 0)] * 2

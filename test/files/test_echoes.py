@@ -2,12 +2,10 @@
 
 import math
 
-import numpy as np
 import pytest
 import yaml
 
-from .mutation import mutations
-from .test_path_files import POSES
+from .test_path_files import POSES, survivors
 
 
 def header(**more):
@@ -120,13 +118,5 @@ def test_a_broken_echo_names_the_cause(read, text, name, message):
 @pytest.mark.filterwarnings("ignore::collision_checker.io.InputWarning")
 @pytest.mark.parametrize("write", [as_yaml, as_csv, as_ros_1_csv])
 def test_a_damaged_echo_is_refused_or_gives_finite_poses(read, write):
-    accepted = 0
-    for data in mutations(write([PATH]).encode(), 200):
-        try:
-            found = read(data)
-        except ValueError as error:
-            assert "path.csv: " in str(error) and str(error).isprintable()
-        else:
-            accepted += 1
-            assert np.isfinite(found.poses).all() and len(found.lines) == len(found.poses) > 0
-    assert accepted > 10
+    found = list(survivors(read, write([PATH]), 200))
+    assert len(found) > 10 and all(len(path.lines) == len(path.poses) > 0 for path in found)

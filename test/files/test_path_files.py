@@ -81,6 +81,7 @@ SAVED_AS = {
     "PlotJuggler's yaw": "__time,/a/odom/pose/orientation/yaw_deg,/a/odom/pose/position/x,"
     "/a/odom/pose/position/y\n" + rows("{i},{deg},{x},{y}"),
     "row of units": "t,x,y,yaw\n,mm,m,°\n" + rows("{i},{mm},{y},{deg}"),
+    "row of no units": "x,y,yaw\n-,-,-\n" + BARE,
     "commented units": "# x y yaw\n# [mm] [m] [deg]\n" + rows("{mm} {y} {deg}"),
     "units in words": "x in mm;y in m;yaw in degrees\n" + rows("{mm};{y};{deg}"),
     "comments after rows": "x,y,yaw  # by hand\n" + rows("{x},{y},{yaw}  # dock, bay 2"),
@@ -234,6 +235,18 @@ def test_the_parking_solutions_read_as_they_are(shared_data, case):
     assert read_path(file).poses.tolist() == expected
 
 
+def survivors(read, text, count):
+    """The damaged copies that are read. The rest must be refused by name."""
+    for data in mutations(text.encode(), count):
+        try:
+            found = read(data)
+        except ValueError as error:
+            assert "path.csv: " in str(error) and str(error).isprintable()
+        else:
+            assert np.isfinite(found.poses).all() and found.poses.shape[1] in (2, 3)
+            yield found
+
+
 @pytest.mark.filterwarnings("ignore::collision_checker.io.InputWarning")
 @pytest.mark.parametrize(
     "name",
@@ -249,14 +262,7 @@ def test_the_parking_solutions_read_as_they_are(shared_data, case):
     ],
 )
 def test_a_damaged_file_is_refused_or_gives_finite_poses(read, name):
-    accepted = 0
-    for data in mutations(SAVED_AS[name].encode(), 400):
-        try:
-            found = read(data)
-        except ValueError as error:
-            assert "path.csv: " in str(error) and str(error).isprintable()
-        else:
-            accepted += 1
-            assert np.isfinite(found.poses).all() and found.poses.shape[1] in (2, 3)
-            assert found.lines == sorted(set(found.lines)) and len(found.lines) == len(found.poses) > 0
-    assert accepted > 20
+    found = list(survivors(read, SAVED_AS[name], 400))
+    assert len(found) > 20
+    for path in found:
+        assert path.lines == sorted(set(path.lines)) and len(path.lines) == len(path.poses) > 0
