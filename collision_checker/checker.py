@@ -5,11 +5,13 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.codes import MALFORMED_PATH
 from .core.geometry import Array
 from .core.queries.pose.single import pose_is_free
+from .core.queries.state import Body
 from .core.tolerances import finest_tolerance
 from .engine.batches import Batch, many_paths, one_path
 from .engine.handle import Handle
@@ -21,7 +23,7 @@ from .engine.validation import as_amount, as_count, check_choice
 from .jit import load_kernels
 from .results import PathResult, PathResults
 from .scene import Scene
-from .shapes import Shape, ShapeLike, as_shape
+from .shapes import DOT, Shape, ShapeLike, as_shape, circle
 
 
 class Checker:
@@ -107,13 +109,20 @@ class Checker:
         heading: str = "given",
         times: ArrayLike | None = None,
         clearance: bool = False,
+        *,
+        between: str = "straight",
+        start: str = "blocked",
+        margins: ArrayLike | None = None,
     ) -> PathResult:
         """Check (N, 3) poses, or (N, 2) points driven facing along them, and the motion between.
 
         `mode="sampled"` checks only the poses or, with `step`, samples between which no point of the
         footprint moves farther than that. Moving obstacles need `times`, one for each pose.
+
+        `between="arc"` joins the poses by steady twists. `start="leave"` lets a robot that starts in contact
+        back away. `margins`, one for each pose, are added to the checker's.
         """
-        return self._check(one_path(path, times), mode, step, heading, clearance)[0]
+        return self._check(one_path(path, times, margins), mode, step, heading, clearance, between, start)[0]
 
     def check_paths(
         self,
@@ -125,17 +134,30 @@ class Checker:
         clearance: bool = False,
         *,
         offsets: ArrayLike | None = None,
+        between: str = "straight",
+        start: str = "blocked",
+        margins: Any = None,
     ) -> PathResults:
         """`check_path` for a (P, N, 3) array or a list. A bad path is UNKNOWN and the rest are answered.
 
-        With `offsets`, `paths` and `times` are flat, and path i is rows `offsets[i]:offsets[i + 1]`.
+        With `offsets`, `paths`, `times` and `margins` are flat: path i is rows `offsets[i]:offsets[i + 1]`.
         """
-        return self._check(many_paths(paths, times, offsets), mode, step, heading, clearance)
+        batch = many_paths(paths, times, offsets, margins)
+        return self._check(batch, mode, step, heading, clearance, between, start)
 
     def _check(
-        self, batch: Batch, mode: str, step: float | None, heading: str, clearance: bool
+        self,
+        batch: Batch,
+        mode: str,
+        step: float | None,
+        heading: str,
+        clearance: bool,
+        between: str,
+        start: str,
     ) -> PathResults:
         check_choice(mode, ("continuous", "sampled"), "mode")
+        check_choice(between, ("straight", "arc"), "between")
+        check_choice(start, ("blocked", "leave"), "start")
         spacing = math.inf if step is None else as_amount(step, "step", positive=True)
         driven, stack = drive(batch, heading), self._scene._stack
         jobs = PathCheck(
@@ -147,6 +169,8 @@ class Checker:
             spacing if mode == "sampled" else None,
             bool(clearance),
             self._threads,
+            between == "arc",
+            _core_of(self._footprint) if start == "leave" else None,
         ).run(self._budget)
         relocate(jobs, batch, driven)
         for number in batch.faults:
@@ -159,3 +183,15 @@ class Checker:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not isinstance(value, Handle)}
+
+
+@functools.lru_cache(maxsize=16)
+def _core_of(footprint: Shape) -> Body:
+    """For each part, a disc half as wide as the largest that is found to fit in it."""
+    discs = []
+    for part in footprint.parts:
+        xs, ys = np.linspace(part.points.min(axis=0), part.points.max(axis=0), 17).T
+        centres = np.array([part.points[0], *((x, y) for x in xs for y in ys)])
+        depths = -Checker([Shape([part])], DOT).clearance(np.column_stack([centres, np.zeros(len(centres))]))
+        discs += circle(max(depths.max(), 0.0) / 2, centres[depths.argmax()]).parts
+    return Shape(discs)._body

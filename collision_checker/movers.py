@@ -25,13 +25,14 @@ class Mover:
     _shape: Shape
     _waypoints: Array  # rows of WAYPOINT
     _growth: float
+    _since: float = -math.inf
     _until: float = math.inf
     _drifts: bool = False
     _twin: "Mover | None" = None  # the same, with every half turn made the other way round
 
     def at(self, time: float) -> Shape | None:
-        """The shape as placed and grown at a time; None once it has vanished."""
-        if time > self._until + 4 * math.ulp(time):
+        """The shape as placed and grown at a time; None before it appears and once it has vanished."""
+        if not self._since - 4 * math.ulp(time) <= time <= self._until + 4 * math.ulp(time):
             return None
         placed = self._shape.at(self._poses(np.array([time]))[0])
         inflation = self._growth * max(time - self._waypoints[0, 0], 0.0)
@@ -44,13 +45,20 @@ class Mover:
 
 
 def moving(
-    shape: ShapeLike, times: ArrayLike, poses: ArrayLike, after: str = "stay", *, growth: float = 0.0
+    shape: ShapeLike,
+    times: ArrayLike,
+    poses: ArrayLike,
+    after: str = "stay",
+    *,
+    before: str = "stay",
+    growth: float = 0.0,
 ) -> Mover:
-    """A shape that passes (N, 3) poses at rising times, and waits at the first until then.
+    """A shape that passes (N, 3) poses at rising times.
 
-    After the last it will "stay", "vanish" or "continue" at its last velocity. From the first time on it
-    widens by `growth` metres a second.
+    Before the first it will "stay" there, or be "absent". After the last it will "stay", "vanish" or
+    "continue" at its last velocity. From the first time on it widens by `growth` metres a second.
     """
+    check_choice(before, ("stay", "absent"), "before")
     check_choice(after, ("stay", "vanish", "continue"), "after")
     track = check_range(as_table(poses, (3,), "poses", MAX_PATH_POSES), "poses")
     seconds = as_numbers(times, "times")
@@ -63,6 +71,7 @@ def moving(
     if (periods < NEXT_TO_NOTHING).any():
         raise ValueError(f"times must rise, but times[{(periods < NEXT_TO_NOTHING).argmax() + 1}] does not")
     body, rate = as_shape(shape), as_amount(growth, "growth")
+    since = float(seconds[0]) if before == "absent" else -math.inf
     until = float(seconds[-1]) if after == "vanish" else math.inf
 
     def turning(yaws: Array, twin: Mover | None) -> Mover:
@@ -70,7 +79,7 @@ def moving(
         velocities[:-1] = (places[1:] - places[:-1]) / periods[:, None]
         if after == "continue" and len(track) > 1:
             velocities[-1] = check_range(velocities[-2], "the last velocity")
-        return Mover(body, np.column_stack([seconds, places, velocities]), rate, until, _twin=twin)
+        return Mover(body, np.column_stack([seconds, places, velocities]), rate, since, until, _twin=twin)
 
     yaws = unwrapped(track[:, 2])
     turns = yaws[1:] - yaws[:-1]
@@ -103,6 +112,7 @@ def moving_layer(movers: Sequence[Mover], owners: Sequence[int], broadphase: str
     track_bounds = np.cumsum([0, *(len(mover._waypoints) for mover in movers)])
     records["first_piece"], records["end_piece"] = piece_bounds[:-1], piece_bounds[1:]
     records["first_waypoint"], records["end_waypoint"] = track_bounds[:-1], track_bounds[1:]
+    records["since"] = [mover._since for mover in movers]
     records["until"] = [mover._until for mover in movers]
     records["growth"] = [mover._growth for mover in movers]
     records["drifts"] = [mover._drifts for mover in movers]

@@ -62,6 +62,7 @@ class PathResult:
     clearance: float
     s: float  # sampled mode: the farthest that a point of the footprint moved between samples
     heading: str
+    started_in_contact: bool = False  # with start="leave": something was within the margin at the first pose
 
     @property
     def free(self) -> bool:
@@ -106,6 +107,7 @@ class PathResults:
             clearance=job["clearance"],
             s=job["s"],
             heading="tangent" if tangent else "given",
+            started_in_contact=job["started_in_contact"],
         )
 
     def __repr__(self) -> str:
@@ -135,6 +137,7 @@ class PathResults:
     normal = _column("normal_x", "normal_y")
     clearance = _column("clearance")
     s = _column("s")
+    started_in_contact = _column("started_in_contact")
 
     @property
     def free(self) -> Array:

@@ -20,6 +20,9 @@ PRECISION = 1e-7
 TOUCHING = 3e-13
 """Metres. The precision next to the margin, where it decides the verdict."""
 
+INSTANT = 1e-12
+"""Seconds, or segments. The moment at which a mover appears or vanishes is rounded as a station."""
+
 
 @dataclass(eq=False)
 class Region:
@@ -82,16 +85,21 @@ class Region:
 
 @dataclass(eq=False)
 class Track:
-    """A region on its way through timed poses. It waits at the first, and widens from then on."""
+    """A region on its way through timed poses. It widens from the first on."""
 
     region: Region
     times: np.ndarray = (0.0,)
     poses: np.ndarray = ((0.0, 0.0, 0.0),)
     after: str = "stay"
     growth: float = 0.0
+    before: str = "stay"
 
     def __post_init__(self):
         self.times, self.poses = np.array(self.times, float), np.array(self.poses, float)
+
+    @property
+    def since(self):
+        return self.times[0] if self.before == "absent" else -np.inf
 
     @property
     def until(self):
@@ -115,64 +123,99 @@ def gaps_at(footprint, obstacles, poses, times=0.0):
     times, robots = np.broadcast_to(times, len(poses)), footprint.at(poses)
     least = np.full(len(poses), np.inf)
     for obstacle in obstacles:
-        track = _as_track(obstacle)
+        track = as_track(obstacle)
         cores = track.region.at(track.poses_at(times)) if track is obstacle else obstacle.core
         gaps = shapely.distance(robots, cores) - footprint.radius - track.radii_at(times)
-        least = np.minimum(least, np.where(times <= track.until, gaps, np.inf))
+        least = np.minimum(
+            least, np.where((track.since - INSTANT <= times) & (times <= track.until + INSTANT), gaps, np.inf)
+        )
     return np.maximum(least, 0)
 
 
-def least_gaps(footprint, obstacles, paths, times=None, until=np.inf, margin=0.0):
-    """The least gap along each of (P, N, 3) paths, up to its station (segment + fraction) in `until`."""
-    paths, times = _as_paths(paths, times)
+def least_gaps(footprint, obstacles, paths, times=None, until=np.inf, margin=0.0, arcs=False, margins=None):
+    """The least gap along each of (P, N, 3) paths, up to its station (segment + fraction) in `until`.
+
+    `margins`, one for each of the N poses, are taken off the gap.
+    """
+    paths, times = as_paths(paths, times)
     until = np.broadcast_to(until, len(paths))
-    least = gaps_at(footprint, obstacles, paths[:, 0], times[0])
-    for track in map(_as_track, obstacles):
-        path, robot, moments = _legs(paths, times, until, track)
-        other, radii = track.poses_at(moments), footprint.radius + track.radii_at(moments)
-        near = _roughly_apart(footprint, robot, track.region, other) - radii[:, 1] <= least[path]
-        path, robot, other, radii = path[near], robot[near], other[near], radii[near]
-        _approach(footprint, robot, track.region, other, radii, path, margin, least, ends_count=True)
-        _approach(track.region, other, footprint, robot, radii, path, margin, least, ends_count=False)
+    margins = np.broadcast_to(0.0 if margins is None else margins, len(times))
+    least = gaps_at(footprint, obstacles, paths[:, 0], times[0]) - margins[0]
+    for track in map(as_track, obstacles):
+        path, robot, stations, moments = _legs(paths, times, until, track, arcs)
+        extra = np.interp(stations, np.arange(len(times)), margins)
+        new = moments[:, 0] == track.since  # it may appear around the robot, or inside it
+        np.minimum.at(
+            least, path[new], gaps_at(footprint, [track], robot[new, 0], track.since) - extra[new, 0]
+        )
+        other, radii = track.poses_at(moments), footprint.radius + track.radii_at(moments) + extra
+        near = _roughly_apart(footprint, robot, track.region, other, arcs) - radii.max(axis=1) <= least[path]
+        path, radii = path[near], radii[near]
+        ours, theirs = _Motion(footprint, robot[near], arcs), _Motion(track.region, other[near], False)
+        _approach(ours, theirs, radii, path, margin, least, ends_count=True)
+        _approach(theirs, ours, radii, path, margin, least, ends_count=False)
     return np.maximum(least, 0)
 
 
-def poses_along(paths, segments, fractions, way=1):
+def poses_along(paths, segments, fractions, way=1, arcs=False):
     """Each path's pose at a fraction of a segment. `way` picks the direction of an exact half turn."""
     rows = np.arange(len(paths))
     start = paths[rows, segments]
-    return start + fractions[:, None] * _steps(start, paths[rows, segments + 1], way)
+    return partway(start, _steps(start, paths[rows, segments + 1], way), fractions, arcs)
 
 
-def broken_promises(footprint, obstacles, paths, results, margin=0.0, tolerance=1e-4, times=None, noise=1e-9):
+def contact_poses(paths, times, results, arcs):
+    """Each result's station, inf if free; and there its time and pose, for half turns made either way."""
+    blocked = np.atleast_1d(np.asarray(results.status)) == COLLISION
+    segment, fraction = np.where(blocked, results.segment, 0), np.where(blocked, results.fraction, 0.0)
+    moments = times[segment] + fraction * np.diff(times)[segment]
+    poses = [poses_along(paths, segment, fraction, way, arcs) for way in (1, -1)]
+    return np.where(blocked, segment + fraction, np.inf), moments, poses
+
+
+def broken_promises(
+    footprint,
+    obstacles,
+    paths,
+    results,
+    margin=0.0,
+    tolerance=1e-4,
+    times=None,
+    noise=1e-9,
+    arcs=False,
+    margins=None,
+):
     """(path index, complaint) for each answer that breaks the promise of a continuous check.
 
     It takes one path and its result, or a batch and its results. A clearance of NaN was not asked for.
     `noise` is what float64 is worth, in metres, at the coordinates that the checker was given.
     """
-    paths, times = _as_paths(paths, times)
-    status, segment, fraction, clearance = (
-        np.atleast_1d(np.asarray(getattr(results, field)))
-        for field in ("status", "segment", "fraction", "clearance")
-    )
+    paths, times = as_paths(paths, times)
+    status, clearance = np.atleast_1d(np.asarray(results.status), results.clearance)
     free, blocked = status == FREE, status == COLLISION
-    segment, fraction = np.where(blocked, segment, 0), np.where(blocked, fraction, 0.0)
-    station = np.where(free, np.inf, segment + fraction)
-    gap = least_gaps(footprint, obstacles, paths, times, station, margin)
+    station, moments, (one_way, other_way) = contact_poses(paths, times, results, arcs)
+    judged, measured = free | (blocked & (station > 0)), free & ~np.isnan(clearance)
+    spare = np.full(len(paths), np.inf)
+    spare[judged] = least_gaps(
+        footprint, obstacles, paths[judged], times, station[judged], margin, arcs, margins
+    )
+    gap, extra = spare.copy(), 0.0
+    if margins is not None:
+        gap[measured] = least_gaps(footprint, obstacles, paths[measured], times, arcs=arcs)
+        extra = np.interp(station, np.arange(len(margins)), margins)
 
-    moments = times[segment] + fraction * np.diff(times)[segment]
-    one_way, other_way = (poses_along(paths, segment, fraction, way) for way in (1, -1))
-    at_contact = np.tile(gaps_at(footprint, obstacles, one_way, moments), (2, 1))
+    at_contact = np.full((2, len(paths)), np.inf)
+    at_contact[:, blocked] = gaps_at(footprint, obstacles, one_way[blocked], moments[blocked])
     differ = one_way[:, 2] != other_way[:, 2]
     at_contact[1, differ] = gaps_at(footprint, obstacles, other_way[differ], moments[differ])
-    touched = gap <= margin + TOUCHING
+    touched = spare <= margin + TOUCHING
     with np.errstate(invalid="ignore"):
         misstated = ~(np.abs(np.maximum(clearance, 0) - at_contact) <= noise).any(axis=0)
     faults = {
         "no verdict": ~free & ~blocked,
         "a miss": free & touched,
-        "a late contact": blocked & touched & (station > 0),
-        "a false hit": blocked & (at_contact.min(axis=0) > margin + tolerance),
+        "a late contact": blocked & touched,
+        "a false hit": blocked & (at_contact.min(axis=0) > margin + extra + tolerance),
         "clearance above the gap": free & (clearance > gap + TOUCHING),
         "clearance over 1 mm below the gap": free & (clearance < gap - 1e-3 - PRECISION),
         "clearance is not the gap at the contact": blocked & misstated,
@@ -192,11 +235,11 @@ def _real(points):
     return np.stack([points.real, points.imag], axis=-1)
 
 
-def _as_track(obstacle):
+def as_track(obstacle):
     return obstacle if isinstance(obstacle, Track) else Track(obstacle)
 
 
-def _as_paths(paths, times):
+def as_paths(paths, times):
     paths = np.array(paths, float, ndmin=3)
     times = np.zeros(paths.shape[1]) if times is None else np.array(times, float)
     return (paths, times) if len(times) > 1 else (paths.repeat(2, axis=1), times.repeat(2))
@@ -209,66 +252,105 @@ def _steps(starts, ends, way):
     return steps
 
 
-def _legs(paths, times, until, track):
-    """Stretches on which both move steadily: each one's path, and the poses and times at its two ends."""
+def _way_covered(turn, share):
+    """By a steady twist, as a complex multiple of the chord: the origin circles a fixed centre."""
+    turn = np.where(np.abs(turn) < 1e-100, 1e-100, turn)
+    return np.expm1(1j * turn * share) / np.expm1(1j * turn)
+
+
+def partway(starts, steps, shares, arcs):
+    poses = starts + shares[..., None] * steps
+    if arcs:
+        poses[..., :2] = starts[..., :2] + _real(_complex(steps) * _way_covered(steps[..., 2], shares))
+    return poses
+
+
+def _legs(paths, times, until, track, arcs):
+    """Stretches on which both move steadily: the path, and the poses, stations and times at the ends."""
     pieces = []
     for segment, (start, end) in enumerate(pairwise(times)):
         moments = [start, *track.times[(start < track.times) & (track.times < end)], end]
         shares = [0.0, *((moment - start) / (end - start) for moment in moments[1:-1]), 1.0]
         pieces += [
-            (segment, *shares[i : i + 2]) for i in range(len(shares) - 1) if moments[i + 1] <= track.until
+            (segment, *shares[i : i + 2], *moments[i : i + 2])
+            for i in range(len(shares) - 1)
+            if track.since <= moments[i] and moments[i + 1] <= track.until
         ]
-    pieces = np.array(pieces).reshape(-1, 3)
-    path, piece = np.nonzero(pieces[:, 0] + pieces[:, 1] < until[:, None])
+        if start <= track.since <= end and start < end:  # it may be there for that moment alone
+            share = (track.since - start) / (end - start)
+            pieces.append((segment, share, share, track.since, track.since))
+    pieces = np.array(pieces).reshape(-1, 5)
+    opens = pieces[:, 0] + pieces[:, 1] + INSTANT * (pieces[:, 3] == track.since)
+    path, piece = np.nonzero(opens < until[:, None])
     segment = pieces[piece, 0].astype(int)
-    shares = np.minimum(pieces[piece, 1:], (until[path] - segment)[:, None])
+    shares = np.minimum(pieces[piece, 1:3], (until[path] - segment)[:, None])
+    moments = pieces[piece, 3:] - (pieces[piece, 1:3] - shares) * np.diff(times)[segment, None]
     starts, ends = paths[path, segment], paths[path, segment + 1]
     one_way, other_way = _steps(starts, ends, 1), _steps(starts, ends, -1)
     legs = np.r_[: len(path), np.flatnonzero(one_way[:, 2] != other_way[:, 2])]
     steps = np.vstack([one_way, other_way[legs[len(path) :]]])
-    poses = starts[legs, None] + shares[legs, :, None] * steps[:, None]
-    return path[legs], poses, (times[segment, None] + shares * np.diff(times)[segment, None])[legs]
+    poses = partway(starts[legs, None], steps[:, None], shares[legs], arcs)
+    return path[legs], poses, (segment[:, None] + shares)[legs], moments[legs]
 
 
-def _roughly_apart(footprint, poses, region, other_poses):
+class _Motion:
+    """A region on many legs, each from one pose to another."""
+
+    def __init__(self, region, poses, arcs):
+        self.region, self.arcs = region, arcs
+        self.start, self.yaw = _complex(poses[:, 0]), poses[:, 0, 2]
+        self.chord, self.turn = _complex(poses[:, 1]) - self.start, poses[:, 1, 2] - self.yaw
+        self.acceleration = arcs * np.abs(self.chord * self.turn) * np.pi / 2
+
+    def at(self, leg, share):
+        turn = self.turn[leg]
+        covered = _way_covered(turn, share) if self.arcs else share
+        return self.start[leg] + self.chord[leg] * covered, self.yaw[leg] + turn * share
+
+
+def _roughly_apart(footprint, poses, region, other_poses, arcs):
     """A lower bound on each leg's gap before rounding, from a circle about each shape."""
     centre, offset = region.vertices.mean(), _complex(poses - other_poses)
     start = np.abs(offset[:, 0] - centre * np.exp(1j * other_poses[:, 0, 2]))
     travel = np.abs(np.diff(offset)) + np.abs(centre * np.diff(other_poses[..., 2]))
-    return start - travel[:, 0] - np.abs(footprint.vertices).max() - np.abs(region.vertices - centre).max()
+    travel = travel[:, 0] + _Motion(footprint, poses, arcs).acceleration / 8
+    return start - travel - np.abs(footprint.vertices).max() - np.abs(region.vertices - centre).max()
 
 
-def _approach(region, poses, other, other_poses, radii, path, margin, least, ends_count):
-    """Lower `least` to the closest that a vertex of `region` comes to a side of `other`.
+def _approach(own, other, radii, path, margin, least, ends_count):
+    """Lower `least` to the closest that a vertex of `own` comes to a side of `other`.
 
     Vertex to vertex is the same from either shape, so the ends of sides count in one direction only.
     """
-    if len(path) == 0 or (len(other.vertices) == 1 and not ends_count):
+    vertices = own.region.vertices
+    if len(path) == 0 or (len(other.region.vertices) == 1 and not ends_count):
         return
-    offset, yaw, other_yaw = _complex(poses - other_poses), poses[..., 2], other_poses[..., 2]
-    spin, twist = np.abs(np.diff(other_yaw)[:, 0]), np.diff(yaw - other_yaw)[:, 0]
-    swing = spin**2 * np.abs(offset).max(axis=1) + 2 * spin * np.abs(np.diff(offset)[:, 0])
-    starts, ends = other.sides
+    offset, move, pull = (
+        own.start - other.start,
+        own.chord - other.chord,
+        own.acceleration + other.acceleration,
+    )
+    farthest, fastest = np.maximum(np.abs(offset), np.abs(offset + move)) + pull / 8, np.abs(move) + pull / 2
+    spin, twist = np.abs(other.turn), own.turn - other.turn
+    swing = spin**2 * farthest + 2 * spin * fastest + pull
+    starts, ends = other.region.sides
     lengths, into_side = np.abs(ends - starts), np.exp(-1j * np.angle(ends - starts))
 
-    shape = (len(path), len(region.vertices), len(starts))
+    shape = (len(path), len(vertices), len(starts))
     leg, vertex, side = (index.ravel() for index in np.indices(shape))
     low, width = np.zeros(len(leg)), 1.0
 
-    def between(values, leg, share):
-        return values[leg, 0] + share * (values[leg, 1] - values[leg, 0])
-
     def seen_from_other(leg, vertex, share):
-        turned = np.exp(1j * between(yaw, leg, share)) * region.vertices[vertex]
-        return (between(offset, leg, share) + turned) * np.exp(-1j * between(other_yaw, leg, share))
+        (origin, yaw), (other_origin, other_yaw) = own.at(leg, share), other.at(leg, share)
+        return (origin - other_origin + np.exp(1j * yaw) * vertices[vertex]) * np.exp(-1j * other_yaw)
 
-    whole = np.indices(shape[:2]).reshape(2, -1)
+    whole = np.arange(shape[0])[:, None], np.arange(shape[1])
     chords = [seen_from_other(*whole, share).repeat(len(starts)) for share in (0.0, 1.0)]
     while len(leg):
         a, b = ((end - starts[side]) * into_side[side] for end in chords)
-        radius, swell = between(radii, leg, low), width * np.diff(radii)[leg, 0]
-        gap = _chord_to_side(a, b, lengths[side], swell) - radius
-        bulge = (swing[leg] + twist[leg] ** 2 * np.abs(region.vertices)[vertex]) * width**2 / 8
+        rate = np.diff(radii)[leg, 0]
+        gap = _chord_to_side(a, b, lengths[side], width * rate) - (radii[leg, 0] + low * rate)
+        bulge = (swing[leg] + twist[leg] ** 2 * np.abs(vertices)[vertex]) * width**2 / 8
         np.minimum.at(least, path[leg], gap + bulge)
 
         best = least[path[leg]]

@@ -31,6 +31,9 @@ CLEARANCE_SLACK = 1e-6
 TURNING_CLEARANCE_SLACK = 7e-4
 """Metres more where something turns. The search's cost grows as the inverse root of this."""
 
+DRAG_PER_DEPTH = 2.0
+"""A body that leaves an overlap is excused this many depths more of the outline, to draw out at a slant."""
+
 MEANINGFUL_STEP = 1e-3
 """Metres. A shorter move has no direction to face along."""
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .geometry import Array, Box, Record, empty_box, forward, grown, including, record_type, store_box
 from .jit import inline, kernel
-from .tolerances import MAX_COORDINATE
+from .tolerances import EPSILON, MAX_COORDINATE
 
 WAYPOINT = record_type(time="f8", x="f8", y="f8", yaw="f8", vx="f8", vy="f8", omega="f8")
 """Yaws are unwrapped. The velocity holds until the next waypoint, or for ever."""
@@ -15,7 +15,8 @@ MOVER = record_type(
     end_piece="i8",
     first_waypoint="i8",
     end_waypoint="i8",
-    until="f8",  # when it vanishes
+    since="f8",  # when it appears
+    until="f8",  # and vanishes
     growth="f8",  # m/s from the first waypoint on
     reach="f8",  # radius included
     half_length="f8",  # the same along x
@@ -35,6 +36,13 @@ class State(NamedTuple):
     y: float
     yaw: float
     inflation: float  # metres grown
+
+
+@inline
+def is_present(mover: Record, time: float, time_offset: float) -> bool:
+    """At a time of its own, to which `time_offset` has been added. The last digits must not hide it."""
+    doubt = 4 * EPSILON * (abs(time) + abs(time_offset))
+    return mover.since <= time + doubt and time - doubt <= mover.until
 
 
 @inline

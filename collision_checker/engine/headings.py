@@ -32,8 +32,8 @@ def drive(batch: Batch, heading: str) -> Driven:
     given, written = as_records(batch.poses, POSE), as_records(poses, POSE)
     face_along_travel(given, batch.offsets, always, heading == "auto", written, origins, offsets[1:], tangent)
     poses, origins = poses[: offsets[-1]], origins[: offsets[-1]]
-    times = batch.times[origins] if len(batch.times) else batch.times
-    return Driven(Batch(poses, offsets, times, False, batch.faults), origins, tangent)
+    times, margins = (values[origins] if len(values) else values for values in (batch.times, batch.margins))
+    return Driven(Batch(poses, offsets, times, False, batch.faults, margins), origins, tangent)
 
 
 def relocate(jobs: Array, given: Batch, driven: Driven) -> None:

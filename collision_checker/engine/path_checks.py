@@ -2,13 +2,22 @@
 
 import numpy as np
 
-from ..core.codes import BUDGET, UNKNOWN
+from ..core.codes import BUDGET, SOLVER, UNKNOWN
 from ..core.geometry import POSE, Array, as_records
 from ..core.queries.path.continuous import sweep_paths
 from ..core.queries.path.jobs import finish_jobs, join_stretches, start_jobs
-from ..core.queries.path.sampled import LOCATED, SAMPLES, SAMPLES_AND_GAP, SEEDS, START, look_at_paths
+from ..core.queries.path.sampled import (
+    CORE,
+    LOCATED,
+    SAMPLES,
+    SAMPLES_AND_GAP,
+    SEEDS,
+    START,
+    TOUCH,
+    look_at_paths,
+)
 from ..core.queries.state import JOB, Body, Layer, Query, Scratch, make_scratch
-from ..core.queries.sweep.piece_pairs import CLEARANCE, CONTACT
+from ..core.queries.sweep.piece_pairs import CLEARANCE, CONTACT, PRESSING
 from .batches import Batch
 from .limits import MAX_COORDINATE
 from .stack import Stack
@@ -19,7 +28,10 @@ _STRETCH = 4096
 
 
 class PathCheck:
-    """One call's paths against a scene. `step` is None if continuous, and inf to sample the given poses."""
+    """One call's paths against a scene. `step` is None if continuous, and inf to sample the given poses.
+
+    With a `core`, a disc well inside each part of the body, a path may leave a contact that it starts in.
+    """
 
     def __init__(
         self,
@@ -31,22 +43,33 @@ class PathCheck:
         step: float | None = None,
         clearance: bool = False,
         threads: int = 1,
+        arcs: bool = False,
+        core: Body | None = None,
     ) -> None:
-        self._stack, self._body, self._offsets = stack, body, batch.offsets
+        self._stack, self._body, self._core, self._offsets = stack, body, core, batch.offsets
         self._sampled, self._clearance, self._threads = step is not None, clearance, threads
         poses, credit = as_records(batch.poses, POSE), np.zeros(1, np.int64)
-        self._query = Query(poses, batch.times, margin, tolerance, step or np.inf, credit)
+        slight = 0.0 if core is None else float(core.geometry.pieces["radius"].min())
+        self._query = Query(
+            poses, batch.times, batch.margins, margin, tolerance, step or 0.0, arcs, slight, credit
+        )
         self._moving: list[Layer] = []
         self._room = (len(body.geometry.pieces), 0)
         if stack.moving and len(batch.poses):
             self._index_movers(batch.times)
 
     def run(self, budget: int) -> Array:
-        """A finished job for each path.
-
-        Half the budget is shared equally among all paths, and half among those that needed more.
-        """
+        """A finished job for each path. One whose clearance is out of reach gets its verdict without."""
         firsts, ends = self._offsets[:-1], self._offsets[1:]
+        jobs = self._within(budget, firsts, ends)
+        if self._clearance and not jobs["status"].all():
+            self._clearance = False
+            again = np.flatnonzero(np.isin(jobs["reason"], (BUDGET, SOLVER)))
+            jobs[again] = self._within(budget, firsts[again], ends[again])
+        return jobs
+
+    def _within(self, budget: int, firsts: Array, ends: Array) -> Array:
+        """Half the budget is shared equally among all paths, and half among those that needed more."""
         self._query.credit[0] = budget
         if len(firsts) <= 1:
             return self._answer(firsts, ends, budget)[0]
@@ -79,7 +102,7 @@ class PathCheck:
             self._search(jobs[block], scratch)
             exhausted.append(self._finish(jobs[block], scratch))
 
-        if poses <= _STRETCH or (ends - firsts).max() <= _STRETCH + 1:
+        if poses <= _STRETCH or self._core or (ends - firsts).max(initial=0) <= _STRETCH + 1:
             in_blocks(whole_paths, len(jobs), poses, self._threads)
             return jobs, sum(exhausted)
         self._start(firsts, ends, work, jobs)
@@ -89,7 +112,7 @@ class PathCheck:
         return jobs, self._finish(jobs, self._scratch())
 
     def _start(self, firsts: Array, ends: Array, work: int, jobs: Array) -> None:
-        start_jobs(self._query, firsts, ends, self._stack.extent, self._body.reach, self._sampled, work, jobs)
+        start_jobs(self._query, firsts, ends, self._stack.extent, self._body.reach, work, jobs)
 
     def _finish(self, jobs: Array, scratch: Scratch) -> int:
         for layer in self._stack.standing + self._moving:
@@ -102,7 +125,15 @@ class PathCheck:
 
     def _search(self, jobs: Array, scratch: Scratch) -> None:
         query, body = self._query, self._body
-        swept = self._moving if self._sampled else self._stack.standing + self._moving
+        layers = self._stack.standing + self._moving
+        swept = self._moving if self._sampled and not self._core else layers
+        if self._core:
+            for layer in layers:
+                look_at_paths(query, body, layer, TOUCH, scratch, jobs)
+            for layer in layers:
+                look_at_paths(query, self._core, layer, CORE, scratch, jobs)
+            for layer in layers:
+                sweep_paths(query, body, layer, PRESSING, scratch, jobs)
         for layer in self._stack.standing if self._sampled else ():
             look_at_paths(query, body, layer, SAMPLES_AND_GAP if self._clearance else SAMPLES, scratch, jobs)
         for layer in swept:

@@ -51,7 +51,6 @@ def test_the_tolerance_that_a_refusal_suggests_is_accepted():
     ("obstacle", "options"),
     [
         (wall(1.001), {}),
-        (wall(1.1), {"clearance": True}),
         (wall(1.1), {"mode": "sampled", "step": 0.01}),
         (cc.drifting(wall(1.001), (0, 0, 0)), {"times": range(20)}),
     ],
@@ -61,6 +60,12 @@ def test_past_its_budget_a_query_is_unknown(obstacle, options):
     assert (result.status, result.reason_code) == (cc.Status.UNKNOWN, cc.Reason.BUDGET)
     assert "budget" in result.reason
     assert cc.Checker([obstacle], PEAR).check_path(ROCKING, **options).free
+
+
+def test_a_proved_free_stays_free_when_its_clearance_is_past_the_budget():
+    result = cc.Checker([wall(1.1)], PEAR, budget=10**6).check_path(ROCKING, clearance=True)
+    assert (result.free, result.proved, result.segment) == (True, True, -1)
+    assert np.isnan(result.clearance)
 
 
 def test_a_costly_path_does_not_starve_the_rest_of_its_batch():
@@ -78,6 +83,7 @@ def test_a_small_budget_never_gives_a_wrong_answer_nor_one_that_depends_on_threa
     )
     assert_same(one, two)
     answered = one.status != cc.Status.UNKNOWN
-    assert not answered.all()
+    assert np.isnan(one.clearance).any()
     np.testing.assert_array_equal(one.status[answered], full.status[answered])
-    np.testing.assert_array_equal(one.clearance[answered], full.clearance[answered])
+    measured = ~np.isnan(one.clearance)
+    np.testing.assert_array_equal(one.clearance[measured], full.clearance[measured])

@@ -70,7 +70,9 @@ def mapped(region, change):
 
 def twin(item):
     if isinstance(item, Track):
-        return cc.moving(twin(item.region), item.times, item.poses, item.after, growth=item.growth)
+        return cc.moving(
+            twin(item.region), item.times, item.poses, item.after, before=item.before, growth=item.growth
+        )
     if item.closed:
         return cc.polygon(item.points, item.holes, item.radius)
     return cc.polyline(item.points, item.radius)

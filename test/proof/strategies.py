@@ -21,10 +21,9 @@ seeds = st.integers(0, 2**32)
 kinds = st.sampled_from(list(KINDS))
 
 
-def trials(count=40, moving=False, offsets=OFFSETS):
-    return st.builds(
-        make_trial, seeds, st.just(count), kinds, kinds, st.sampled_from(offsets), st.just(moving)
-    )
+def trials(count=40, moving=False, offsets=OFFSETS, arcs=False, margins=False):
+    options = st.just(moving), st.just(arcs), st.just(margins)
+    return st.builds(make_trial, seeds, st.just(count), kinds, kinds, st.sampled_from(offsets), *options)
 
 
 # Quarters make exact touches, shared vertices and collinear sides common. Hypothesis's own floats add the

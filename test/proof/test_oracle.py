@@ -34,6 +34,19 @@ def test_least_gaps_agree_with_shapely_at_dense_times(seed):
     assert sampled - 0.01 <= oracle.least_gaps(footprint, [track], path, times) <= sampled + oracle.PRECISION
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_least_gaps_on_arcs_agree_with_a_twist_integrated_in_small_steps(seed):
+    rng = np.random.default_rng(seed)
+    shape, (vx, vy, omega) = Region(rng.uniform(-1, 1, (3, 2))), rng.uniform(-3, 3, 3)
+    track = Track(shape, (0.3, 0.8), rng.uniform(-3, 3, (2, 3)), before=rng.choice(["stay", "absent"]))
+    dense, margins = np.linspace(0, 1, 4001), rng.uniform(0, 0.2, 2)
+    way = np.append(0, np.cumsum((vx + 1j * vy) * np.exp(0.5j * omega * (dense[1:] + dense[:-1])))) / 4000
+    poses = np.column_stack([way.real, way.imag, omega * dense])
+    sampled = max((oracle.gaps_at(ROBOT, [track], poses, dense) - np.interp(dense, (0, 1), margins)).min(), 0)
+    gap = oracle.least_gaps(ROBOT, [track], poses[[0, -1]], (0, 1), arcs=True, margins=margins)
+    assert sampled - 0.01 <= gap <= sampled + 1e-6
+
+
 @pytest.mark.parametrize(
     ("end", "status", "fraction", "clearance", "complaint"),
     [

@@ -13,11 +13,14 @@ from .. import oracle
 from ..api.common import assert_same
 from ..oracle import Track, gaps_at
 from . import long_run
+from .departures import make_departure
 from .shapes import mapped, twin
-from .strategies import examples, poses, radii, regions, trials
+from .strategies import examples, kinds, poses, radii, regions, seeds, trials
 from .trials import Trial, make_trial
 
-any_trials = trials() | trials(moving=True)
+any_trials = (
+    trials() | trials(moving=True) | trials(moving=None, arcs=True) | trials(moving=None, margins=True)
+)
 
 
 @examples(400)
@@ -30,6 +33,39 @@ def test_paths_that_graze_still_obstacles(trial, clearance):
 @given(trials(moving=True), st.booleans())
 def test_paths_that_graze_movers(trial, clearance):
     assert trial.faults(trial.run(clearance=clearance)) == []
+
+
+@examples(300)
+@given(trials(moving=None, arcs=True) | trials(moving=None, arcs=True, margins=True), st.booleans())
+def test_arcs_that_graze(trial, clearance):
+    assert trial.faults(trial.run(clearance=clearance)) == []
+
+
+@examples(150)
+@given(trials(moving=None, margins=True), st.booleans())
+def test_paths_that_graze_a_changing_margin(trial, clearance):
+    assert trial.faults(trial.run(clearance=clearance)) == []
+
+
+@examples(200)
+@given(seeds, kinds, kinds, st.booleans(), st.booleans(), st.booleans())
+def test_paths_that_leave_a_contact(seed, footprint, obstacle, arcs, margins, clearance):
+    trial = make_departure(seed, 40, footprint, obstacle, arcs=arcs, margins=margins)
+    assert trial.faults(trial.run(clearance=clearance)) == []
+
+
+@pytest.mark.parametrize(
+    ("changes", "complaint"),
+    [
+        ({"tolerance": 0.03}, "pressed on"),
+        ({"margin": 0.0}, "touched something else"),
+        ({"margin": 0.5}, "a false hit"),
+    ],
+)
+def test_the_departures_expose_a_wrong_checker(changes, complaint):
+    trials = (make_departure(seed, 40, offset=0.0) for seed in range(40))
+    found = (fault for trial in trials for _, fault in trial.faults(replace(trial, **changes).run()))
+    assert any(fault.startswith(complaint) for fault in found)
 
 
 @examples(600)
@@ -59,7 +95,7 @@ def test_the_pose_point_normal_and_obstacle_describe_one_spot(trial):
             continue
         where = np.array([result.segment]), np.array([result.fraction])
         pose, time = result.pose - trial.away(np.zeros(3)), 0.0 if trial.times is None else result.time
-        errors = [pose - oracle.poses_along(path[None], *where, way)[0] for way in (1, -1)]
+        errors = [pose - oracle.poses_along(path[None], *where, way, trial.arcs)[0] for way in (1, -1)]
         assert min(np.abs([x, y, np.sin(yaw / 2)]).max() for x, y, yaw in errors) <= trial.noise
         if trial.times is not None:
             assert time == pytest.approx(np.interp(sum(where), range(len(path)), trial.times)[0])
@@ -67,7 +103,7 @@ def test_the_pose_point_normal_and_obstacle_describe_one_spot(trial):
         named = [trial.obstacles[result.obstacle]]
         if isinstance(named[0], Track):
             assert twin(named[0]).at(time) is not None
-            time = min(time, named[0].until)  # its last digit may be past that
+            time = np.clip(time, named[0].since, named[0].until)  # its last digit may be past those
         [gap] = gaps_at(trial.footprint, named, pose, time)
         assert gap == pytest.approx(max(result.clearance, 0), abs=1e-3 if result.free else 2 * trial.noise)
         if gap > trial.noise:
@@ -81,7 +117,8 @@ def test_the_pose_point_normal_and_obstacle_describe_one_spot(trial):
 @given(any_trials, st.sampled_from([None, 0.5, 0.05]))
 def test_a_sampled_verdict_that_is_proved_is_true(trial, step):
     results = trial.run(mode="sampled", step=step)
-    gaps = oracle.least_gaps(trial.footprint, trial.obstacles, trial.paths, trial.times, margin=trial.margin)
+    arguments = (trial.footprint, trial.obstacles, trial.paths, trial.times)
+    gaps = oracle.least_gaps(*arguments, margin=trial.margin, arcs=trial.arcs, margins=trial.margins)
     assert (results.status != cc.Status.UNKNOWN).all()
     assert (gaps[results.free & results.proved] > trial.margin).all()
     assert (gaps[~results.free] <= trial.margin + trial.tolerance).all()
@@ -128,17 +165,18 @@ def test_a_rigid_move_of_everything_changes_nothing(trial, move):
 
 
 @examples(150)
-@given(trials())
+@given(trials() | trials(arcs=True))
 def test_driving_a_path_backwards_changes_nothing(trial):
     backwards = replace(trial, paths=trial.paths[:, ::-1])
     assert_equivalent(trial, trial.run(clearance=True), backwards.run(clearance=True))
 
 
 @pytest.mark.parametrize(("error", "complaint"), [(-1e-6, "a miss"), (2e-4, "a false hit")])
-def test_the_trials_graze_closely_enough_to_expose_a_slightly_wrong_checker(error, complaint):
+@pytest.mark.parametrize("options", [{}, {"arcs": True}, {"margins": True}], ids=str)
+def test_the_trials_graze_closely_enough_to_expose_a_slightly_wrong_checker(error, complaint, options):
     complaints = []
     for seed in range(10):
-        trial = make_trial(seed, 100, offset=0.0)
+        trial = make_trial(seed, 100, offset=0.0, **options)
         wrong = replace(trial, margin=max(trial.margin + error, 0), tolerance=1e-7)
         complaints += [found for _, found in trial.faults(wrong.run())]
     assert any(found.startswith(complaint) for found in complaints)

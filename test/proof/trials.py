@@ -28,6 +28,8 @@ class Trial:
     broadphase: str = "auto"
     offset: float = 0.0  # of the library's coordinates from the oracle's
     grazing: np.ndarray | None = None  # the pose that each path was aimed at
+    arcs: bool = False
+    margins: np.ndarray | None = None
 
     @property
     def noise(self):
@@ -42,11 +44,12 @@ class Trial:
         return poses + (self.offset, self.offset, 0)
 
     def run(self, **options):
+        options = {"between": "arc" if self.arcs else "straight", "margins": self.margins, **options}
         return self.checker().check_paths(self.away(self.paths), times=self.times, **options)
 
     def faults(self, results):
         arguments = (self.footprint, self.obstacles, self.paths, results, self.margin, self.tolerance)
-        return oracle.broken_promises(*arguments, self.times, self.noise)
+        return oracle.broken_promises(*arguments, self.times, self.noise, self.arcs, self.margins)
 
     def moved_away(self, offset):
         """The same trial, on the numbers that float64 has there."""
@@ -64,7 +67,9 @@ class Trial:
         )
 
 
-def make_trial(seed, count, footprint=None, obstacle=None, offset=None, moving=None):
+def make_trial(
+    seed, count, footprint=None, obstacle=None, offset=None, moving=None, arcs=False, margins=False
+):
     """What is not given is drawn too."""
     rng = np.random.default_rng(seed)
     size = rng.choice([1, 1, 1, 1 / 64, 8])
@@ -76,7 +81,9 @@ def make_trial(seed, count, footprint=None, obstacle=None, offset=None, moving=N
     if rng.random() < 0.25 if moving is None else moving:
         # Some segments take no time, as a tangent path's turns do.
         times = (rng.uniform(0.2, 1.5, length) * (rng.random(length) < 0.9)).cumsum() - 0.5
-        obstacles[0] = track(rng, obstacles[0], size)
+        obstacles[0] = replace(
+            track(rng, obstacles[0], size), before=str(rng.choice(["stay", "stay", "absent"]))
+        )
     trial = Trial(
         robot,
         obstacles,
@@ -85,6 +92,8 @@ def make_trial(seed, count, footprint=None, obstacle=None, offset=None, moving=N
         margin=size * rng.choice([0, 0, 0.125, rng.uniform(0, 1)]),
         tolerance=rng.choice([1e-4, 1e-4, 1e-2, 1e-6]),
         broadphase=str(rng.choice(["auto", "sweep_and_prune", "spatial_hash"])),
+        arcs=arcs,
+        margins=size * rng.uniform(0, 0.5, length) * (rng.random(length) < 0.8) if margins else None,
     )
     offset = rng.choice(OFFSETS) if offset is None else offset
     trial.tolerance = trial.moved_away(offset).tolerance
@@ -128,7 +137,11 @@ def _subdivide(trial, parts):
     """Many short segments, as planners send."""
     given = np.arange(trial.paths.shape[1])
     weights = np.maximum(1 - np.abs(np.arange(given[-1] * parts + 1)[:, None] / parts - given), 0)
-    trial.paths = weights @ trial.paths
+    segments = np.minimum(np.arange(len(weights)) // parts, given[-2])
+    steps = np.diff(trial.paths, axis=1)[:, segments]
+    shares = np.arange(len(weights)) / parts - segments
+    trial.paths = oracle.partway(trial.paths[:, segments], steps, shares, trial.arcs)
+    trial.margins = None if trial.margins is None else weights @ trial.margins
     trial.times = None if trial.times is None else np.maximum.accumulate(weights @ trial.times)
 
 
@@ -154,17 +167,22 @@ def _aim(rng, trial, size):
     line = shapely.shortest_line(trial.footprint.at(pose), target.region.at(other))
     near, far = (shapely.get_coordinates(line).reshape(-1, 2, 2) @ [1, 1j]).T
     normal = np.exp(1j * np.angle(far - near))
-    wanted = trial.footprint.radius + target.radii_at(moment) + trial.margin
+    margins = trial.margin + (np.zeros(len(times)) if trial.margins is None else trial.margins)
+    widening = np.diff(margins)[segment]
+    wanted = trial.footprint.radius + target.radii_at(moment) + margins[segment] + share * widening
     shift = far - near - normal * (wanted + trial.tolerance * rng.choice(GRAZES, count))
 
     # Per segment, the touching point of each body moves by its step and by its turn about its origin.
     drift = (target.poses_at(moment + 1e-6) - other) * 1e6 * duration[:, None]
-    swell = (target.radii_at(moment + 1e-6) - target.radii_at(moment)) * 1e6 * duration
+    swell = (target.radii_at(moment + 1e-6) - target.radii_at(moment)) * 1e6 * duration + widening
     ours = step @ [1, 1j, 0] + 1j * step[:, 2] * (near - pose @ [1, 1j, 0])
     its = drift @ [1, 1j, 0] + 1j * drift[:, 2] * (far - other @ [1, 1j, 0])
     correction = -normal * (((ours - its) / normal).real + swell)
     lean = (np.arange(paths.shape[1]) > segment[:, None]) - share[:, None]
     move = shift[:, None] + lean * correction[:, None]
+    if trial.arcs:  # the same pose and velocity at the graze, with the segment bent about them
+        turn = np.where(step[:, 2:] == 0, 1e-100, step[:, 2:])
+        move += (step @ [1, 1j, 0] + correction)[:, None] * (np.expm1(1j * turn * lean) / (1j * turn) - lean)
 
     aimed = (rng.random(count) < 0.75) & (np.abs(correction) < 20 * size)
     paths[aimed] += np.stack([move.real, move.imag, np.broadcast_to(turned[:, None], move.shape)], axis=-1)[

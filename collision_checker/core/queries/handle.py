@@ -7,12 +7,12 @@ import numpy as np
 from ..geometry import Array, forward
 from ..jit import inline
 from ..memory import allocate, array_at, free, packing
+from ..motion import KNOT
 from .state import (
     DEEPEST_BISECTION,
     EMPTY_BODY,
     EMPTY_LAYER,
     INTERVAL,
-    KNOT,
     SHORTLIST,
     SWEPT_BOX_MEMO,
     SWEPT_BOX_MEMOS,

@@ -9,6 +9,7 @@ from ..codes import BUDGET, COLLISION, UNKNOWN
 from ..geometry import POINT, Array, Record, record_type
 from ..grid import NO_GRID, Grid
 from ..jit import inline
+from ..motion import KNOT
 from ..pieces import PIECE, Geometry
 from ..tracks import MOVER, WAYPOINT, Tracks
 
@@ -19,17 +20,6 @@ SHORTLIST = 256
 """Pairs of a pose and a piece that are gathered before any is tested."""
 
 DEEPEST_BISECTION = 128
-
-KNOT = record_type(
-    x="f8",  # the robot's origin, less the obstacle's if that moves
-    y="f8",
-    yaw="f8",  # unwrapped
-    other_yaw="f8",
-    inflation="f8",  # metres by which the two have grown
-    time="f8",
-    station="f8",  # where among the robot's own knots this is
-)
-"""Between two knots all of these change at a steady rate. Station 2.5 is half way from knot 2 to knot 3."""
 
 SWEPT_BOX_MEMO = record_type(
     mover="i8",
@@ -48,7 +38,7 @@ JOB = record_type(
     work="i8",  # left to spend
     roundoff="f8",  # metres by which a gap may be off
     gap="f8",  # the least measured so far: the truth is no more
-    segment="i8",  # of the first contact or, while free, of `gap`. Counts from `first` once finished
+    segment="i8",  # of the first contact or, while free, of `gap`. Counts from `first`
     fraction="f8",
     x="f8",
     y="f8",
@@ -67,6 +57,7 @@ JOB = record_type(
     reason="u1",
     proved="?",
     half_turn="?",  # seen on the way
+    started_in_contact="?",
 )
 """A path, or a stretch of a long one. Each layer of the scene narrows the answer in turn."""
 
@@ -100,9 +91,12 @@ EMPTY_LAYER = Layer(EMPTY_BODY.geometry, EMPTY_INDEX, NO_GRID, NO_TRACKS, False,
 class Query(NamedTuple):
     poses: Array
     times: Array  # empty if there are none
+    margins: Array  # likewise
     margin: float
     tolerance: float
-    step: float  # between samples; inf for the given poses
+    step: float  # between samples; inf for the given poses, and 0 to follow the path continuously
+    arcs: bool  # join the poses
+    slight: float  # the deepest overlap that a path may start in and leave
     credit: Array  # one number, which all threads share: see `settle`
 
 
@@ -172,9 +166,11 @@ def locate(job: Record, spot: Spot) -> None:
 
 
 @inline
-def note_contact(job: Record, spot: Spot) -> None:
-    """Keep the earliest."""
+def note_contact(job: Record, spot: Spot) -> bool:
+    """Keep the earliest. Returns whether that is this one."""
     earlier = spot.segment < job.segment or (spot.segment == job.segment and spot.fraction < job.fraction)
-    if job.status != COLLISION or earlier:
-        job.status = COLLISION
-        locate(job, spot)
+    if job.status == COLLISION and not earlier:
+        return False
+    job.status = COLLISION
+    locate(job, spot)
+    return True

@@ -19,9 +19,10 @@ from ...codes import (
 )
 from ...geometry import Array, Record, length, minus, shorter_turn
 from ...jit import inline, kernel
+from ...motion import leg_between, length_of, sweep_of
 from ...tolerances import MAX_COORDINATE, ROUNDOFFS_PER_TOLERANCE, roundoff_for
 from ..state import Query, Spot, check_credit, give_up, locate
-from .sampled import samples_in, sweep_of
+from .sampled import samples_in
 
 MAX_POSES = 10_000_000
 """In one path, given or sampled."""
@@ -53,7 +54,6 @@ def start_jobs(
     ends: Array,
     extent: float,
     reach: float,
-    sampled: bool,
     work: int,
     jobs: Array,
 ) -> None:
@@ -62,15 +62,27 @@ def start_jobs(
         job = jobs[path]
         job.first, job.last, job.work = firsts[path], ends[path] - 1, work
         job.status, job.reason, job.proved, job.half_turn = FREE, NONE, True, False
+        job.started_in_contact = False
         job.gap, job.clearance, job.s = math.inf, math.inf, math.nan
         _forget_spot(job)
         largest = largest_magnitude(query.poses[job.first : job.last + 1])
-        job.roundoff = roundoff_for(max(largest, extent), reach)
+        widest = largest_magnitude(query.margins[job.first : job.last + 1])
+        # The error of a yaw moves an arc as if the body were as long as its chord.
+        lever_arm = reach + (_longest_chord(query.poses[job.first : job.last + 1]) if query.arcs else 0.0)
+        job.roundoff = roundoff_for(max(largest, extent) + widest, lever_arm)
         fault = _fault(query, job, largest)
-        if fault == NONE and sampled:
+        if fault == NONE and query.step > 0:
             fault = _space_samples(query, job, reach)
         if fault != NONE:
             give_up(job, fault)
+
+
+@inline
+def _longest_chord(poses: Array) -> float:
+    longest = 0.0
+    for index in range(len(poses) - 1):
+        longest = max(longest, length(minus(poses[index + 1], poses[index])))
+    return longest
 
 
 @inline
@@ -81,7 +93,7 @@ def _fault(query: Query, job: Record, largest: float) -> int:
         return TOO_LARGE
     if not largest <= MAX_COORDINATE:
         return OUT_OF_RANGE if largest < math.inf else NON_FINITE
-    if job.roundoff * ROUNDOFFS_PER_TOLERANCE > min(query.tolerance, query.step):
+    if job.roundoff * ROUNDOFFS_PER_TOLERANCE > min(query.tolerance, query.step or math.inf):
         return TOO_FINE
     previous = -MAX_COORDINATE
     for time in query.times[job.first : job.last + 1]:
@@ -95,7 +107,7 @@ def _fault(query: Query, job: Record, largest: float) -> int:
 def _space_samples(query: Query, job: Record, reach: float) -> int:
     job.s, total = 0.0, 0.0
     for segment in range(job.first, job.last):
-        sweep = sweep_of(query.poses[segment], query.poses[segment + 1], reach)
+        sweep = sweep_of(leg_between(query.poses[segment], query.poses[segment + 1], 1, query.arcs), reach)
         count = samples_in(sweep, query.step)
         job.s, total = max(job.s, min(sweep / count, query.step)), total + count
     return NONE if total < MAX_POSES else TOO_LARGE
@@ -115,6 +127,8 @@ def join_stretches(stretches: Array, bounds: Array, jobs: Array) -> None:
             if stretch.status != FREE:
                 break
         jobs[path] = stretches[chosen]
+        if jobs[path].segment >= 0:
+            jobs[path].segment += stretches[chosen].first - first
         jobs[path].first, jobs[path].last, jobs[path].clearance, jobs[path].proved = (
             first,
             last,
@@ -131,25 +145,24 @@ def finish_jobs(query: Query, with_clearance: bool, jobs: Array) -> int:
         check_credit(query, job)
         if job.status == UNKNOWN:
             _forget_spot(job)
-            job.proved, job.clearance = False, math.nan
+            job.proved, job.started_in_contact, job.clearance = False, False, math.nan
             exhausted += int(job.reason == BUDGET)
         elif job.status == COLLISION:
             job.proved, job.clearance = True, job.nearest
         else:
             # The search for contact has proved the margin, whatever slack the search for clearance left.
-            job.clearance = (
-                max(job.clearance, query.margin + job.roundoff / 2) if with_clearance else math.nan
-            )
+            proved = -math.inf if job.started_in_contact else query.margin + job.roundoff / 2
+            job.clearance = max(job.clearance, proved) if with_clearance else math.nan
             job.reason = NONE
         if job.segment >= 0:
-            job.travelled, job.yaw = _travelled(query.poses, job), shorter_turn(0.0, job.yaw)
-            job.segment -= job.first
+            job.travelled, job.yaw = _travelled(query, job), shorter_turn(0.0, job.yaw)
     return exhausted
 
 
 @inline
-def _travelled(poses: Array, job: Record) -> float:
-    before, total = poses[job.first : job.segment + 1], 0.0
-    for index in range(len(before) - 1):
-        total += length(minus(before[index + 1], before[index]))
-    return total + job.fraction * length(minus(poses[min(job.segment + 1, job.last)], poses[job.segment]))
+def _travelled(query: Query, job: Record) -> float:
+    poses, total = query.poses[job.first : min(job.first + job.segment + 1, job.last) + 1], 0.0
+    for index in range(len(poses) - 1):
+        way = length_of(leg_between(poses[index], poses[index + 1], 1, query.arcs))
+        total += way if index < job.segment else way * job.fraction
+    return total

@@ -3,8 +3,9 @@
 import math
 
 from ...codes import BUDGET, COLLISION, FREE, SOLVER, UNKNOWN
-from ...geometry import Array, Record, length, lerp, minus, shorter_turn, tame
-from ...jit import inline, kernel
+from ...geometry import Array, Record
+from ...jit import helper, inline, kernel
+from ...motion import moment_on, sweep_of
 from ...narrowphase.containment import NOWHERE
 from ..pose.gaps import Look, Nearest
 from ..pose.nearest import describe, nearest
@@ -21,12 +22,14 @@ from ..state import (
     note_contact,
     settle,
 )
-from .windows import time_at, turn_between
+from .continuous import is_swept
+from .windows import Course, course_of, leg_of, value_at
 
-START, SEEDS, SAMPLES, SAMPLES_AND_GAP, LOCATED = range(5)
+START, TOUCH, CORE, SEEDS, SAMPLES, SAMPLES_AND_GAP, LOCATED = range(7)
 """Tasks: which poses to look at, and for what.
 
-START: the first, for containment. SEEDS: a few, so that the search for clearance starts with a close bound.
+START: the first, for containment. TOUCH: the first, for a contact to leave. CORE: the same, with the body's
+core, for one too deep to leave. SEEDS: a few, so that the search for clearance starts with a close bound.
 LOCATED: the job's own spot, to say what is nearest there.
 """
 
@@ -34,27 +37,21 @@ _SEED_SPACING = 2048
 
 
 @inline
-def sweep_of(a: Record, b: Record, reach: float) -> float:
-    """No point within `reach` of the origin travels farther than this between two poses."""
-    return length(minus(b, a)) + reach * abs(shorter_turn(a.yaw, b.yaw))
-
-
-@inline
 def samples_in(sweep: float, step: float) -> float:
     return max(-(-sweep // step), 1.0) if step < sweep else 1.0
 
 
-@inline
-def _spot(query: Query, job: Record, segment: int, fraction: float, side: int) -> Spot:
-    a, b = query.poses[segment], query.poses[min(segment + 1, job.last)]
-    time = time_at(query, job, segment, fraction)
+@helper
+def _spot(course: Course, segment: int, fraction: float, job: Record) -> Spot:
+    time = value_at(course.times, segment, fraction, math.nan)
     if fraction == 1:
-        return Spot(segment, fraction, b.x, b.y, b.yaw, time)
-    yaw = tame(a.yaw) + fraction * turn_between(a.yaw, b.yaw, side, job)
-    return Spot(segment, fraction, lerp(a.x, b.x, fraction), lerp(a.y, b.y, fraction), yaw, time)
+        end = course.poses[segment + 1]
+        return Spot(segment, fraction, end.x, end.y, end.yaw, time)
+    now = moment_on(leg_of(course, segment, job), fraction)
+    return Spot(segment, fraction, now.x, now.y, now.yaw, time)
 
 
-@inline
+@helper
 def _look(
     body: Body, spot: Spot, layer: Layer, limit: float, witnessed: bool, scratch: Scratch, job: Record
 ) -> Nearest:
@@ -78,33 +75,48 @@ def look_at_paths(query: Query, body: Body, layer: Layer, task: int, scratch: Sc
         check_credit(query, job)
         if job.status == UNKNOWN:
             continue
-        if task == START:
-            _check_start(query, body, layer, scratch, job)
-        elif task == SEEDS:
-            _seed(query, body, layer, scratch, job)
+        course, swept = course_of(query, job, True, 1), is_swept(query, layer, job)
+        if (
+            task == TOUCH
+            or (task == CORE and job.started_in_contact)
+            or (task == START and swept and not job.started_in_contact)
+        ):
+            _check_start(query, course, body, layer, task, scratch, job)
+        elif task == SEEDS and swept:
+            _seed(query, course, body, layer, scratch, job)
         elif task == LOCATED:
-            _describe_located(query, body, layer, scratch, job)
-        else:
+            _describe_located(query, course, body, layer, scratch, job)
+        elif SAMPLES <= task <= SAMPLES_AND_GAP and not swept:
             for side in range(1, -2, -2):
-                _sample(query, body, layer, task == SAMPLES_AND_GAP, side, scratch, job)
+                course = course_of(query, job, True, side)
+                _sample(query, course, body, layer, task == SAMPLES_AND_GAP, scratch, job)
                 if not job.half_turn or job.status == UNKNOWN:
                     break
         settle(query, job)
 
 
 @inline
-def _check_start(query: Query, body: Body, layer: Layer, scratch: Scratch, job: Record) -> None:
-    spot, touching = _spot(query, job, job.first, 0.0, 1), query.margin + job.roundoff
+def _check_start(
+    query: Query, course: Course, body: Body, layer: Layer, task: int, scratch: Scratch, job: Record
+) -> None:
+    spot, touching = _spot(course, 0, 0.0, job), job.roundoff
+    if task != CORE:
+        touching += query.margin + value_at(course.margins, 0, 0.0, 0.0)
+    if task == TOUCH:
+        touching += query.tolerance - job.roundoff
     if _gap_below(touching + job.roundoff, body, spot, layer, scratch, job) <= touching:
-        note_contact(job, spot)
+        if task == TOUCH:
+            job.started_in_contact = True
+        else:
+            note_contact(job, spot)
 
 
 @inline
-def _seed(query: Query, body: Body, layer: Layer, scratch: Scratch, job: Record) -> None:
-    for segment in range(job.first, max(job.last, job.first + 1), _SEED_SPACING):
+def _seed(query: Query, course: Course, body: Body, layer: Layer, scratch: Scratch, job: Record) -> None:
+    for segment in range(0, max(len(course.poses) - 1, 1), _SEED_SPACING):
         if job.status == FREE:
-            spot = _spot(query, job, segment, 0.0, 1)
-            _note_approach(job, spot, _gap_below(job.gap, body, spot, layer, scratch, job), job.roundoff)
+            spot, limit = _spot(course, segment, 0.0, job), max(job.gap, query.tolerance)
+            _note_approach(job, spot, _gap_below(limit, body, spot, layer, scratch, job), job.roundoff)
 
 
 @inline
@@ -115,11 +127,16 @@ def _note_approach(job: Record, spot: Spot, gap: float, doubt: float) -> None:
 
 
 @inline
-def _describe_located(query: Query, body: Body, layer: Layer, scratch: Scratch, job: Record) -> None:
-    if job.segment < 0:
+def _describe_located(
+    query: Query, course: Course, body: Body, layer: Layer, scratch: Scratch, job: Record
+) -> None:
+    # A contact after leaving has been described by the search that found it.
+    left = job.status == COLLISION and job.started_in_contact and job.segment + job.fraction > 0
+    if job.segment < 0 or left:
         return
     spot = Spot(job.segment, job.fraction, job.x, job.y, job.yaw, job.time)
-    known = query.margin if job.status == COLLISION else job.gap
+    margin = query.margin + value_at(course.margins, job.segment, job.fraction, 0.0)
+    known = margin if job.status == COLLISION else max(job.gap, 0.0)
     # A mover is placed by the spot's time, whose last digit may be worth some way.
     spare = query.tolerance + (1.0 if moves(layer) else 0.0)
     near = _look(body, spot, layer, known + spare, True, scratch, job)
@@ -131,17 +148,18 @@ def _describe_located(query: Query, body: Body, layer: Layer, scratch: Scratch, 
 
 @inline
 def _sample(
-    query: Query, body: Body, layer: Layer, with_gap: bool, side: int, scratch: Scratch, job: Record
+    query: Query, course: Course, body: Body, layer: Layer, with_gap: bool, scratch: Scratch, job: Record
 ) -> None:
-    touching = query.margin + job.roundoff
-    proof, last_segment = touching + job.s / 2, max(job.last - 1, job.first)
-    for segment in range(job.first, last_segment + 1):
-        sweep = sweep_of(query.poses[segment], query.poses[min(segment + 1, job.last)], body.reach)
-        count, ends_path = int(samples_in(sweep, query.step)), segment + 1 == job.last
-        for sample in range(count + int(ends_path)):
+    segments, margins, swell_before = len(course.poses) - 1, course.margins, 0.0
+    for segment in range(max(segments, 1)):
+        count = int(samples_in(sweep_of(leg_of(course, segment, job), body.reach), query.step))
+        swell = abs(value_at(margins, segment, 1.0, 0.0) - value_at(margins, segment, 0.0, 0.0)) / count
+        for sample in range(count + int(segment + 1 == segments)):
             if job.status == COLLISION and (segment, sample / count) >= (job.segment, job.fraction):
                 return
-            spot = _spot(query, job, segment, sample / count, side)
+            spot = _spot(course, segment, sample / count, job)
+            touching = query.margin + value_at(margins, segment, sample / count, 0.0) + job.roundoff
+            proof, swell_before = touching + (job.s + max(swell, swell_before)) / 2, swell
             limit = max(proof + job.roundoff, job.gap if with_gap and job.status == FREE else 0.0)
             gap = _gap_below(limit, body, spot, layer, scratch, job)
             if job.status == UNKNOWN:

@@ -17,13 +17,23 @@ from ...geometry import (
     lerp,
     longer_side,
     minus,
-    shorter_turn,
     tame,
 )
 from ...jit import inline
-from ...tolerances import HALF_TURN_BAND
+from ...motion import (
+    Leg,
+    bend_of,
+    curve,
+    is_half,
+    leg_at,
+    leg_between,
+    moment_at,
+    part_of,
+    stray_of,
+    turn_between,
+)
 from ..state import WINDOW, WINDOW_AMONG_MOVERS, Layer, Query, Spot, moves
-from ..sweep.advancement import Legs, leg_at, moment_at
+from ..sweep.advancement import Legs
 
 _CROWD = 48
 """Finding more than this halves the window, while that still shrinks its box much."""
@@ -34,55 +44,97 @@ _WORTH_HALVING = 0.9
 _SHORTEST_SPAN = 2.0**-30
 
 
+_FIRST_LOOK = 4.0
+"""Metres. A longer window is halved unseen unless it has grown from shorter ones, as a hit may come early."""
+
+
 class Window(NamedTuple):
     """Whole segments, or a part of one. `start` and `span` count segments from the job's first pose."""
 
     start: float
     span: float
+    size: float  # the longer side of its box
     found: int
 
 
-@inline
-def turn_between(start: float, end: float, side: int, job: Record) -> float:
-    """The shorter turn. Half a turn has none: it goes to `side`, and the job is marked for the other."""
-    if abs(end - start) < 3:
-        return end - start
-    turn = shorter_turn(start, end)
-    if abs(turn) < math.pi - HALF_TURN_BAND:
-        return turn
-    job.half_turn = True
-    return turn if turn * side > 0 else turn + side * math.tau
+class Course(NamedTuple):
+    """A way to follow a job's path."""
+
+    poses: Array
+    times: Array
+    margins: Array  # empty if they do not count
+    arcs: bool
+    side: int  # to which half turns go
 
 
 @inline
-def _covered(job: Record, start: float, span: float) -> slice:
-    first = job.first + int(start)
-    return slice(first, min(first + math.ceil(span), job.last) + 1)
+def course_of(query: Query, job: Record, with_margins: bool, side: int) -> Course:
+    rows = slice(job.first, job.last + 1)
+    margins = query.margins[rows] if with_margins else query.margins[:0]
+    return Course(query.poses[rows], query.times[rows], margins, query.arcs, side)
 
 
 @inline
-def _along(poses: Array, fraction: float) -> Point:
-    return Point(lerp(poses[0].x, poses[-1].x, fraction), lerp(poses[0].y, poses[-1].y, fraction))
+def leg_of(course: Course, segment: int, job: Record) -> Leg:
+    """A half turn marks the job, to be followed again on the other side."""
+    following = course.poses[min(segment + 1, len(course.poses) - 1)]
+    leg = leg_between(course.poses[segment], following, course.side, course.arcs)
+    job.half_turn |= is_half(leg.turn)
+    return leg
 
 
 @inline
-def _box_of(poses: Array, start: float, span: float) -> Box:
+def value_at(values: Array, segment: int, fraction: float, otherwise: float) -> float:
+    """A time or a margin, between those of two poses."""
+    if len(values) == 0:
+        return otherwise
+    start, end = values[segment], values[min(segment + 1, len(values) - 1)]
+    return end if fraction == 1 else min(lerp(start, end, fraction), max(start, end))
+
+
+@inline
+def _covered(start: float, span: float) -> slice:
+    return slice(int(start), int(start) + math.ceil(span) + 1)
+
+
+@inline
+def _part(course: Course, start: float, span: float, job: Record) -> Leg:
+    return part_of(leg_of(course, int(start), job), start % 1, start % 1 + span)
+
+
+@inline
+def _box_of(course: Course, start: float, span: float, job: Record) -> Box:
+    """Holds the origin's way."""
     if span < 1:
-        return including(box_around(_along(poses, start % 1), 0.0), _along(poses, start % 1 + span))
-    box = empty_box()
+        leg = _part(course, start, span, job)
+        box = including(box_around(leg, 0.0), Point(leg.x + leg.chord.x, leg.y + leg.chord.y))
+        return grown(box, stray_of(bend_of(leg.chord, leg.turn)) if leg.curved else 0.0)
+    poses, box, bend = course.poses[_covered(start, span)], empty_box(), 0.0
     for index in range(len(poses)):
         box = including(box, poses[index])
-    return box
+    for index in range(len(poses) - 1 if course.arcs else 0):
+        a, b = poses[index], poses[index + 1]
+        bend = max(bend, bend_of(minus(b, a), turn_between(a.yaw, b.yaw, 1)))
+    job.work -= len(poses)
+    return grown(box, stray_of(bend))
+
+
+@inline
+def _largest(values: Array) -> float:
+    largest = 0.0
+    for index in range(len(values)):
+        largest = max(largest, values[index])
+    return largest
 
 
 @inline
 def before_first_window() -> Window:
-    return Window(-float(WINDOW), float(WINDOW), 0)
+    return Window(-float(WINDOW), float(WINDOW), 0.0, 0)
 
 
 @inline
 def next_window(
-    query: Query, job: Record, previous: Window, layer: Layer, radius: float, found: Array
+    course: Course, job: Record, previous: Window, layer: Layer, radius: float, found: Array
 ) -> Window:
     """The window that follows, with the items within `radius` of it."""
     start, span = previous.start + previous.span, previous.span
@@ -90,59 +142,65 @@ def next_window(
     span = min(2 * span if span < longest and start % (2 * span) == 0 else span, longest)
     # The time of a point within a segment would be rounded, and a mover misplaced.
     shortest, before_halving = 1.0 if moves(layer) else _SHORTEST_SPAN, math.inf
+    widest = max(_FIRST_LOOK, 2 * radius, 3 * previous.size) if layer.broadphase.size > _CROWD else math.inf
     while True:
-        poses = query.poses[_covered(job, start, span)]
-        box = _box_of(poses, start, span)
-        count, work = gather(layer.broadphase, grown(box, radius), found)
-        job.work -= len(poses) + work
+        box = _box_of(course, start, span, job)
+        if longer_side(box) > widest and span > shortest:
+            span /= 2
+            continue
+        within = radius + _largest(course.margins[_covered(start, span)])
+        count, work = gather(layer.broadphase, grown(box, within), found)
+        job.work -= 1 + work
         if span < 1 and count > _WORTH_HALVING * before_halving:
             span = shortest = 2 * span
             before_halving = math.inf
-        elif count <= _CROWD or longer_side(box) <= 2 * radius or span <= shortest:
-            return Window(start, span, count)
+        elif count <= _CROWD or longer_side(box) <= 2 * within or span <= shortest:
+            return Window(start, span, longer_side(box), count)
         else:
             span, before_halving = span / 2, count
 
 
 @inline
-def load_knots(query: Query, job: Record, window: Window, side: int, knots: Array) -> Legs:
-    poses = query.poses[_covered(job, window.start, window.span)]
-    yaw, stride = tame(poses[0].yaw), 0.0
-    count = max(len(poses), 2)
+def load_knots(course: Course, job: Record, window: Window, knots: Array) -> Legs:
+    rows = _covered(window.start, window.span)
+    poses, margins = course.poses[rows], course.margins[rows]
+    yaw, stride, turning, count = tame(poses[0].yaw), 0.0, 0.0, max(len(poses), 2)
     for index in range(count):
         previous, pose, knot = poses[max(index - 1, 0)], poses[min(index, len(poses) - 1)], knots[index]
-        yaw += turn_between(previous.yaw, pose.yaw, side, job)
-        stride = max(stride, dot(minus(pose, previous), minus(pose, previous)))
-        knot.x, knot.y, knot.yaw = pose.x, pose.y, yaw
+        turn, chord = turn_between(previous.yaw, pose.yaw, course.side), minus(pose, previous)
+        yaw, stride, turning = yaw + turn, max(stride, dot(chord, chord)), max(turning, abs(turn))
+        knot.x, knot.y, knot.yaw, knot.bend = pose.x, pose.y, yaw, 0.0
+        knot.inflation = margins[min(index, len(margins) - 1)] if len(margins) else 0.0
+    job.half_turn |= is_half(turning)
     if window.span < 1:
-        a, b = moment_at(knots[:2], window.start % 1), moment_at(knots[:2], window.start % 1 + window.span)
-        knots[0].x, knots[0].y, knots[0].yaw, knots[1].x, knots[1].y, knots[1].yaw = a[:3] + b[:3]
-    return Legs(knots[:count], math.sqrt(stride) * min(window.span, 1.0))
+        leg, a, b = _part(course, window.start, window.span, job), knots[0], knots[1]
+        a.x, a.y, a.yaw = leg.x, leg.y, leg.yaw
+        b.x, b.y, b.yaw = leg.x + leg.chord.x, leg.y + leg.chord.y, leg.yaw + leg.turn
+        a.inflation, b.inflation = (
+            lerp(a.inflation, b.inflation, window.start % 1),
+            lerp(a.inflation, b.inflation, window.start % 1 + window.span),
+        )
+        stride = dot(leg.chord, leg.chord)
+    bend = 0.0
+    for index in range(count - 1 if course.arcs else 0):
+        a, b = knots[index], knots[index + 1]
+        curve(a, minus(b, a), b.yaw - a.yaw)
+        bend = max(bend, a.bend)
+    return Legs(knots[:count], math.sqrt(stride) + 2 * stray_of(bend), stray_of(bend), _largest(margins))
 
 
 @inline
-def time_at(query: Query, job: Record, segment: int, fraction: float) -> float:
-    if len(query.times) == 0:
-        return math.nan
-    end = query.times[min(segment + 1, job.last)]
-    return end if fraction == 1 else min(lerp(query.times[segment], end, fraction), end)
-
-
-@inline
-def spot_at(query: Query, job: Record, window: Window, knots: Array, station: float, time: float) -> Spot:
+def spot_at(course: Course, window: Window, knots: Array, station: float, time: float) -> Spot:
     """`time` is NaN if it is to follow from the station."""
     leg, whole = leg_at(knots, station), int(window.start)
-    segment, fraction = (
-        job.first + whole + leg,
-        window.start - whole + (station - leg) * min(window.span, 1.0),
-    )
+    fraction = window.start - whole + (station - leg) * min(window.span, 1.0)
     now = moment_at(knots, station)
-    time = time_at(query, job, segment, fraction) if math.isnan(time) else time
-    return Spot(segment, fraction, now.x, now.y, now.yaw, time)
+    time = value_at(course.times, whole + leg, fraction, math.nan) if math.isnan(time) else time
+    return Spot(whole + leg, fraction, now.x, now.y, now.yaw, time)
 
 
 @inline
-def set_times(query: Query, job: Record, window: Window, time_offset: float, knots: Array) -> None:
-    times = query.times[_covered(job, window.start, window.span)]
+def set_times(course: Course, window: Window, time_offset: float, knots: Array) -> None:
+    times = course.times[_covered(window.start, window.span)]
     for index in range(len(knots)):
         knots[index].time = times[min(index, len(times) - 1)] + time_offset

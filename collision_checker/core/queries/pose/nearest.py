@@ -22,8 +22,8 @@ from ...geometry import (
 from ...jit import inline, linked
 from ...narrowphase.containment import NOWHERE
 from ...pieces import is_outline
-from ...tolerances import EPSILON, LEAST_DEPTH
-from ...tracks import state_at
+from ...tolerances import LEAST_DEPTH
+from ...tracks import is_present, state_at
 from ..state import EMPTY_BODY, EMPTY_LAYER, Body, Layer, Scratch, Spot, make_scratch, moves
 from .enclosure import Enclosure, enclosure_among, enclosure_in_layer, gather_beneath
 from .gaps import Look, Nearest, nearest_among, nothing, signed, with_work
@@ -88,8 +88,8 @@ def _nearest_moving(
         mover = layer.tracks.movers[item]
         state = state_at(layer.tracks, mover, time)
         work += 8
-        vanished = time - 4 * EPSILON * (abs(time) + abs(layer.time_offset)) > mover.until
-        if vanished or length(minus(state, at)) - body.reach - mover.reach - state.inflation > best.gap:
+        absent = not is_present(mover, time, layer.time_offset)
+        if absent or length(minus(state, at)) - body.reach - mover.reach - state.inflation > best.gap:
             continue
         frame = transform_of(state.x, state.y, state.yaw)
         local, items = seen_from(frame, at), scratch.counting[mover.first_piece : mover.end_piece]

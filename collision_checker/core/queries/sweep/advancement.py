@@ -5,8 +5,9 @@ GJK finds an empty slab between the two. Hold its direction n still. Later, the 
     n . (the robot's displacement, less the obstacle's) + each one's lever arm * |its turn| + their growth,
 
 since a point at distance r from an axis moves no more than r per radian. That loss is convex between knots,
-so it stays under the chord through its values there. Until the chord has used up the slab, nothing can
-touch, however many knots that takes. Without turning this is the GJK ray cast, and exact.
+so it stays under the chord through its values there, or under one steeper by half the bend on an arc.
+Until the chord has used up the slab, nothing can touch, however many knots that takes. Without turning this
+is the GJK ray cast, and exact.
 """
 
 import math
@@ -26,6 +27,7 @@ from ...geometry import (
     unrotated,
 )
 from ...jit import inline
+from ...motion import Moment, moment_at
 from ...narrowphase.gjk import Separation, direction_to, separate
 from ...pieces import Convex
 from ...tolerances import EPSILON
@@ -36,47 +38,19 @@ NEVER = math.inf
 
 class Legs(NamedTuple):
     knots: Array
-    stride: float  # the longest way between two of them
+    stride: float  # the origin is always within half of this of a knot
+    stray: float  # and within this of a chord
+    inflation: float  # the most at any
 
 
 class PiecePair(NamedTuple):
     a: Convex
     b: Convex
+    set_back: Point  # b is taken to be moved by this, in its own frame
     knots: Array
     centre: Point  # of b, roughly
     low: float  # the stations between which they may come close
     high: float
-
-
-class Moment(NamedTuple):
-    x: float
-    y: float
-    yaw: float
-    other_yaw: float
-    inflation: float
-
-
-@inline
-def leg_at(knots: Array, station: float) -> int:
-    return min(int(station), len(knots) - 2)
-
-
-@inline
-def moment_of(knot: Record) -> Moment:
-    return Moment(knot.x, knot.y, knot.yaw, knot.other_yaw, knot.inflation)
-
-
-@inline
-def moment_at(knots: Array, station: float) -> Moment:
-    leg = leg_at(knots, station)
-    a, b, share = knots[forward(leg)], knots[forward(leg + 1)], station - leg
-    return Moment(
-        lerp(a.x, b.x, share),
-        lerp(a.y, b.y, share),
-        lerp(a.yaw, b.yaw, share),
-        lerp(a.other_yaw, b.other_yaw, share),
-        lerp(a.inflation, b.inflation, share),
-    )
 
 
 @inline
@@ -85,12 +59,14 @@ def _first_guess(pair: PiecePair, now: Moment) -> Point:
 
 
 @inline
-def _measure(a: Convex, b: Convex, now: Moment, guess: Point, job: Record) -> Separation:
+def _measure(pair: PiecePair, now: Moment, guess: Point, job: Record) -> Separation:
     """The slab at a moment, with its normal in the world's frame. Gives up on the job if it must."""
     at = transform_of(now.x, now.y, now.yaw)
     frame = Transform(0.0, 0.0, 1.0, 0.0) if now.other_yaw == 0 else transform_of(0.0, 0.0, now.other_yaw)
-    slab = separate(a, seen_from(frame, at), b, unrotated(guess, frame), math.inf)
-    job.work -= 32 + 2 * (len(a.points) + len(b.points))
+    at = seen_from(frame, at)
+    at = Transform(at.x - pair.set_back.x, at.y - pair.set_back.y, at.cos, at.sin)
+    slab = separate(pair.a, at, pair.b, unrotated(guess, frame), math.inf)
+    job.work -= 32 + 2 * (len(pair.a.points) + len(pair.b.points))
     if job.work < 0 or math.isnan(slab.gap):
         give_up(job, BUDGET if job.work < 0 else SOLVER)
     return Separation(slab.gap - now.inflation, rotated(slab.normal, frame))
@@ -107,8 +83,9 @@ def _safe_until(pair: PiecePair, station: float, now: Moment, normal: Point, roo
         loss += pair.a.lever_arm * abs(then.yaw - now.yaw) + pair.b.lever_arm * abs(
             then.other_yaw - now.other_yaw
         )
-        if loss >= room:
-            reached = lerp(previous, knot, (room - previous_loss) / (loss - previous_loss))
+        steepest = loss + pair.knots[forward(knot - (way > 0))].bend * (knot - previous) ** 2 / 2
+        if steepest >= room:
+            reached = lerp(previous, knot, (room - previous_loss) / (steepest - previous_loss))
             return reached - way * EPSILON * reached  # never rounded beyond what was proved
         previous, previous_loss, knot = float(knot), loss, knot + way
     return way * NEVER
@@ -121,7 +98,7 @@ def first_contact(pair: PiecePair, margin: float, tolerance: float, job: Record)
     normal = _first_guess(pair, moment_at(pair.knots, station))
     while station <= pair.high:
         now = moment_at(pair.knots, station)
-        gap, normal = _measure(pair.a, pair.b, now, normal, job)
+        gap, normal = _measure(pair, now, normal, job)
         if job.status == UNKNOWN:
             break
         if gap <= margin + tolerance / 2:
@@ -150,7 +127,7 @@ def closest_approach(pair: PiecePair, slack: float, stack: Array, job: Record) -
         if (low == pair.low) != (high == pair.high):
             station = low if low == pair.low else high  # bisection would only creep up on an end
         now = moment_at(pair.knots, station)
-        gap, normal = _measure(pair.a, pair.b, now, normal, job)
+        gap, normal = _measure(pair, now, normal, job)
         if depth + 2 > len(stack) or gap == -math.inf:
             give_up(job, SOLVER)
         if job.status == UNKNOWN:

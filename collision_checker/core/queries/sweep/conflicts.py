@@ -4,15 +4,15 @@ import math
 
 from ...broadphase.entries import PAIR_MASK, PAIR_SHIFT
 from ...codes import FREE, UNKNOWN
-from ...geometry import Array, Record, seen_from, transform_of
+from ...geometry import Array, Record
 from ...jit import inline, kernel
-from ...narrowphase.containment import NOWHERE
+from ...motion import Moment
 from ...pieces import Geometry
 from ...tolerances import roundoff_for
 from ...tracks import Tracks, state_at, state_before, waypoint_after
-from ..pose.enclosure import enclosure_among
 from ..state import Scratch
-from .movers import meet_mover
+from .leaving import no_start
+from .movers import meet_mover, nested
 from .piece_pairs import Search
 from .swept_boxes import forget_swept_boxes, knots_near, swept_box_of, swept_box_through
 
@@ -36,30 +36,24 @@ def meeting_times(
     for index in range(len(pairs)):
         a, b = tracks.movers[pairs[index] >> PAIR_SHIFT], tracks.movers[pairs[index] & PAIR_MASK]
         times[index] = math.inf
-        if start > min(a.until, b.until) or job.status == UNKNOWN:
+        opens = max(start, a.since, b.since)
+        if opens > min(end, a.until, b.until) or job.status == UNKNOWN:
             continue
         body = Geometry(geometry.vertices, geometry.pieces[a.first_piece : a.end_piece])
-        if len(body.pieces) + b.end_piece - b.first_piece > 2 and _nested(
-            body, a, geometry, b, tracks, start, scratch
-        ):
-            times[index] = start
-            continue
-        knots = scratch.knots[: _load_track(tracks, a, start, min(end, a.until), scratch.knots, job)]
+        knots = scratch.knots[: _load_track(tracks, a, opens, min(end, a.until), scratch.knots, job)]
+        if b.end_piece - b.first_piece + len(body.pieces) > 2:
+            there = state_at(tracks, b, opens)
+            now = Moment(knots[0].x - there.x, knots[0].y - there.y, knots[0].yaw, there.yaw, 0.0)
+            if nested(body, now, geometry, b, scratch.counting):
+                times[index] = opens
+                continue
         closes = knots[-1].time
-        own = swept_box_through(knots, knots[0], knots[-1], start, closes, a)
-        other = swept_box_of(tracks, pairs[index] & PAIR_MASK, start, closes, scratch.swept_boxes[0], job)
+        own = swept_box_through(knots, knots[0], knots[-1], opens, closes, a)
+        other = swept_box_of(tracks, pairs[index] & PAIR_MASK, opens, closes, scratch.swept_boxes[0], job)
         near = knots_near(knots, own, other, search.margin + search.tolerance)
-        times[index] = meet_mover(body, knots, near, geometry, tracks, b, search, scratch, job).time
-
-
-@inline
-def _nested(
-    body: Geometry, a: Record, geometry: Geometry, b: Record, tracks: Tracks, time: float, scratch: Scratch
-) -> bool:
-    own, other = state_at(tracks, a, time), state_at(tracks, b, time)
-    at = seen_from(transform_of(other.x, other.y, other.yaw), transform_of(own.x, own.y, own.yaw))
-    items = scratch.counting[b.first_piece : b.end_piece]
-    return enclosure_among(body, at, geometry, items, scratch.counting).owner != NOWHERE
+        times[index] = meet_mover(
+            body, knots, near, geometry, tracks, b, search, no_start(), scratch, job
+        ).time
 
 
 @inline

@@ -1,16 +1,20 @@
 """Each piece of a body against an obstacle's piece, over a run of knots."""
 
+import math
 from typing import NamedTuple
 
 from ...codes import BUDGET, UNKNOWN
-from ...geometry import Array, Point, Record, dot, minus
-from ...jit import inline
-from ...pieces import Geometry, convex_of, is_outline
+from ...geometry import POINT, Array, Point, Record, dot, length, lerp, minus
+from ...jit import helper, inline
+from ...memory import on_stack
+from ...pieces import Convex, Geometry, convex_of, is_outline
 from ...tolerances import CLEARANCE_SLACK, TURNING_CLEARANCE_SLACK
-from ..state import give_up
+from ..state import Scratch, give_up
 from .advancement import NEVER, Legs, PiecePair, closest_approach, first_contact
+from .leaving import Start, excuse_for, extent_of_stretch, next_excused, touch_of
 
-CONTACT, CLEARANCE = range(2)
+CONTACT, CLEARANCE, PRESSING = range(3)
+"""Goals. After a start in contact, PRESSING follows the stretches that are excused, and CONTACT all else."""
 
 
 class Search(NamedTuple):
@@ -25,14 +29,20 @@ class Circle(NamedTuple):
     radius: float
 
 
+class Target(NamedTuple):
+    convex: Convex
+    bound: Circle  # holds it throughout
+    set_back: Point
+
+
 @inline
 def range_of_interest(search: Search, job: Record) -> float:
-    return search.margin + search.tolerance if search.goal == CONTACT else job.gap
+    return job.gap if search.goal == CLEARANCE else search.margin + search.tolerance
 
 
 @inline
 def _stations_within(legs: Legs, circle: Circle) -> tuple[float, float]:
-    """Brackets the stations at which the origin is in a circle. Each is within half a leg of a knot."""
+    """Brackets the stations at which the origin is in a circle. Each is within half a stride of a knot."""
     knots, limit = legs.knots, (circle.radius + legs.stride / 2) ** 2
     first, last = len(knots), -1
     for index in range(len(knots)):
@@ -46,9 +56,84 @@ def _stations_within(legs: Legs, circle: Circle) -> tuple[float, float]:
 def _slack(pair: PiecePair, job: Record) -> float:
     turning = 0.0
     for knot in pair.knots:
-        turning += pair.a.lever_arm * abs(knot.yaw - pair.knots[0].yaw)
+        turning += pair.a.lever_arm * abs(knot.yaw - pair.knots[0].yaw) + knot.bend
         turning += pair.b.lever_arm * abs(knot.other_yaw - pair.knots[0].other_yaw)
     return max(CLEARANCE_SLACK, 2 * job.roundoff) + min(turning, TURNING_CLEARANCE_SLACK)
+
+
+@helper
+def _meet_target(
+    body: Geometry, target: Target, legs: Legs, search: Search, stack: Array, job: Record, best: float
+) -> float:
+    bound = target.bound
+    for own in body.pieces:
+        if not is_outline(own) or job.status == UNKNOWN:
+            continue
+        job.work -= 1 + len(legs.knots) // 4
+        if job.work < 0:
+            give_up(job, BUDGET)
+        near = bound.radius + own.lever_arm + own.radius + range_of_interest(search, job) + job.roundoff
+        low, high = _stations_within(legs, Circle(bound.x, bound.y, near + legs.inflation))
+        if search.goal != CLEARANCE:
+            high = min(high, best)
+        if low > high:
+            continue
+        centre = Point(bound.x, bound.y)
+        pair = PiecePair(convex_of(body, own), target.convex, target.set_back, legs.knots, centre, low, high)
+        if search.goal != CLEARANCE:
+            best = min(best, first_contact(pair, search.margin, search.tolerance, job))
+            continue
+        slack = _slack(pair, job)
+        closest = closest_approach(pair, slack, stack, job)
+        job.clearance = min(job.clearance, job.gap - slack - job.roundoff)
+        best = best if closest == NEVER else closest
+    return best
+
+
+@helper
+def _meet_while_leaving(
+    body: Geometry,
+    whole: Target,
+    legs: Legs,
+    search: Search,
+    start: Start,
+    scratch: Scratch,
+    job: Record,
+    best: float,
+) -> float:
+    b, bound = whole.convex, whole.bound
+    at_start = Convex(b.points, b.radius + max(start.inflation, 0.0), b.lever_arm)
+    touch = touch_of(body, start.at, at_start, scratch.counting, job)
+    if touch.gap > start.within or start.inflation == -math.inf:
+        return (
+            best
+            if search.goal == PRESSING
+            else _meet_target(body, whole, legs, search, scratch.stack, job, best)
+        )
+
+    if search.goal == PRESSING:
+        excuse = excuse_for(body, start, at_start, touch, search.tolerance, scratch.counting, job)
+        if excuse.margin == math.inf:
+            return 0.0
+        away = length(excuse.set_back)
+        wider = Circle(bound.x, bound.y, bound.radius + away)
+        target = Target(Convex(b.points, b.radius, b.lever_arm + away), wider, excuse.set_back)
+        closer = Search(PRESSING, excuse.margin, excuse.tolerance)
+        return _meet_target(body, target, legs, closer, scratch.stack, job, best)
+
+    ends, extent = on_stack(2, POINT), extent_of_stretch(start, touch)
+    rest = Target(Convex(ends, b.radius, b.lever_arm), bound, whole.set_back)
+    for side in range(len(b.points) if len(b.points) > 2 else len(b.points) - 1):
+        first, last, done = b.points[side], b.points[(side + 1) % len(b.points)], 0.0
+        while done < 1 and job.status != UNKNOWN:
+            opens, closes = next_excused(body, start.at, at_start, side, done, extent, search.tolerance)
+            job.work -= 64 * len(body.vertices)
+            if opens > done:
+                ends[0].x, ends[0].y = lerp(first.x, last.x, done), lerp(first.y, last.y, done)
+                ends[1].x, ends[1].y = lerp(first.x, last.x, opens), lerp(first.y, last.y, opens)
+                best = _meet_target(body, rest, legs, search, scratch.stack, job, best)
+            done = closes
+    return best
 
 
 @inline
@@ -59,34 +144,16 @@ def meet_piece(
     bound: Circle,
     legs: Legs,
     search: Search,
-    stack: Array,
+    start: Start,
+    scratch: Scratch,
     job: Record,
     best: float,
 ) -> float:
     """The station of an earlier contact, or of a closer approach, than `best`; or else `best`.
 
-    `bound` holds the piece throughout.
+    `bound` holds the piece throughout. `start` matters only to a job that started in contact.
     """
-    for own in body.pieces:
-        if not is_outline(own) or job.status == UNKNOWN:
-            continue
-        job.work -= 1 + len(legs.knots) // 4
-        if job.work < 0:
-            give_up(job, BUDGET)
-        near = bound.radius + own.lever_arm + own.radius + range_of_interest(search, job) + job.roundoff
-        low, high = _stations_within(legs, Circle(bound.x, bound.y, near))
-        if search.goal == CONTACT:
-            high = min(high, best)
-        if low > high:
-            continue
-        pair = PiecePair(
-            convex_of(body, own), convex_of(geometry, piece), legs.knots, Point(bound.x, bound.y), low, high
-        )
-        if search.goal == CONTACT:
-            best = min(best, first_contact(pair, search.margin, search.tolerance, job))
-            continue
-        slack = _slack(pair, job)
-        closest = closest_approach(pair, slack, stack, job)
-        job.clearance = min(job.clearance, job.gap - slack - job.roundoff)
-        best = best if closest == NEVER else closest
-    return best
+    whole = Target(convex_of(geometry, piece), bound, Point(0.0, 0.0))
+    if job.started_in_contact and search.goal != CLEARANCE:
+        return _meet_while_leaving(body, whole, legs, search, start, scratch, job, best)
+    return _meet_target(body, whole, legs, search, scratch.stack, job, best)
