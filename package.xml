@@ -28,6 +28,7 @@
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>tf2_ros_py</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
@@ -38,7 +39,6 @@
   <test_depend>python3-shapely</test_depend>
   <test_depend>rosgraph_msgs</test_depend>
   <test_depend>rosidl_parser</test_depend>
-  <test_depend>tf2_msgs</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

@@ -10,7 +10,12 @@
     # Frames
     global_frame: map           # Paths are checked, and results given, in this frame.
     robot_base_frame: base_link
+    odom_frame: odom            # What the robot has seen stays put in this frame.
     transform_tolerance: 0.3    # [s] An older transform is UNKNOWN.
+
+    # Plans. A collision on any of them is the verdict.
+    plan_topics: [plan]
+    local_plan_topic: ""        # The stretch that a controller follows, such as Nav2's received_global_plan.
 
     # The check; all live
     margin: 0.0                 # [m] A gap of this or less is a collision.

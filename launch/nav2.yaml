@@ -6,6 +6,9 @@
     # Nav2's own footprint, padding included.
     footprint_topic: local_costmap/published_footprint
 
+    # `plan` is only the planner's latest output. This is what the controller is driving.
+    local_plan_topic: received_global_plan
+
     # What the robot has already driven no longer matters.
     from_robot: true
     # NavFn leaves yaws unset. Use "given" if the robot strafes or reverses along such a plan.

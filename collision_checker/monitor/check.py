@@ -17,7 +17,7 @@ from ..shapes import Shape
 from .clock import SECOND
 from .faults import CannotCheck, Code, fault_of, log
 from .plans import Paths
-from .route import Route, stretch_ahead
+from .route import Route, joined, stretches_ahead
 from .settings import Settings
 from .snapshot import Snapshot, require
 from .timing import check_times_end_soon, nominal_times, nominal_times_of_batch, on_schedule, read_schedule
@@ -43,7 +43,7 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
             if paths.stamps is None:
                 scene, routes = _whole_paths(batch, paths.stamp, scene, snapshot.now, settings)
             else:
-                routes = _stretch_of_path(batch, paths.stamps, snapshot, settings)
+                routes = _stretches_of_path(batch, paths, snapshot, settings)
                 _warn_of_unset_yaws(batch.poses, routes, footprint)
             answer.checker, answer.routes = _checker(scene, footprint, settings), routes
             answer.results = answer.checker.check_paths(
@@ -89,22 +89,26 @@ def _whole_paths(
     return scene, Routes(batch.poses, batch.offsets, origins, times, tangent, timing)
 
 
-def _stretch_of_path(given: Batch, stamps: Array, snapshot: Snapshot, settings: Settings) -> Routes:
-    poses = given.poses
+def _stretches_of_path(given: Batch, paths: Paths, snapshot: Snapshot, settings: Settings) -> Routes:
+    poses, heading = given.poses, settings.heading
     if len(poses) == 0 or first_out_of_range(poses) is not None:
         # The library says what is wrong with it.
         return Routes(poses, given.offsets, None, np.zeros(len(poses)), False, "")
-    batch, origins, tangent = drive(given, settings.heading)
-    route = Route(batch.poses, np.arange(len(poses)) if origins is None else origins)
+    if heading == "auto" and not paths.ends_at_goal and yaws_look_unset(poses):
+        heading = "tangent"  # which makes no turn on the spot at the end
+    batch, origins, tangent = drive(given, heading)
+    stretches = [Route(batch.poses, np.arange(len(poses)) if origins is None else origins)]
     if settings.from_robot or settings.lookahead:
         robot = np.array(require(snapshot.robot).pose) if settings.from_robot else None
-        route = stretch_ahead(route, robot, settings.lookahead)
-    schedule = read_schedule(poses, stamps, snapshot.now)
-    route, times = (
-        on_schedule(route, schedule, settings) if schedule else (route, nominal_times(route.poses, settings))
-    )
+        stretches = stretches_ahead(stretches[0], robot, settings.lookahead, has_movers(snapshot.scene))
+    assert paths.stamps is not None
+    if schedule := read_schedule(poses, paths.stamps, snapshot.now):
+        stretches, times = map(list, zip(*(on_schedule(route, schedule, settings) for route in stretches)))
+    else:
+        times = [nominal_times(route.poses, settings) for route in stretches]
+    route, offsets = joined(*stretches), np.cumsum([0, *map(len, times)])
     timing = "stamps" if schedule else "nominal"
-    return Routes(route.poses, np.array([0, len(times)]), route.places, times, bool(np.any(tangent)), timing)
+    return Routes(route.poses, offsets, route.places, np.concatenate(times), bool(np.any(tangent)), timing)
 
 
 def _warn_of_unset_yaws(poses: Array, routes: Routes, footprint: Shape) -> None:

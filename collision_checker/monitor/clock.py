@@ -8,7 +8,12 @@ MOST_AHEAD = SECOND
 FARTHEST_SCHEDULE = 86_400.0
 """Seconds. So is a drive or a prediction that reaches further ahead than this."""
 
+FARTHEST_TRANSFORM = 10 * SECOND
+"""Localisers stamp their transforms ahead, but not by this much."""
+
 _LEAST_REWIND = SECOND // 10
+_LONGEST_DELAY = 5 * SECOND
+"""Of a message on its way. Fast DDS may take 3 s to send a lost fragment again."""
 
 
 class Clock:
@@ -16,8 +21,17 @@ class Clock:
 
     def __init__(self) -> None:
         self.now = 0
+        self._rewound_from = self._rewound_to = 0
 
     def set(self, now: int) -> bool:
         """Returns whether it went back, as when a bag loops."""
         previous, self.now = self.now, now
-        return now < previous - _LEAST_REWIND
+        if went_back := now < previous - _LEAST_REWIND:
+            self._rewound_from, self._rewound_to = previous, now
+        return went_back
+
+    def is_left_over(self, stamp: int) -> bool:
+        """Whether a message with this stamp was on its way when the clock went back."""
+        least = max(self.now + MOST_AHEAD, (self.now + self._rewound_from) // 2)
+        is_recent = self._rewound_from and self.now < self._rewound_to + _LONGEST_DELAY
+        return bool(is_recent) and least < stamp < self._rewound_from + FARTHEST_TRANSFORM

@@ -9,38 +9,43 @@ from typing import Any
 
 import numpy as np
 
+from ..results import Status
 from ..scene import Scene
 from .check import check
 from .clock import Clock
 from .faults import Code, Fault, fault_of, log
-from .frames import Frames, TransformTree
+from .frames import Anchor, Frames, TransformTree
 from .plans import Paths, Plan
 from .settings import Declare, Settings
-from .snapshot import Snapshot, Value
+from .snapshot import Snapshot, Value, require
 from .sources import declare_source
 from .sources.base import AS_SET, Context, Source, Strictness
 from .sources.footprints import FootprintSource
 from .topics import Delivery
-from .verdict import Verdict
+from .verdict import Verdict, severity
 
-_NOTHING_KNOWN, _NO_PATHS = Delivery(), Paths()
+_NOTHING_KNOWN, _NO_PATHS = Delivery(), Paths(fault=Fault(Code.NO_PLAN, "no plan yet"))
 
 
 class Monitor:
     """Use it from one thread. Raises ValueError or OSError for bad parameters."""
 
-    def __init__(self, declare: Declare, tree: TransformTree, clock: Clock) -> None:
+    def __init__(self, declare: Declare, tree: TransformTree | None) -> None:
         self.settings = settings = Settings().declare(declare)
         settings.require_footprint()
         if not settings.sources or len(set(settings.sources)) < len(settings.sources):
             raise ValueError(f"sources must name each source once, not {list(settings.sources)}")
-        self.clock, self.frames = clock, Frames(settings, tree, clock)
-        context = Context(settings, clock, self.frames)
+        self.clock = Clock()
+        self.frames = Frames(settings, tree, self.clock)
+        self._publishers: dict[str, int] = {}
+        context = Context(settings, self.clock, self.frames, self._publishers)
         self._obstacles = [declare_source(name, declare, context) for name in settings.sources]
         self._footprint = FootprintSource(context) if settings.footprint_topic else None
         self.sources: list[Source] = [*self._obstacles, *filter(None, [self._footprint])]
-        self._plan = Plan(self.frames)
-        self.topics = [self._plan.topic, *(topic for source in self.sources for topic in source.topics())]
+        ends_at_goal = dict.fromkeys(settings.plan_topics, True) | {settings.local_plan_topic: False}
+        self.plans = [Plan(*item, self.frames, self.clock) for item in ends_at_goal.items() if item[0]]
+        self.topics = [*self.frames.topics(), *(plan.topic for plan in self.plans)]
+        self.topics += [topic for source in self.sources for topic in source.topics()]
 
     def configure(self, values: dict[str, Any]) -> None:
         """Change live settings, or raise ValueError and change none."""
@@ -60,8 +65,11 @@ class Monitor:
         """A message on this topic may have gone unheard."""
         self.set_time(now)
         for listener in self.topics:
-            if listener.name == topic:
+            if listener.name == topic and listener.miss:
                 listener.miss(reason)
+
+    def set_publishers(self, topic: str, count: int) -> None:
+        self._publishers[topic] = count
 
     def set_time(self, now: int) -> None:
         if self.clock.set(now):
@@ -69,17 +77,24 @@ class Monitor:
             self.frames.rewind()
             for source in self.sources:
                 source.rewind()
+            for plan in self.plans:
+                plan.rewind()
 
     def advance(self, now: int) -> bool:
         """Time has passed, or transforms have come. Returns whether any waiting data was taken in."""
         self.set_time(now)
-        self._plan.advance()
+        for plan in self.plans:
+            plan.advance()
         return sum(source.advance() for source in self.sources) > 0
 
     def snapshot(self, paths: Paths = _NO_PATHS, strictness: Strictness = AS_SET) -> Snapshot:
         """The world as of the last `advance`, for checking these paths. Asking changes nothing."""
         heard = [source for source in self._obstacles if source.settings.required or source.is_heard]
-        found = {source.name: _attempt(functools.partial(source.scene, strictness)) for source in heard}
+        anchor = paths.anchor or _attempt(lambda: self.frames.anchor_path(paths.frame, paths.stamp)[0])
+        frame = anchor.fixed_frame if isinstance(anchor, Anchor) else ""
+        found = {
+            source.name: _attempt(functools.partial(source.scene, frame, strictness)) for source in heard
+        }
         layers = {name: scene for name, scene in found.items() if isinstance(scene, Scene)}
         fault = next((fault for fault in found.values() if isinstance(fault, Fault)), None)
         if self.clock.now == 0:
@@ -94,14 +109,27 @@ class Monitor:
             functools.reduce(operator.add, layers.values()) if layers else Scene([]),
             max(itertools.filterfalse(math.isnan, (source.age for source in heard)), default=math.nan),
             fault,
+            next(filter(None, (source.doubt() for source in self.sources)), None),
             _attempt(self._footprint.footprint) if self._footprint else None,
-            _attempt(lambda: self.frames.transform(self.frames.robot_frame)),
-            paths.transform or _attempt(lambda: self.frames.transform_of_path(paths.frame, paths.stamp)[0]),
+            _attempt(lambda: self.frames.to_global(self.frames.anchor(self.frames.robot_frame))),
+            _attempt(lambda: self.frames.to_global(require(anchor))),
         )
 
     def verdict(self) -> Verdict:
-        """On the plan."""
-        return check(self.snapshot(self._plan.path), self._plan.path).worst()
+        """The worst on any current plan."""
+        current = {
+            plan.topic.name: plan.path for plan in self.plans if plan.path and plan.is_current(self.plans)
+        }
+        verdicts = {name: check(self.snapshot(path), path).worst() for name, path in current.items()}
+        if not verdicts:
+            return check(self.snapshot(), _NO_PATHS).worst()
+        name, verdict = min(verdicts.items(), key=lambda item: severity(item[1]))
+        is_about_plan = verdict.status == Status.COLLISION or (verdict.reason and not verdict.source)
+        return (
+            verdict._replace(reason=f"{name}: {verdict.reason}")
+            if is_about_plan and len(self.plans) > 1
+            else verdict
+        )
 
 
 def _attempt(find: Callable[[], Value]) -> Value | Fault:

@@ -7,6 +7,8 @@ import numpy as np
 
 from ..core.geometry import Array
 from ..engine.transforms import wrapped
+from ..results import Reason
+from .faults import CannotCheck
 
 APPROACH_POSES = 2
 """Before a route from the robot joins the path: the robot's own, and the same turned to the path's yaw."""
@@ -16,6 +18,12 @@ _NEARLY_AS_NEAR = 0.5
 
 _ON_THE_SPOT = 0.01
 """Metres. A robot that is this nearly as near to a turn on the spot may still have to make it."""
+
+_ONE_PASS = 0.25
+"""Metres along the path. Among still obstacles, the first of the places within this covers the rest."""
+
+_MOST_POSES, _POSES_PER_STRETCH = 2_000_000, 1000
+"""Of all the stretches, each of which costs as much to make as so many poses."""
 
 
 class Route(NamedTuple):
@@ -33,47 +41,55 @@ class Route(NamedTuple):
 
     def between(self, start: float, end: float) -> "Route":
         inner = slice(int(start) + 1, math.ceil(end))
-        return _joined(self.at(start), Route(self.poses[inner], self.places[inner]), self.at(end))
+        return joined(self.at(start), Route(self.poses[inner], self.places[inner]), self.at(end))
 
 
-def stretch_ahead(route: Route, robot: Array | None, lookahead: float) -> Route:
+def stretches_ahead(route: Route, robot: Array | None, lookahead: float, is_timed: bool) -> list[Route]:
     """From the robot's pose, if given, to `lookahead` metres further along, if that is not 0.
 
-    Where the path passes the robot more than once, the stretch starts at the first pass and the look-ahead
-    counts from the last, so that nothing is skipped whichever the robot is on.
+    Where the path passes the robot more than once it may be on any pass, so each starts a stretch. The
+    look-ahead counts from the last. `is_timed`: obstacles move, so even passes close together differ.
     """
-    start, latest = (0.0, 0.0) if robot is None else _passes(route.poses[:, :2], robot[:2])
-    end = len(route.poses) - 1.0
-    if lookahead:
-        along = np.append(0.0, np.hypot(*np.diff(route.poses[:, :2], axis=0).T).cumsum())
-        horizon = np.interp(latest, np.arange(len(along)), along) + lookahead
-        if horizon < along[-1]:
-            segment = int(np.searchsorted(along, horizon, side="right")) - 1
-            end = segment + (horizon - along[segment]) / (along[segment + 1] - along[segment])
-    ahead = route.between(start, max(start, end))
+    steps = np.diff(route.poses[:, :2], axis=0)
+    along = np.append(0.0, np.hypot(*steps.T).cumsum())
+    starts = np.zeros(1) if robot is None else _passes(route.poses[:, :2], steps, robot[:2])
+    distances, end = np.interp(starts, np.arange(len(along)), along), len(along) - 1.0
+    if lookahead and (horizon := distances[-1] + lookahead) < along[-1]:
+        segment = int(np.searchsorted(along, horizon, side="right")) - 1
+        end = segment + (horizon - along[segment]) / (along[segment + 1] - along[segment])
     if robot is None:
-        return ahead
-    # The robot turns where it stands to the path's yaw, and then moves onto the path.
+        return [route.between(0.0, end)]
+    if not is_timed:
+        starts = starts[np.unique((distances - distances[0]) // _ONE_PASS, return_index=True)[1]]
+    if len(starts) * (end - starts[0] + _POSES_PER_STRETCH) > _MOST_POSES + len(along):
+        raise CannotCheck(
+            Reason.TOO_LARGE, f"the path passes the robot {len(starts):,} times: too often to check"
+        )
+    return [_from_robot(robot, route.between(start, max(start, end))) for start in starts.tolist()]
+
+
+def _from_robot(robot: Array, ahead: Route) -> Route:
+    """The robot turns where it stands to the path's yaw, and then moves onto the path."""
     approach = np.array([robot, (robot[0], robot[1], ahead.poses[0, 2])])
-    return _joined(Route(approach, ahead.places[[0, 0]]), ahead)
+    return joined(Route(approach, ahead.places[[0, 0]]), ahead)
 
 
-def _passes(points: Array, robot: Array) -> tuple[float, float]:
-    """The first and last fractional index at which the path comes by the robot."""
-    if len(points) < 2:
-        return 0.0, 0.0
-    steps, offsets = np.diff(points, axis=0), robot - points[:-1]
-    squares = (steps * steps).sum(axis=1)
-    spins = squares == 0
-    fractions = np.clip((offsets * steps).sum(axis=1) / np.where(spins, 1.0, squares), 0.0, 1.0)
+def _passes(points: Array, steps: Array, robot: Array) -> Array:
+    """Where the robot may be, as rising fractional indices: the local minima of its distance."""
+    squares = steps[:, 0] ** 2 + steps[:, 1] ** 2
+    moves = np.flatnonzero(squares)
+    if len(moves) == 0:
+        return np.arange(len(points), dtype=np.float64)
+    offsets = robot - points[:-1]
+    fractions = np.clip((offsets * steps).sum(axis=1) / np.where(squares, squares, 1.0), 0.0, 1.0)
     distances = np.hypot(*(offsets - fractions[:, np.newaxis] * steps).T)
-    excess = distances - distances.min()
-    is_near = excess <= np.where(spins, _ON_THE_SPOT, _NEARLY_AS_NEAR + 2 * distances.min())
-    nearest = int(distances.argmin())
-    first = np.flatnonzero(is_near & (fractions < 1)).min(initial=nearest)
-    last = np.flatnonzero(is_near & (fractions > 0)).max(initial=nearest)
-    return float(first + fractions[first]), float(last + fractions[last])
+    nearest, shares = distances.min(), fractions[moves]
+    is_least = (np.append(shares[:-1] < 1, True)) & ((shares > 0) | np.append(True, shares[:-1] == 1))
+    least = moves[is_least & (distances[moves] <= _NEARLY_AS_NEAR + 3 * nearest)]
+    # A turn or a wait on the spot may be still to come, or over.
+    halts = np.flatnonzero((squares == 0) & (distances <= nearest + _ON_THE_SPOT))
+    return np.unique(np.concatenate([least + fractions[least], halts, halts + 1]))
 
 
-def _joined(*routes: Route) -> Route:
+def joined(*routes: Route) -> Route:
     return Route(*map(np.concatenate, zip(*routes)))

@@ -85,6 +85,7 @@ DEFAULT_SOURCES = {"obstacles": "obstacle_array", "obstacle_polygon": "polygon"}
 class Settings(SettingsTable):
     global_frame: str = setting("map", "The frame in which paths are checked and results are given.")
     robot_base_frame: str = setting("base_link", "The frame of the footprint.")
+    odom_frame: str = setting("odom", "What the robot has seen stays put in this frame.")
     transform_tolerance: float = setting(0.3, "[s] How old the latest transform, or a wait for one, may be.")
     footprint: str = _live("", 'The robot\'s outline, "[[x, y], ...]". "" or "[]" uses robot_radius.')
     robot_radius: float = _live(0.0, "[m] The radius of a round robot.")
@@ -106,6 +107,8 @@ class Settings(SettingsTable):
     )
     check_rate: float = setting(10.0, "[Hz] How often the verdict is renewed.", least=1e-3, most=1000)
     marker_rate: float = setting(5.0, "[Hz] The most that markers are sent. 0 is never.", most=100)
+    plan_topics: tuple[str, ...] = setting(("plan",), "The topics of plans that end at the goal.")
+    local_plan_topic: str = setting("", "The topic of the stretch that a controller is following.")
     sources: tuple[str, ...] = setting(tuple(DEFAULT_SOURCES), "The names of the sources of obstacles.")
     source_timeout: float = setting(2.0, "[s] Older data is stale. 0 keeps data for ever.")
     serve_is_path_valid: bool = setting(False, "Serve Nav2's is_path_valid.")

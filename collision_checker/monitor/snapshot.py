@@ -23,6 +23,7 @@ class Snapshot(NamedTuple):
     scene: Scene
     age: float  # of the oldest data
     fault: Fault | None
+    doubt: Fault | None  # why nothing is proved free, although a collision is
     published_footprint: Shape | Fault | None
     robot: Transform3D | Fault
     path_transform: Transform3D | Fault  # of the paths that it was taken for

@@ -63,8 +63,8 @@ def on_schedule(route: Route, schedule: Schedule, settings: Settings) -> tuple[R
         *approach, joins = nominal_times(route.poses[: APPROACH_POSES + 1], settings)
         lateness = joins - times[0]
         times += lateness if schedule.is_relative else max(lateness, 0.0)
-        times[:APPROACH_POSES] = approach
-        times = np.maximum.accumulate(times)  # against rounding
+        times = np.maximum.accumulate(np.concatenate([approach, [joins], times[APPROACH_POSES:]]))
+        route = Route(*(np.insert(whole, APPROACH_POSES, whole[APPROACH_POSES], axis=0) for whole in route))
     elif times[0] < 0 < times[-1]:
         # What should lie behind by now is checked against the obstacles as they are now.
         index = int(np.searchsorted(times, 0.0))

@@ -1,5 +1,6 @@
 """Rigid transforms in space, as tf2 has them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,37 @@ class Transform3D(NamedTuple):
     def pose(self) -> tuple[float, float, float]:
         return self.x, self.y, float(quaternion_yaw(*self[3:]))
 
+    def __matmul__(self, inner: "Transform3D") -> "Transform3D":
+        """First `inner`, then this."""
+        if IDENTITY in (self, inner):
+            return inner if self == IDENTITY else self
+        x, y, z, a, b, c, w = self
+        px, py, pz, d, e, f, v = inner
+        tx, ty, tz = 2 * (b * pz - c * py), 2 * (c * px - a * pz), 2 * (a * py - b * px)
+        return Transform3D(
+            x + px + w * tx + b * tz - c * ty,
+            y + py + w * ty + c * tx - a * tz,
+            z + pz + w * tz + a * ty - b * tx,
+            w * d + a * v + b * f - c * e,
+            w * e + b * v + c * d - a * f,
+            w * f + c * v + a * e - b * d,
+            w * v - a * d - b * e - c * f,
+        )
+
+    def inverse(self) -> "Transform3D":
+        x, y, z, qx, qy, qz, qw = self
+        return Transform3D(0.0, 0.0, 0.0, -qx, -qy, -qz, qw) @ Transform3D(-x, -y, -z)
+
+    def towards(self, end: "Transform3D", share: float) -> "Transform3D":
+        """Part of the way to another, moving and turning steadily."""
+        cosine = sum(a * b for a, b in zip(self[3:], end[3:]))
+        angle, own, theirs = math.acos(min(abs(cosine), 1.0)), 1 - share, share
+        if angle > 1e-6:
+            own, theirs = (math.sin(part * angle) / math.sin(angle) for part in (own, theirs))
+        theirs = math.copysign(theirs, cosine)
+        place = (a + share * (b - a) for a, b in zip(self[:3], end[:3]))
+        return Transform3D(*place, *(own * a + theirs * b for a, b in zip(self[3:], end[3:])))
+
     def points(self, points: Array) -> Array:
         """Rows of x, y, z."""
         return points if self == IDENTITY else points @ self.rotation.T + self[:3]
@@ -51,3 +83,10 @@ class Transform3D(NamedTuple):
 
 
 IDENTITY = Transform3D()
+
+
+class StampedTransform(NamedTuple):
+    stamp: int  # 0 for a static one, or a chain of them
+    parent: str
+    child: str
+    transform: Transform3D

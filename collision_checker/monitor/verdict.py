@@ -85,6 +85,13 @@ class Verdict(NamedTuple):
         return Verdict(*self[:3], reason_code=fault.code, reason=str(fault), source=fault.source, **known)
 
 
+def severity(verdict: Verdict | PathResult) -> tuple[int, float]:
+    """Least for the soonest collision, then for what is not proved, and then for the closest approach."""
+    if verdict.status == Status.COLLISION:
+        return 0, verdict.time
+    return (1 if verdict.status == Status.UNKNOWN else 2 + verdict.proved), verdict.clearance
+
+
 @dataclass
 class Answer:
     """As far as the check came. It has `results` unless it has a `fault`."""
@@ -100,20 +107,23 @@ class Answer:
     fault: Fault | None = None
 
     def worst(self) -> Verdict:
-        """The verdict on a single path."""
+        """The verdict on a single path, wherever on it the robot may be."""
         snapshot, routes = self.snapshot, self.routes
         verdict = Verdict(snapshot.now, self.paths.stamp, snapshot.age)
         verdict = verdict._replace(scene=snapshot.scene, footprint=self.footprint, poses=self.poses)
         if self.fault:
             return verdict.unknown(self.fault)
         assert routes is not None and self.results is not None
-        result = self.results[0]
+        number, result = min(enumerate(self.results), key=lambda item: severity(item[1]))
+        if snapshot.doubt and result.free:
+            return verdict.unknown(snapshot.doubt)
+        first, end = routes.offsets[number : number + 2]
         source, obstacle = snapshot.name(result.obstacle_index)
         reason = (
             explain(Reason.OBSTACLE, obstacle) if result.reason_code == Reason.OBSTACLE else result.reason
         )
         if result.segment >= 0:
-            place = float(routes.place_of(result.segment + result.fraction))
+            place = float(routes.place_of(first + result.segment + result.fraction))
             segment = min(int(place), max(len(self.paths.batch.poses) - 2, 0))
             verdict = verdict._replace(segment=segment, fraction=place - segment)
         told = {name: getattr(result, name) for name in _AS_THE_LIBRARY_SAYS}
@@ -125,14 +135,14 @@ class Answer:
             obstacle=obstacle,
             heading=routes.timing and ("tangent" if routes.tangent else "given"),
             timing=routes.timing,
-            poses=routes.poses,
+            poses=routes.poses[first:end],
             result=result,
         )
 
     def columns(self, count: int, with_names: bool) -> dict[str, Any]:
         """The verdicts on a batch of `count` paths, as the fields of CheckPaths.srv."""
-        if self.fault:
-            return _unknown_columns(self.fault, count, with_names)
+        if fault := self.fault or self.snapshot.doubt:
+            return _unknown_columns(fault, count, with_names)
         assert self.routes is not None and self.results is not None
         routes, results, offsets = self.routes, self.results, self.paths.batch.offsets
         columns = {name: getattr(results, name) for name in ("status", "proved", "reason_code", *_WIDTHS)}

@@ -13,7 +13,6 @@ from ..monitor.sources.base import Source
 from ..monitor.verdict import Verdict
 from ..results import Reason, Status
 from .messages import as_stamp
-from .subscriptions import Subscriber
 
 
 def summary(verdict: Verdict) -> str:
@@ -21,12 +20,10 @@ def summary(verdict: Verdict) -> str:
 
 
 class Diagnostics:
-    def __init__(self, node: Node, monitor: Monitor, subscribers: dict[str, Subscriber]) -> None:
-        self._monitor, self._subscribers = monitor, subscribers
+    def __init__(self, node: Node, monitor: Monitor) -> None:
+        self._monitor = monitor
         self._name = f"{node.get_namespace().rstrip('/')}/{node.get_name()}"
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self._since = time.monotonic()
-        self._counts: dict[Source, int] = {}
         self._latencies: list[float] = []
 
     def record(self, started: float) -> None:
@@ -34,12 +31,10 @@ class Diagnostics:
         self._latencies.append(time.perf_counter() - started)
 
     def publish(self, verdict: Verdict) -> None:
-        """Rates and latencies are over the time since the last call."""
-        period = time.monotonic() - self._since
-        self._since += period
+        """Latencies are over the time since the last call."""
         statuses = [
             self._of_verdict(verdict),
-            *(self._of(source, period) for source in self._monitor.sources),
+            *(self._of(source) for source in self._monitor.sources),
         ]
         message = DiagnosticArray(status=statuses)
         message.header.stamp = as_stamp(self._monitor.clock.now)
@@ -60,10 +55,8 @@ class Diagnostics:
             "verdict", DiagnosticStatus.OK if verdict.free or is_idle else level, summary(verdict), values
         )
 
-    def _of(self, source: Source, period: float) -> DiagnosticStatus:
-        received = source.received
-        rate, self._counts[source] = (received - self._counts.get(source, 0)) / period, received
-        publishers = self._subscribers[source.settings.topic].publishers if source.topics() else 0
+    def _of(self, source: Source) -> DiagnosticStatus:
+        publishers = source.publishers
         level, text = (
             (DiagnosticStatus.WARN, source.warning) if source.warning else (DiagnosticStatus.OK, "ok")
         )
@@ -76,7 +69,7 @@ class Diagnostics:
             text = "not heard, and not required"
         values = {
             "age (s)": f"{source.age:.3f}",
-            "rate (Hz)": f"{rate:.1f}",
+            "rate (Hz)": f"{source.rate:.2f}",
             "publishers": str(publishers),
         }
         return self._status(f"source {source.name}", level, text, values)

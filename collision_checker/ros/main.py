@@ -28,8 +28,8 @@ def _on_signal(action: Callable[[], None]) -> None:
         signal.signal(number, lambda *_: action())
 
 
-def main(listen_to_transforms: Any = None) -> int:
-    """`listen_to_transforms` makes what is used in place of `tf2.Tf2`."""
+def main(tree: Any = None) -> int:
+    """`tree` is a `TransformTree` to use in place of tf2_ros."""
     # An exception would not do: raised while numba loads or compiles, it can be swallowed.
     _on_signal(lambda: os._exit(0))
     # Imported here so that a signal during these slow imports is handled too.
@@ -39,7 +39,6 @@ def main(listen_to_transforms: Any = None) -> int:
 
     from ..monitor.settings import HOW_TO_QUOTE
     from .node import CollisionCheckerNode
-    from .tf2 import Tf2
 
     # ROS will not start without a folder for its log files, unless it is told to write none.
     arguments = sys.argv + ([] if _can_write_logs() else ["--ros-args", "--disable-external-lib-logs"])
@@ -62,7 +61,7 @@ def main(listen_to_transforms: Any = None) -> int:
 
     _on_signal(abandon)
     try:
-        node = CollisionCheckerNode(handle, listen_to_transforms or Tf2)
+        node = CollisionCheckerNode(handle, tree)
     except (ValueError, OSError, NameValidationException, ParameterException) as error:
         leave()
         return _refuse_to_start(str(error))
@@ -70,6 +69,8 @@ def main(listen_to_transforms: Any = None) -> int:
     # Otherwise the objects of one long Path set off collections that walk through all of numba.
     gc.freeze()
     gc.set_threshold(50_000)
+    # A thread that is answering a large request must soon let the verdict on the plan through.
+    sys.setswitchinterval(0.0005)
     node.serve()
     leave()
     return 0

@@ -1,101 +1,148 @@
-"""A subscription that takes bytes, can be emptied on demand, and matches its publishers' QoS."""
+"""Subscriptions that take bytes, are emptied on demand, and hear publishers of any QoS."""
 
+import functools
+from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.subscription import SubscriptionEventCallbacks  # its own module differs by distribution
+from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription, SubscriptionEventCallbacks  # the latter's module varies
 
 from ..monitor.topics import Delivery, Topic
 from .messages import interface
 
-_DEEP = 4000
-"""For messages that add up. Fast DDS holds 5,000 at most."""
+
+class WakeOnly(ReentrantCallbackGroup):
+    """Says that a message has come, and leaves it in its queue.
+
+    The executor would hand over one message each time round, and on Humble without what DDS knows of it.
+    """
+
+    def __init__(self, wake: Callable[[], None]) -> None:
+        super().__init__()
+        self._wake = wake
+
+    def beginning_execution(self, entity: Any) -> bool:
+        if isinstance(entity, Subscription):
+            self._wake()
+        return not isinstance(entity, Subscription)
 
 
-def take_waiting(subscription: Any, most: int) -> Iterator[tuple[Any, dict[str, Any]]]:
-    """The executor hands over one message each time round, and so falls behind while queries are slow."""
-    for _ in range(most):
-        with subscription.handle:
-            found = subscription.handle.take_message(subscription.msg_type, subscription.raw)
-        if found is None:
-            return
-        yield found
+class _QoS(NamedTuple):
+    reliable: bool
+    latched: bool
+
+    @classmethod
+    def of(cls, profile: QoSProfile) -> "_QoS":
+        reliable = profile.reliability == ReliabilityPolicy.RELIABLE
+        return cls(reliable, profile.durability == DurabilityPolicy.TRANSIENT_LOCAL)
+
+    def hears(self, offer: "_QoS") -> bool:
+        return self.reliable <= offer.reliable and self.latched <= offer.latched
 
 
 class Subscriber:
-    """Hands each message to `receive`, and tells `miss` why one may have been lost."""
+    """One topic. `miss` is told why a message may have gone unheard.
 
-    def __init__(
-        self,
-        node: Node,
-        topic: Topic,
-        receive: Callable[[str, bytes, Delivery], None],
-        miss: Callable[[str, str], None],
-    ) -> None:
-        self._node, self._topic, self._receive, self._miss = node, topic, receive, miss
-        self._depth = _DEEP if topic.adds_up else 1
-        self._adapts = topic.qos == "auto"
-        self._reliable = topic.qos != "best_effort"
-        self._latched = topic.qos == "latched" or (self._adapts and topic.usually_latched)
-        self._is_heard = self.needs_survey = False
-        self.publishers = 0
-        self._subscription = self._subscribe()
+    With `qos: auto` each kind of publisher gets a subscription of its own. None is ever given up, since a
+    weaker one loses large messages and latched ones, and so does the change from one to another.
+    """
 
-    def drain(self, taken: int = 0) -> None:
-        for data, info in take_waiting(self._subscription, self._depth - taken):
-            taken += 1
-            self._deliver(data, info)
-        if taken >= self._depth > 1:
-            self._miss(self._topic.name, "messages came too fast, and some may be lost")
+    def __init__(self, node: Node, topic: Topic, group: WakeOnly, miss: Callable[[str, str], None]) -> None:
+        self._node, self.topic, self._group = node, topic, group
+        self._miss = functools.partial(miss, topic.name)
+        self._type = interface(topic.type, topic.owner)
+        self._subscriptions: dict[_QoS, Subscription] = {}
+        self._taken: deque[Delivery] = deque(maxlen=2 * topic.depth + 16)
+        self._newest: tuple[int, _QoS | None] = 0, None  # when it was sent, and through which subscription
+        latched = topic.qos == "latched" or (topic.qos == "auto" and topic.usually_latched)
+        self._subscribe(_QoS(topic.qos != "best_effort", latched))
+
+    def count_publishers(self) -> int:
+        return int(self._node.count_publishers(self._name))
+
+    def take(self) -> list[tuple[bytes, Delivery]]:
+        """All that waits, each message once."""
+        found = [(*message, qos) for qos in self._subscriptions for message in self._take_from(qos)]
+        if len(self._subscriptions) > 1:
+            found.sort(key=lambda item: item[1].sent)
+        return [(data, delivery) for data, delivery, qos in found if self._is_new(delivery, qos)]
 
     def survey(self) -> None:
-        """Count the publishers, and subscribe anew if one of them could not be heard."""
-        offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self._topic.name)]
-        self.publishers, self.needs_survey = len(offers), False
-        if not (self._adapts and offers):
+        """Subscribe for each kind of publisher that has appeared."""
+        if self.topic.qos != "auto":
             return
-        reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
-        latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
-        # A change can lose a message, so a subscription that works is left alone.
-        is_unheard = (self._reliable and not reliable) or (self._latched and not latched)
-        if is_unheard or (latched and not self._latched and not self._is_heard):
-            self._reliable, self._latched = reliable, latched
-            self.drain()
-            self._node.destroy_subscription(self._subscription)
-            self._subscription = self._subscribe()
-        if is_unheard:
-            self._report_mismatch()
+        for offer in {
+            _QoS.of(info.qos_profile) for info in self._node.get_publishers_info_by_topic(self._name)
+        }:
+            if offer not in self._subscriptions:
+                if not any(qos.hears(offer) for qos in self._subscriptions):
+                    self._report_mismatch()
+                self._subscribe(offer)
 
-    def _subscribe(self) -> Any:
+    def _take_from(self, qos: _QoS) -> Iterator[tuple[bytes, Delivery]]:
+        handle = self._subscriptions[qos].handle
+        for _ in range(self.topic.depth):
+            with handle:
+                found = handle.take_message(self._type, True)
+            if found is None:
+                return
+            yield (
+                found[0],
+                Delivery(found[1]["source_timestamp"], found[1].get("publication_sequence_number") or 0),
+            )
+        if self.topic.adds_up:
+            self._miss("messages came too fast, and some may be lost")
+
+    def _is_new(self, delivery: Delivery, qos: _QoS) -> bool:
+        """Two subscriptions can hear one publisher, and one can lag behind the other."""
+        sent, through = self._newest
+        if delivery.sent <= sent and through != qos:
+            # With two publishers it may only be that one's clock is behind.
+            if delivery not in self._taken and (self.topic.adds_up or self.count_publishers() > 1):
+                self._miss("the messages of its publishers cannot be put in order")
+            return False
+        if delivery.sent and len(self._subscriptions) > 1 and delivery in self._taken:
+            return False
+        self._taken.append(delivery)
+        self._newest = delivery.sent, qos
+        return True
+
+    def _subscribe(self, qos: _QoS) -> None:
         profile = QoSProfile(
-            depth=self._depth,
-            reliability=ReliabilityPolicy.RELIABLE if self._reliable else ReliabilityPolicy.BEST_EFFORT,
-            durability=DurabilityPolicy.TRANSIENT_LOCAL if self._latched else DurabilityPolicy.VOLATILE,
+            depth=self.topic.depth,
+            reliability=ReliabilityPolicy.RELIABLE if qos.reliable else ReliabilityPolicy.BEST_EFFORT,
+            durability=DurabilityPolicy.TRANSIENT_LOCAL if qos.latched else DurabilityPolicy.VOLATILE,
         )
-        kind, events = (
-            interface(self._topic.type, self._topic.owner),
-            SubscriptionEventCallbacks(incompatible_qos=self._on_mismatch),
+        events = SubscriptionEventCallbacks(
+            incompatible_qos=functools.partial(self._on_mismatch, qos),
+            message_lost=(lambda _: self._miss("a message was lost on its way"))
+            if self.topic.adds_up
+            else None,
         )
-        return self._node.create_subscription(
-            kind, self._topic.name, self._on_message, profile, event_callbacks=events, raw=True
+        self._subscriptions[qos] = subscription = self._node.create_subscription(
+            self._type,
+            self.topic.name,
+            lambda _: None,
+            profile,
+            callback_group=self._group,
+            event_callbacks=events,
+            raw=True,
         )
+        self._name = subscription.topic_name
 
-    def _on_mismatch(self, _: Any) -> None:
-        # A subscription cannot safely be destroyed in its own event's callback.
-        self.needs_survey = self._adapts
-        self._report_mismatch()
+    def _on_mismatch(self, qos: _QoS, event: Any) -> None:
+        """The publisher may be gone again before a survey finds it."""
+        if int(event.last_policy_kind) == QoSPolicyKind.DURABILITY:
+            weaker = qos._replace(latched=False)
+        else:
+            weaker = qos._replace(reliable=False)
+        if not any(other.hears(weaker) for other in self._subscriptions):
+            self._report_mismatch()
+        self.survey()
 
     def _report_mismatch(self) -> None:
-        remedy = "waiting for its next message" if self._adapts else "set qos to auto"
-        name = self._subscription.topic_name
-        self._miss(self._topic.name, f"a publisher on {name} went unheard because of its QoS: {remedy}")
-
-    def _on_message(self, data: bytes, info: dict[str, Any]) -> None:
-        self._deliver(data, info)
-        self.drain(taken=1)
-
-    def _deliver(self, data: bytes, info: dict[str, Any]) -> None:
-        self._is_heard = True
-        self._receive(self._topic.name, data, Delivery(info["source_timestamp"]))
+        remedy = "waiting for its next message" if self.topic.qos == "auto" else "set qos to auto"
+        self._miss(f"a publisher on {self._name} went unheard because of its QoS: {remedy}")

@@ -1,47 +1,44 @@
-"""The monitor's transforms, from tf2_ros."""
+"""The monitor's transforms, kept and joined by tf2_ros."""
 
-from rclpy.node import Node
+from geometry_msgs.msg import TransformStamped
 from rclpy.time import Time
 
 from ..monitor.faults import log
-from ..monitor.frames import NoTransform, StampedTransform
-from ..monitor.transforms import Transform3D
-from .messages import nanoseconds
-from .subscriptions import take_waiting
+from ..monitor.frames import NoTransform
+from ..monitor.transforms import StampedTransform, Transform3D
+from .messages import as_stamp, nanoseconds
 
 
 class Tf2:
-    def __init__(self, node: Node) -> None:
-        try:
-            import tf2_ros
-        except ImportError:
-            log.warning("tf2_ros is not installed: data in any other frame will be UNKNOWN")
-            self._buffer = None
-            return
-        self._tf2 = tf2_ros
-        self._buffer = tf2_ros.Buffer()
-        self._listener = tf2_ros.TransformListener(self._buffer, node)
+    def __init__(self) -> None:
+        import tf2_ros
+
+        self._tf2, self._buffer = tf2_ros, tf2_ros.Buffer()
+
+    def add(self, link: StampedTransform, is_static: bool) -> None:
+        message = TransformStamped(child_frame_id=link.child)
+        message.header.stamp, message.header.frame_id = as_stamp(max(link.stamp, 0)), link.parent
+        t, q = message.transform.translation, message.transform.rotation
+        t.x, t.y, t.z, q.x, q.y, q.z, q.w = link.transform
+        (self._buffer.set_transform_static if is_static else self._buffer.set_transform)(message, "ROS")
+
+    def clear(self) -> None:
+        self._buffer.clear()
 
     def look_up(self, target: str, frame: str, stamp: int) -> StampedTransform:
-        missing = f"no transform from '{frame}' to '{target}'"
-        if self._buffer is None or stamp < 0:
-            raise NoTransform(f"{missing}: {'the stamp is negative' if stamp < 0 else 'tf2_ros is missing'}")
         try:
             found = self._buffer.lookup_transform(target, frame, Time(nanoseconds=stamp))
         except (self._tf2.TransformException, ValueError) as error:
             is_late = isinstance(error, self._tf2.ExtrapolationException)
-            raise NoTransform(f"{missing}: {error}", is_late) from error
+            raise NoTransform(f"no transform from '{frame}' to '{target}': {error}", is_late) from None
         t, q = found.transform.translation, found.transform.rotation
-        return StampedTransform(
-            Transform3D(t.x, t.y, t.z, q.x, q.y, q.z, q.w), nanoseconds(found.header.stamp)
-        )
+        transform = Transform3D(t.x, t.y, t.z, q.x, q.y, q.z, q.w)
+        return StampedTransform(nanoseconds(found.header.stamp), target, frame, transform)
 
-    def drain(self) -> None:
-        if self._buffer is not None:
-            for subscription in (self._listener.tf_static_sub, self._listener.tf_sub):
-                for message, _ in take_waiting(subscription, subscription.qos_profile.depth):
-                    subscription.callback(message)
 
-    def clear(self) -> None:
-        if self._buffer is not None:
-            self._buffer.clear()
+def tf2_if_installed() -> Tf2 | None:
+    try:
+        return Tf2()
+    except ImportError:
+        log.warning("tf2_ros is not installed: data in any other frame will be UNKNOWN")
+        return None

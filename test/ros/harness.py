@@ -1,7 +1,7 @@
 """Starts the node as a process of its own, and talks to it over DDS."""
 
+import importlib.util
 import itertools
-import json
 import os
 import signal
 import subprocess
@@ -20,13 +20,14 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
+from tf2_msgs.msg import TFMessage
 
 from collision_checker.msg import PathResult
 from collision_checker.srv import CheckPath, CheckPaths
 
 from . import messages
-from .transforms import HAS_TF2
 
+HAS_TF2 = importlib.util.find_spec("tf2_ros") is not None
 UNKNOWN, FREE, COLLISION = PathResult.UNKNOWN, PathResult.FREE, PathResult.COLLISION
 
 RELIABLE = QoSProfile(depth=4000)
@@ -63,12 +64,11 @@ class RunningNode:
             overrides = {f"{self.namespace}/collision_checker": {"ros__parameters": parameters}}
             (folder / "parameters.yaml").write_text(yaml.safe_dump(overrides))
             arguments += ["--params-file", str(folder / "parameters.yaml")]
-        look_up = "None"
+        tree = "None"
         if tf and not HAS_TF2:
-            prelude += "\nfrom test.ros.transforms import TableLookUp"
-            look_up = f"lambda node: TableLookUp({str(folder / 'transforms.jsonl')!r})"
-            (folder / "transforms.jsonl").touch()
-        program = f"{prelude}\nfrom collision_checker.ros.main import main\nraise SystemExit(main({look_up}))"
+            prelude += "\nfrom collision_checker.monitor.transform_buffer import TransformBuffer"
+            tree = "TransformBuffer()"
+        program = f"{prelude}\nfrom collision_checker.ros.main import main\nraise SystemExit(main({tree}))"
         with (folder / "log.txt").open("w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-c", program, *arguments],
@@ -223,12 +223,6 @@ class RunningNode:
 
     def set_transform(self, parent, child, pose, stamp=None):
         """Where `child` stands in `parent`, as x, y and yaw. With no stamp it is static."""
-        if not HAS_TF2:
-            with (self._folder / "transforms.jsonl").open("a") as table:
-                table.write(json.dumps([parent, child, list(map(float, pose)), stamp]) + "\n")
-            return
-        from tf2_msgs.msg import TFMessage
-
         message = TransformStamped(header=messages.header(parent, stamp or 0), child_frame_id=child)
         message.transform.translation.x, message.transform.translation.y = float(pose[0]), float(pose[1])
         message.transform.rotation = messages.pose(*pose).orientation

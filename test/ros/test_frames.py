@@ -1,4 +1,4 @@
-"""Data in other frames. These use tf2_ros where it is installed, and a table of transforms elsewhere."""
+"""Data in other frames. These use tf2_ros where it is installed, and the monitor's own buffer elsewhere."""
 
 import itertools
 import math
@@ -12,7 +12,6 @@ from collision_checker.msg import PathResult
 
 from .harness import COLLISION, FREE, UNKNOWN
 from .messages import SECOND, box, obstacle, obstacles, path, polygon
-from .transforms import HAS_TF2
 
 AISLE = [(0, 0, 0), (10, 0, 0)]
 NORTH = math.pi / 2
@@ -141,8 +140,7 @@ def test_a_tilted_frame_places_points_by_their_height_and_refuses_poses():
         optical.poses(np.zeros((1, 3)))
 
 
-@pytest.mark.skipif(not HAS_TF2, reason="tf2_ros is not installed")
-def test_tf2_joins_static_and_moving_frames_across_a_bags_loop(node):
+def test_static_and_moving_frames_are_joined_across_a_bags_loop(node):
     node.set_transform("base_link", "lidar", (1, 0, 0))
     node.set_clock(node.start - 50)
     node.set_transform("map", "base_link", (2, -3, NORTH), node.at(-50))

@@ -8,7 +8,6 @@ import pytest
 from rclpy.serialization import deserialize_message, serialize_message
 
 from collision_checker.monitor.check import check
-from collision_checker.monitor.clock import Clock
 from collision_checker.monitor.monitor import Monitor
 from collision_checker.monitor.plans import read_path
 from collision_checker.msg import PathResult
@@ -80,15 +79,8 @@ def monitor_of(kind):
     """A monitor in this process, so that the kernels' bounds checks apply; and how to send to its source."""
     given = {"robot_radius": 0.1, "sources": ["source"], "source_timeout": 0.0, "budget": 10**6}
     given |= {"source.type": kind, "source.updates": False}
-    monitor = Monitor(lambda parameter: given.get(parameter.name, parameter.default), NoTransforms(), Clock())
+    monitor = Monitor(lambda parameter: given.get(parameter.name, parameter.default), None)
     return monitor, lambda data: monitor.receive("source", data, messages.now())
-
-
-class NoTransforms:
-    def look_up(self, *_):
-        from collision_checker.monitor.frames import NoTransform
-
-        raise NoTransform("none")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from ..pages import ROOT
 from . import messages
 from .harness import COLLISION, FREE, LATCHED
 from .navfn_plans import STOCK_RADIUS, Costmap, distances, published_footprint
-from .transforms import HAS_TF2
 
 IsPathValid = pytest.importorskip("nav2_msgs.srv").IsPathValid
 
@@ -36,8 +35,6 @@ def start_beside_robot(start_node, costmap, place, **costmap_options):
     )
     node.set_transform("map", "odom", ODOM)
     node.set_transform("odom", "base_link", (*in_odom([place])[0], -ODOM[2]))
-    if not HAS_TF2:  # the tests' own look-up joins no chains
-        node.set_transform("map", "base_link", (*place, 0))
     footprint = in_odom(published_footprint(STOCK_RADIUS) + place)
     node.publish("local_costmap/published_footprint", messages.polygon(footprint, "odom"))
     node.publish("global_costmap/costmap", messages.grid(costmap, RESOLUTION), LATCHED)

@@ -1,5 +1,6 @@
 """One function for each message that the node takes raw. Each raises ValueError on one it cannot read."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine.transforms import quaternion_yaw
+from ..transforms import StampedTransform, Transform3D
 from . import kernels
 from .kernels import Floats, Found, Ints
 from .reader import Reader
@@ -131,6 +133,21 @@ def decode_grid_update(data: bytes) -> GridUpdate:
     column, row = reader.numbers("i", 2)
     width, height = reader.numbers("I", 2)
     return GridUpdate(stamp, reader.text(frame), _cells(reader, width, height), column, row)
+
+
+def decode_transforms(data: bytes) -> list[StampedTransform]:
+    """A quaternion that tf2 would refuse for its length comes out as NaN."""
+    reader, links = Reader(data), []
+    for _ in range(reader.numbers("I")[0]):
+        stamp, parent = reader.header()
+        child, (x, y, z, *quaternion) = reader.frame(), reader.numbers("d", 7)
+        length = math.hypot(*quaternion)
+        unit = (part / length if abs(length - 1) < 0.005 else math.nan for part in quaternion)
+        links.append(
+            StampedTransform(stamp, reader.text(parent), reader.text(child), Transform3D(x, y, z, *unit))
+        )
+    reader.finish(reader.at)
+    return links
 
 
 def flatten(poses: Floats) -> Floats:

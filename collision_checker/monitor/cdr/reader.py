@@ -33,15 +33,19 @@ class Reader:
         return np.frombuffer(self._take(dtype.itemsize, dtype.itemsize * width * count), dtype)
 
     def header(self) -> tuple[int, NDArray[np.int64]]:
-        """The stamp in nanoseconds, and the frame as a span for `text`, less any leading slash."""
-        (seconds,), (nanoseconds, length) = self.numbers("i"), self.numbers("I", 2)
+        """The stamp in nanoseconds, and the frame."""
+        seconds, nanoseconds = self.numbers("i", 2)
+        return seconds * 1_000_000_000 + nanoseconds % 2**32, self.frame()
+
+    def frame(self) -> NDArray[np.int64]:
+        """As a span for `text`, less any leading slash."""
+        (length,) = self.numbers("I")
         start = self.at
         name = self._take(1, length)
         if length and name[-1] != 0:
             raise ValueError(_DAMAGED)
         slash = int(name[:1] == b"/")
-        span = np.array([start + slash, max(length - 1 - slash, 0)], np.int64)
-        return seconds * 1_000_000_000 + nanoseconds, span
+        return np.array([start + slash, max(length - 1 - slash, 0)], np.int64)
 
     def text(self, span: NDArray[np.int64]) -> str:
         return str(self.bytes[span[0] : span[0] + span[1]], "utf-8", "replace")

@@ -11,18 +11,22 @@ from ...core.geometry import Array
 from ...scene import Scene
 from ..clock import MOST_AHEAD, SECOND, Clock
 from ..faults import CannotCheck, Code, Fault, fault_of, log
-from ..frames import LATEST, Frames, NoTransform
+from ..frames import LATEST, Anchor, Frames, NoTransform
 from ..settings import Declare, Settings
 from ..topics import Delivery, Topic
-from ..transforms import Transform3D
 from .settings import TOPIC_SETTINGS, SourceSettings
 
 ANOTHER_CLOCK = 1e8
 """Seconds. Data of this age has a simulation's stamp, and the node the real time."""
 
-_MOST_WAITING = 4000
+DEEP = 4000
+"""Messages that may queue up, of a kind that adds up. Fast DDS holds 5,000 at most."""
+
 _MOST_SUPERSEDED = 8
-"""Messages that wait at once, of a kind where each replaces the last."""
+"""And of a kind where each replaces the last. In a queue of one, a second publisher could go unnoticed."""
+
+_SCENES_KEPT = 4
+_RATE_MESSAGES = 10
 
 _COARSEST_STEP = 1e-3
 """Metres between neighbouring float32 values, beyond which a source is warned of."""
@@ -32,6 +36,7 @@ class Context(NamedTuple):
     settings: Settings
     clock: Clock
     frames: Frames
+    publishers: Mapping[str, int]  # by topic
 
 
 class Strictness(NamedTuple):
@@ -60,7 +65,9 @@ class Source:
 
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         self.name, self.settings, self.warning = name, settings, ""
-        self.received = 0
+        self._receipts: deque[int] = deque(maxlen=_RATE_MESSAGES)
+        self._publishers, self._last_sequence, self._shared_until = context.publishers, 0, -math.inf
+        self._scenes: dict[Any, tuple[Any, Any]] = {}
         self._clock, self._frames = context.clock, context.frames
         self._broadphase = context.settings.broadphase
         self._waiting: deque[_Arrival] = deque()
@@ -74,28 +81,28 @@ class Source:
         return defaults.replace(cls.DEFAULTS).declare(declare, prefix, cls.SETTINGS)
 
     def topics(self) -> list[Topic]:
-        return [self._topic(self.settings.topic, self.MESSAGE, self._read)]
+        return [self._topic(self.settings.topic, self.MESSAGE, self._receive, self.ADDS_UP)]
 
     def _read(self, data: bytes, delivery: Delivery) -> Any:
         """Decode a message, or raise ValueError. None changes nothing."""
         raise NotImplementedError
 
-    def _accept(self, message: Any, transform: Transform3D, stamp: int) -> None:
+    def _accept(self, message: Any, anchor: Anchor, stamp: int) -> None:
         """Put a message to use, or raise ValueError."""
         raise NotImplementedError
 
-    def _scene(self, strictness: Strictness) -> Scene:
+    def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
         raise NotImplementedError
 
     def _reject(self, fault: Fault, message: Any = None) -> None:
         """A message is lost."""
         self._fault = fault
 
-    def scene(self, strictness: Strictness = AS_SET) -> Scene:
+    def scene(self, path_frame: str = "", strictness: Strictness = AS_SET) -> Scene:
         """The obstacles, with time 0 at the present. Raises CannotCheck unless they can be relied on."""
         try:
             if not (fault := self.fault()):
-                return self._scene(strictness)
+                return self._scene(path_frame, strictness)
         except Exception as error:
             fault = self._fault_of(error)
         raise CannotCheck(fault.code, fault.reason, self.name)
@@ -112,9 +119,16 @@ class Source:
         return not (self._stamp is None and self._fault is None and not self._waiting)
 
     @property
-    def is_waiting(self) -> bool:
-        """Whether a transform is expected at any moment."""
-        return bool(self._waiting) and self._hindrance is None
+    def rate(self) -> float:
+        """Messages a second, over the last few. It falls once the next is overdue."""
+        intervals = len(self._receipts) - 1
+        if intervals < 1 or (span := self._receipts[-1] - self._receipts[0]) <= 0:
+            return math.nan
+        return intervals * SECOND / max(span, self._clock.now - self._receipts[0] - span / intervals)
+
+    @property
+    def publishers(self) -> int:
+        return self._publishers.get(self.settings.topic, 0)
 
     @property
     def age(self) -> float:
@@ -136,9 +150,19 @@ class Source:
             return Fault(Code.STALE_DATA, reason)
         return None
 
+    def doubt(self) -> Fault | None:
+        """Why nothing is proved free, although the obstacles that it holds are there."""
+        if self._clock.now <= self._shared_until and (self.settings.timeout or self.publishers > 1):
+            reason = "two publishers replace each other's obstacles: give each a source of its own"
+            return Fault(Code.BAD_DATA, reason, self.name)
+        return None
+
     def rewind(self) -> None:
         """The clock has gone back, so what is held is from the future. Only data that never expires stays."""
         self._last_given_stamp = 0
+        self._receipts.clear()
+        if self._shared_until > self._clock.now:
+            self._shared_until = self._timeout_after(self._clock.now)
         if not self.settings.timeout:
             self._stamp = self._stamp and min(self._stamp, self._clock.now)
         elif self.is_heard:
@@ -162,26 +186,26 @@ class Source:
             self._waiting.popleft()
         return len(self._waiting) < before
 
-    def _transform(self, frame: str, stamp: int) -> Transform3D:
-        return self._frames.transform(frame, stamp)
+    def _anchor(self, frame: str, stamp: int) -> Anchor:
+        return self._frames.anchor(frame, stamp)
 
     def _place(self, arrival: _Arrival) -> None:
         (message, received), now = arrival, self._clock.now
         _check_stamp(message.stamp, now)
         moment = message.stamp or (LATEST if now - received <= self._frames.tolerance else received)
-        transform = self._transform(message.frame, moment)
+        anchor = self._anchor(message.frame, moment)
         # The next message is compared with this one, so a publisher whose clock was set back recovers.
         previous, self._last_given_stamp = self._last_given_stamp, message.stamp
         if 0 < message.stamp < previous and not self.ADDS_UP:
             raise ValueError("its stamps went back, so its last message is not its newest")
         stamp = message.stamp or received
-        self._accept(message, transform, stamp)
+        self._accept(message, anchor, stamp)
         self._stamp, self._fault = max(stamp, self._stamp or 0) if self.ADDS_UP else stamp, None
 
     def _keeps_waiting(self, arrival: _Arrival, error: CannotCheck) -> bool:
         """Earlier data stays in use only while a transform is just late."""
         now = self._clock.now
-        may_wait = now - arrival.received <= self._frames.tolerance and len(self._waiting) < _MOST_WAITING
+        may_wait = now - arrival.received <= self._frames.tolerance and len(self._waiting) < DEEP
         if isinstance(error, NoTransform):
             if may_wait and error.is_late:
                 return True
@@ -193,20 +217,51 @@ class Source:
             self._hindrance = error.fault
         return self._hindrance is not None
 
-    def _topic(self, name: str, kind: str, read: Callable[[bytes, Delivery], Any]) -> Topic:
-        def receive(data: bytes, delivery: Delivery) -> None:
-            self.received += 1
-            try:
-                if (message := read(data, delivery)) is not None:
-                    if len(self._waiting) >= _MOST_SUPERSEDED and not self.ADDS_UP:
-                        self._waiting.pop()  # not the oldest, whose transform will come first
-                    self._waiting.append(_Arrival(message, self._clock.now))
-            except Exception as error:
-                self._spoil(self._fault_of(error))
-            self.advance()
+    def _topic(
+        self, name: str, kind: str, receive: Callable[[bytes, Delivery], None], adds_up: bool
+    ) -> Topic:
+        depth, owner = DEEP if adds_up else _MOST_SUPERSEDED, f"source '{self.name}'"
+        return Topic(name, kind, owner, receive, self._miss, depth, self.settings.qos, adds_up=adds_up)
 
-        owner = f"source '{self.name}'"
-        return Topic(name, kind, owner, receive, self._miss, self.settings.qos, adds_up=self.ADDS_UP)
+    def _receive(self, data: bytes, delivery: Delivery) -> None:
+        if not self.ADDS_UP:
+            self._watch_for_second_publisher(delivery.sequence)
+        self._enqueue(lambda: self._read(data, delivery))
+
+    def _watch_for_second_publisher(self, sequence: int) -> None:
+        """What the other one reported counts until it is stale, although it is no longer held."""
+        is_same_publisher, self._last_sequence = sequence == self._last_sequence + 1 > 1, sequence
+        if self.publishers <= 1:
+            self._shared_until = -math.inf
+        elif not is_same_publisher and (self.is_heard or self.settings.timeout):
+            self._shared_until = self._timeout_after(
+                self._receipts[-1] if self._receipts else self._clock.now
+            )
+
+    def _timeout_after(self, time: int) -> float:
+        return time + (self.settings.timeout * SECOND or math.inf)
+
+    def _enqueue(self, read: Callable[[], Any]) -> None:
+        self._receipts.append(self._clock.now)
+        try:
+            if (message := read()) is not None:
+                if self._clock.is_left_over(message.stamp):
+                    raise CannotCheck(Code.CLOCK, "its last message is from before the clock went back")
+                if len(self._waiting) >= _MOST_SUPERSEDED and not self.ADDS_UP:
+                    self._waiting.pop()  # not the oldest, whose transform will come first
+                message = message._replace(frame=message.frame or self.settings.frame)
+                self._waiting.append(_Arrival(message, self._clock.now))
+        except Exception as error:
+            self._spoil(self._fault_of(error))
+        self.advance()
+
+    def _remembered(self, purpose: Any, placing: Any, build: Callable[[], Any]) -> Any:
+        """Scenes are built when first asked for, and again only if their frame has moved."""
+        if purpose not in self._scenes or self._scenes[purpose][0] != placing:
+            if len(self._scenes) >= _SCENES_KEPT:
+                self._scenes.clear()
+            self._scenes[purpose] = placing, build()
+        return self._scenes[purpose][1]
 
     def _miss(self, reason: str) -> None:
         self._spoil(Fault(Code.NO_DATA, reason))

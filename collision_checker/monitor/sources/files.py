@@ -1,7 +1,9 @@
 """Obstacles from a file, read at the start."""
 
+import warnings
 from pathlib import Path
 
+from ...io import InputWarning
 from ...io.scenes import load_scene
 from ...scene import Scene
 from ..topics import Topic
@@ -16,9 +18,12 @@ class FileSource(Source):
         super().__init__(name, settings.replace({"timeout": 0.0}), context)
         if not Path(settings.file).expanduser().is_file():
             raise ValueError(f"{name}.file must name a map or GeoJSON file, and {settings.file!r} is none")
-        self._scenes: dict[str, Scene] = {}
         self._stamp = 0
-        self._scene(AS_SET)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", InputWarning)
+            self._scene("", AS_SET)
+        if remarks := [str(warning.message) for warning in caught if warning.category is InputWarning]:
+            self._warn("; ".join(remarks))
 
     def topics(self) -> list[Topic]:
         return []
@@ -27,10 +32,8 @@ class FileSource(Source):
     def age(self) -> float:
         return 0.0
 
-    def _scene(self, strictness: Strictness) -> Scene:
+    def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
         unknown = "blocked" if strictness.unknown_blocks else self.settings.unknown
-        if unknown not in self._scenes:
-            cells = {name: getattr(self.settings, name) for name in CELL_SETTINGS}
-            cells["unknown"] = unknown
-            self._scenes[unknown] = load_scene(self.settings.file, **cells, broadphase=self._broadphase)
-        return self._scenes[unknown]
+        cells = {name: getattr(self.settings, name) for name in CELL_SETTINGS}
+        cells |= {"unknown": unknown, "broadphase": self._broadphase}
+        return self._remembered(unknown, None, lambda: load_scene(self.settings.file, **cells))

@@ -3,8 +3,8 @@
 from ...shapes import Shape, polygon
 from ..cdr.decoding import Polygon, decode_polygon
 from ..faults import CannotCheck, Fault
+from ..frames import Anchor
 from ..topics import Delivery
-from ..transforms import Transform3D
 from .base import Context, Source
 from .settings import SourceSettings
 
@@ -21,16 +21,17 @@ class FootprintSource(Source):
     def _read(self, data: bytes, delivery: Delivery) -> Polygon:
         return decode_polygon(data)
 
-    def _transform(self, frame: str, stamp: int) -> Transform3D:
-        return self._frames.transform(frame, stamp, self._frames.robot_frame)
+    def _anchor(self, frame: str, stamp: int) -> Anchor:
+        robot = self._frames.robot_frame
+        return Anchor(frame, robot, self._frames.transform(frame, stamp, robot))
 
-    def _accept(self, message: Polygon, transform: Transform3D, stamp: int) -> None:
+    def _accept(self, message: Polygon, anchor: Anchor, stamp: int) -> None:
         if len(message.points) < 3:
             raise ValueError(f"a footprint needs at least 3 points, not {len(message.points)}")
         if not message.frame:
             raise ValueError("a footprint needs a frame, such as the robot's own")
         self._warn_of_float32(message.points)
-        shape = polygon(transform.points(message.points)[:, :2])
+        shape = polygon(anchor.transform.points(message.points)[:, :2])
         left, bottom, right, top = shape.bounds
         if (away := max(left, bottom, -right, -top)) > max(right - left, top - bottom):
             raise ValueError(f"the footprint is {away:.2f} m from the robot: is '{message.frame}' its frame?")

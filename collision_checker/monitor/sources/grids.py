@@ -1,22 +1,21 @@
 """OccupancyGrid, with its updates."""
 
-from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ...scene import Scene
-from ..cdr.decoding import Grid, GridUpdate, decode_grid, decode_grid_update, flatten
+from ..cdr.decoding import Grid, decode_grid, decode_grid_update, flatten
 from ..clock import SECOND
 from ..faults import CannotCheck, Code
-from ..topics import Delivery, Topic
-from ..transforms import IDENTITY, Transform3D
+from ..frames import Anchor
+from ..topics import Delivery, Sequences, Topic
 from .base import Context, Source, Strictness
+from .grid_updates import PatchedGrid, When
 from .settings import CELL_SETTINGS, TOPIC_SETTINGS, SourceSettings
 
-_UPDATES_KEPT = 64
-_SCENES_KEPT = 4
+_UPDATE = "map_msgs/msg/OccupancyGridUpdate"
 _MISSED_UPDATES = (
     "its last whole grid was stale when it came, so updates may have been missed: "
     "set Nav2's always_send_full_costmap"
@@ -31,77 +30,75 @@ class CostmapSource(Source):
     DEFAULTS: ClassVar[Mapping[str, Any]] = {"timeout": 5.0, "updates": True}
     _AFTER_REWIND = "no whole grid since the clock went back, and updates need one"
     _grid: Grid
-    _placed_by: Transform3D
+    _placed_by: Anchor
 
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         super().__init__(name, settings, context)
-        self._newest: Grid | None = None  # with every update so far; it may still await its transform
-        self._recent_updates: deque[tuple[GridUpdate, int]] = deque(maxlen=_UPDATES_KEPT)
-        self._whole_stamp = self._whole_sent = self._whole_received = 0  # of the last whole grid
-        self._scenes: dict[tuple[Any, ...], Scene] = {}
+        self._newest = PatchedGrid(settings.threshold)  # which may still await its transform
+        self._update_sequences = Sequences()
 
     def topics(self) -> list[Topic]:
         grids = super().topics()[0]._replace(usually_latched=True)
-        updates = self._topic(f"{grids.name}_updates", "map_msgs/msg/OccupancyGridUpdate", self._read_update)
-        updates = updates._replace(owner=f"{self.name}.updates", qos="auto", adds_up=True)
+        updates = self._topic(f"{grids.name}_updates", _UPDATE, self._receive_update, adds_up=True)
+        updates = updates._replace(owner=f"{self.name}.updates", qos="auto")
         return [grids, updates] if self.settings.updates else [grids]
 
     def rewind(self) -> None:
         super().rewind()
-        self._newest = None if self.settings.timeout else self._newest and self._newest._replace(stamp=0)
-        self._recent_updates.clear()
+        self._newest.forget_stamps(keeps_grid=not self.settings.timeout)
+
+    def advance(self) -> bool:
+        # What came before a simulation's clock did counts as received at its first tick.
+        whole = self._newest.whole
+        if not whole.received:
+            self._newest.whole = whole._replace(received=self._clock.now)
+        return super().advance()
 
     def _miss(self, reason: str) -> None:
         super()._miss(reason)
-        self._newest = None
+        self._newest.miss()
 
     def _read(self, data: bytes, delivery: Delivery) -> Grid | None:
-        self._newest = None
-        grid = decode_grid(data)
-        self._whole_stamp, self._whole_sent, self._whole_received = grid.stamp, delivery.sent, self._clock.now
-        # The two topics can overtake each other.
-        for update, sent in self._recent_updates:
-            if update.stamp > grid.stamp if update.stamp and grid.stamp else sent > delivery.sent:
-                grid = _patched(grid, update)
-        self._recent_updates.clear()
-        self._newest = grid
-        return grid
+        grid = self._decoded(decode_grid, data)
+        return self._newest.replace(grid, When(grid.stamp, delivery.sent, self._clock.now))
 
-    def _read_update(self, data: bytes, delivery: Delivery) -> Grid | None:
-        # After an update that fails, only a whole grid can make the cells right again.
-        grid, self._newest = self._newest, None
-        update = decode_grid_update(data)
-        self._recent_updates.append((update, delivery.sent))
-        if grid is None or 0 < update.stamp < grid.stamp or delivery.sent < self._whole_sent:
-            self._newest = grid
-            return None
-        self._newest = _patched(grid, update)
-        return self._newest
+    def _receive_update(self, data: bytes, delivery: Delivery) -> None:
+        def read() -> Grid | None:
+            follows_gap = self._update_sequences.follows_gap(delivery.sequence, publishers=1)
+            update = self._decoded(decode_grid_update, data)
+            when = When(update.stamp, delivery.sent, self._clock.now)
+            return self._newest.patch(update, when, follows_gap)
 
-    def _accept(self, message: Grid, transform: Transform3D, stamp: int) -> None:
-        self._whole_received = self._whole_received or self._clock.now
-        age = (self._whole_received - self._whole_stamp) / SECOND
-        if self._whole_stamp and 0 < self.settings.timeout < age and message.stamp != self._whole_stamp:
+        self._enqueue(read)
+
+    def _decoded(self, decode: Callable[[bytes], Any], data: bytes) -> Any:
+        try:
+            message = decode(data)
+            if self.settings.timeout and self._clock.is_left_over(message.stamp):
+                raise CannotCheck(Code.CLOCK, self._AFTER_REWIND)
+        except Exception:
+            self._newest.miss()
+            raise
+        return message
+
+    def _accept(self, message: Grid, anchor: Anchor, stamp: int) -> None:
+        whole = self._newest.whole
+        was_stale = whole.stamp and 0 < self.settings.timeout * SECOND < whole.received - whole.stamp
+        if was_stale and message.stamp != whole.stamp:
             raise CannotCheck(Code.STALE_DATA, _MISSED_UPDATES)
-        self._use(message, transform)
-
-    def _use(self, grid: Grid, transform: Transform3D) -> None:
-        if self._scenes and not np.array_equal(grid.cells, self._grid.cells):
+        if self._scenes and not np.array_equal(message.cells, self._grid.cells):
             self._scenes.clear()
-        self._grid, self._placed_by = grid, transform
+        self._grid, self._placed_by = message, anchor
 
-    def _scene(self, strictness: Strictness) -> Scene:
-        return self._scene_at(self._placed_by, strictness)
-
-    def _scene_at(self, transform: Transform3D, strictness: Strictness) -> Scene:
+    def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
         settings, grid = self.settings, self._grid
         threshold = min(settings.threshold, strictness.costmap_threshold)
         unknown = "blocked" if strictness.unknown_blocks else settings.unknown
-        origin = tuple(transform.poses(flatten(grid.origin))[0].tolist())
-        if (key := (grid.resolution, origin, unknown, threshold)) not in self._scenes:
-            if len(self._scenes) >= _SCENES_KEPT:
-                self._scenes.clear()
-            self._scenes[key] = Scene.from_grid(
+        transform = self._frames.to_global(self._placed_by, path_frame)
+
+        def build() -> Scene:
+            origin = transform.poses(flatten(grid.origin))[0]
+            return Scene.from_grid(
                 grid.cells,
                 grid.resolution,
                 origin,
@@ -111,7 +108,9 @@ class CostmapSource(Source):
                 cell_shape=settings.cell_shape,
                 broadphase=self._broadphase,
             )
-        return self._scenes[key]
+
+        purpose = threshold, unknown, path_frame == self._placed_by.frame != self._placed_by.fixed_frame
+        return self._remembered(purpose, (transform, grid.resolution, grid.origin.tobytes()), build)
 
 
 class MapSource(CostmapSource):
@@ -123,33 +122,11 @@ class MapSource(CostmapSource):
     def age(self) -> float:
         return super().age if self.settings.timeout or self._stamp is None else 0.0
 
-    def _read(self, data: bytes, delivery: Delivery) -> Grid | None:
-        return _unstamped(super()._read(data, delivery))
+    def _decoded(self, decode: Callable[[bytes], Any], data: bytes) -> Any:
+        return super()._decoded(lambda data: decode(data)._replace(stamp=0), data)
 
-    def _read_update(self, data: bytes, delivery: Delivery) -> Grid | None:
-        return _unstamped(super()._read_update(data, delivery))
+    def _anchor(self, frame: str, stamp: int) -> Anchor:
+        return Anchor(frame, frame)
 
-    def _transform(self, frame: str, stamp: int) -> Transform3D:
-        return IDENTITY
-
-    def _accept(self, message: Grid, transform: Transform3D, stamp: int) -> None:
-        self._use(message, transform)
-
-    def _scene(self, strictness: Strictness) -> Scene:
-        transform = self._frames.transform(self._grid.frame)
-        return self._scene_at(transform, strictness._replace(costmap_threshold=100))
-
-
-def _unstamped(grid: Grid | None) -> Grid | None:
-    return grid and grid._replace(stamp=0)
-
-
-def _patched(grid: Grid, update: GridUpdate) -> Grid:
-    (height, width), row, column = update.cells.shape, update.row, update.column
-    if update.frame not in ("", grid.frame):
-        raise ValueError(f"an update is in the frame '{update.frame}', and its grid in '{grid.frame}'")
-    if min(row, column) < 0 or row + height > grid.cells.shape[0] or column + width > grid.cells.shape[1]:
-        raise ValueError(f"an update of {width} x {height} cells at ({column}, {row}) is not within its grid")
-    cells = grid.cells.copy()
-    cells[row : row + height, column : column + width] = update.cells
-    return grid._replace(cells=cells, stamp=update.stamp)
+    def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
+        return super()._scene(path_frame, strictness._replace(costmap_threshold=100))

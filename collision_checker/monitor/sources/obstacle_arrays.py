@@ -11,6 +11,7 @@ from ..cdr.decoding import Obstacles, decode_converter_obstacles, decode_obstacl
 from ..cdr.kernels import ANGULAR, GROWTH, LINEAR, POLYLINE, Found
 from ..clock import FARTHEST_SCHEDULE
 from ..faults import CannotCheck, Code
+from ..frames import Anchor
 from ..topics import Delivery
 from ..transforms import Transform3D
 from .base import ANOTHER_CLOCK, Source, Strictness
@@ -18,21 +19,26 @@ from .base import ANOTHER_CLOCK, Source, Strictness
 
 class ObstacleArraySource(Source):
     MESSAGE = "collision_checker/msg/ObstacleArray"
-    _still: Scene
-    _moving: Scene | None
+    _message: Obstacles
+    _placed_by: Anchor
 
     def _read(self, data: bytes, delivery: Delivery) -> Obstacles:
         return decode_obstacles(data)
 
-    def _accept(self, message: Obstacles, transform: Transform3D, stamp: int) -> None:
-        self._still, self._moving = _scenes(message, transform, self._broadphase)
+    def _accept(self, message: Obstacles, anchor: Anchor, stamp: int) -> None:
+        self._message, self._placed_by = message, anchor
+        self._scenes.clear()
 
-    def _scene(self, strictness: Strictness) -> Scene:
-        if not self._moving:
-            return self._still
+    def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
+        transform = self._frames.to_global(self._placed_by, path_frame)
+        still, movers = self._remembered(
+            transform, None, lambda: _scenes(self._message, transform, self._broadphase)
+        )
+        if not movers:
+            return still
         if self.age > ANOTHER_CLOCK:
             raise CannotCheck(Code.CLOCK, "its moving obstacles are years old: check use_sim_time")
-        return self._still + advanced(self._moving, self.age)
+        return still + advanced(movers, self.age)
 
 
 class ConverterSource(ObstacleArraySource):
@@ -41,6 +47,10 @@ class ConverterSource(ObstacleArraySource):
     def _read(self, data: bytes, delivery: Delivery) -> Obstacles:
         message = decode_converter_obstacles(data)
         self._warn_of_float32(message.found.vertices)
+        if not (message.frame or self.settings.frame) and len(message.ids):
+            self._warn(
+                f"it names no frame, so the global frame is assumed: set {self.name}.frame to its costmap's"
+            )
         return message
 
 

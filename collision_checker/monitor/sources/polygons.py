@@ -12,16 +12,18 @@ from ...scene import Scene
 from ..cdr.decoding import Polygon, decode_polygon
 from ..clock import SECOND
 from ..faults import CannotCheck, Code, Fault
+from ..frames import Anchor
 from ..settings import Declare
-from ..topics import Delivery
-from ..transforms import Transform3D
+from ..topics import Delivery, Sequences
 from .base import Context, Source, Strictness
 from .settings import TOPIC_SETTINGS, SourceSettings
 
 
 class _Held(NamedTuple):
     name: str
-    points: Array
+    points: Array  # as given, in the anchor's frame
+    anchor: Anchor
+    fixed_points: Array  # in its fixed frame
     given_stamp: int
     until: float
 
@@ -41,11 +43,11 @@ class PolygonSource(Source):
 
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         super().__init__(name, settings, context)
-        self._held: dict[int | bytes, _Held] = {}
+        self._held: dict[Any, _Held] = {}
         self._lost: dict[int | None, _Lost] = {}
         self._next_expiry = math.inf
         self._serials = itertools.count()
-        self._built: Scene | None = None
+        self._sequences = Sequences()
 
     @classmethod
     def declare(cls, defaults: SourceSettings, declare: Declare, prefix: str) -> SourceSettings:
@@ -60,56 +62,78 @@ class PolygonSource(Source):
         self._expire(self._clock.now)
         return has_changed
 
+    def _receive(self, data: bytes, delivery: Delivery) -> None:
+        # Without a lifetime there would be no end to the wait for what was sent before we listened.
+        is_excused = not self.settings.lifetime and len(self._sequences) < max(self.publishers, 1)
+        super()._receive(data, delivery)
+        if self._sequences.follows_gap(delivery.sequence, self.publishers) and not is_excused:
+            self._miss("some of its polygons went unheard")
+
     def _read(self, data: bytes, delivery: Delivery) -> Polygon:
         return decode_polygon(data, self._HAS_ID)
 
-    def _scene(self, strictness: Strictness) -> Scene:
-        if self._built is None:
-            rings = [held.points for held in self._held.values()]
-            self._built = Scene.from_arrays(
-                np.concatenate([np.empty((0, 2)), *rings]),
-                np.cumsum([0, *map(len, rings)]),
-                ids=[held.name for held in self._held.values()],
-                broadphase=self._broadphase,
-            )
-        return self._built
+    def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
+        groups = self._remembered(path_frame, None, lambda: self._grouped(path_frame))
+        transforms = [self._frames.transform(frame) for frame in groups]
+
+        def build() -> Scene:
+            rings = [ring for group in groups.values() for ring in group]
+            placed = [
+                transform.points(np.concatenate([points for _, points in group]))
+                for transform, group in zip(transforms, groups.values())
+            ]
+            vertices = np.concatenate([np.empty((0, 3)), *placed])[:, :2]
+            offsets, ids = np.cumsum([0, *(len(points) for _, points in rings)]), [name for name, _ in rings]
+            return Scene.from_arrays(vertices, offsets, ids=ids, broadphase=self._broadphase)
+
+        return self._remembered(("scene", path_frame), transforms, build)
+
+    def _grouped(self, path_frame: str) -> dict[str, list[tuple[str, Array]]]:
+        """Names and points, by the frame that they move with. See `Frames.to_global`."""
+        groups: dict[str, list[tuple[str, Array]]] = {}
+        for held in self._held.values():
+            if held.anchor.frame == path_frame:
+                groups.setdefault(path_frame, []).append((held.name, held.points))
+            else:
+                groups.setdefault(held.anchor.fixed_frame, []).append((held.name, held.fixed_points))
+        return groups
 
     def rewind(self) -> None:
         super().rewind()
         if self.settings.timeout:
-            self._held, self._lost, self._built = {}, {}, None
+            self._held, self._lost, self._scenes = {}, {}, {}
         until = self._expiry(self._clock.now)
         self._held = {key: held._replace(given_stamp=0, until=until) for key, held in self._held.items()}
         self._lost = {key: lost._replace(until=until) for key, lost in self._lost.items()}
 
-    def _accept(self, message: Polygon, transform: Transform3D, stamp: int) -> None:
+    def _accept(self, message: Polygon, anchor: Anchor, stamp: int) -> None:
         if message.id in self._held and 0 < message.stamp < self._held[message.id].given_stamp:
             del self._held[message.id]
-            self._built = None
+            self._scenes.clear()
             raise ValueError(f"the stamps of polygon {message.id} went back")
         if len(message.points) == 0 and message.id is None:
             seen_since = {
                 key: held for key, held in self._held.items() if 0 < message.stamp < held.given_stamp
             }
-            self._held, self._lost, self._built = seen_since, {}, None
+            self._held, self._lost, self._scenes = seen_since, {}, {}
         elif len(message.points) == 0 and message.id is not None:
             self._held.pop(message.id, None)
-            self._built = None
+            self._scenes.clear()
         else:
             self._warn_of_float32(message.points)
-            points = transform.points(message.points)[:, :2]
-            self._hold(message, check_range(points, "a polygon's points"), stamp)
+            self._hold(message, anchor, stamp)
         if message.id is not None:
             self._lost.pop(message.id, None)
 
-    def _hold(self, message: Polygon, points: Array, stamp: int) -> None:
+    def _hold(self, message: Polygon, anchor: Anchor, stamp: int) -> None:
+        points = check_range(anchor.transform.points(message.points), "a polygon's points")
         number, now, until = message.id, self._clock.now, self._expiry(stamp)
         if until < now:
             reason = (
                 f"a polygon came {(now - stamp) / SECOND:.2f} s old, past its lifetime: check use_sim_time"
             )
             raise CannotCheck(Code.STALE_DATA, reason)
-        key = points.tobytes() if number is None else number
+        key = (anchor.frame, points.tobytes()) if number is None else number
         most = self.settings.max_polygons
         if key not in self._held and len(self._held) >= most:
             self._expire(now)
@@ -117,9 +141,11 @@ class PolygonSource(Source):
                 raise ValueError(f"it has sent more polygons than max_polygons, {most:,}")
         before = self._held.get(key)
         name = before.name if before else str(next(self._serials) if number is None else number)
-        self._held[key] = _Held(name, points, message.stamp, max(until, before.until if before else until))
-        if before is None or not np.array_equal(before.points, points):
-            self._built = None
+        self._held[key] = _Held(
+            name, message.points, anchor, points, message.stamp, max(until, before.until if before else until)
+        )
+        if before is None or before.anchor != anchor or not np.array_equal(before.points, message.points):
+            self._scenes.clear()
 
     def _reject(self, fault: Fault, message: Any = None) -> None:
         super()._reject(fault)
@@ -139,7 +165,7 @@ class PolygonSource(Source):
             return
         held = {key: held for key, held in self._held.items() if now <= held.until}
         if len(held) < len(self._held):
-            self._held, self._built = held, None
+            self._held, self._scenes = held, {}
         self._lost = {key: lost for key, lost in self._lost.items() if now <= lost.until}
         untils = [item.until for item in self._held.values()] + [item.until for item in self._lost.values()]
         self._next_expiry = min(untils, default=math.inf)

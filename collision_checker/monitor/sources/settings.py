@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..settings import SettingsTable, setting
 
-TOPIC_SETTINGS = ("topic", "timeout", "required", "qos")
+TOPIC_SETTINGS = ("topic", "timeout", "required", "qos", "frame")
 CELL_SETTINGS = ("threshold", "unknown", "outside", "cell_shape")
 
 
@@ -14,6 +14,7 @@ class SourceSettings(SettingsTable):
     timeout: float = setting(0.0, "[s] Older data is stale. 0 keeps data for ever.")
     required: bool = setting(True, "Every verdict is UNKNOWN until it has been heard.")
     qos: str = setting("auto", "How to subscribe.", choices=("auto", "reliable", "best_effort", "latched"))
+    frame: str = setting("", "The frame of a message that names none. Empty is the global frame.")
     lifetime: float = setting(0.0, "[s] How long a polygon stays unless repeated. 0 is for ever.")
     max_polygons: int = setting(10_000, "With more polygons than this the verdict is UNKNOWN.", least=1)
     updates: bool = setting(False, "Also apply <topic>_updates. Needs map_msgs.")

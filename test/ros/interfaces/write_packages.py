@@ -23,7 +23,12 @@ endforeach()
 rosidl_generate_interfaces({name} {files} DEPENDENCIES {uses})
 ament_package()
 """
-USES = {"map_msgs": "std_msgs", "nav2_msgs": "nav_msgs", "costmap_converter_msgs": "std_msgs geometry_msgs"}
+USES = {
+    "map_msgs": "std_msgs",
+    "nav2_msgs": "nav_msgs",
+    "costmap_converter_msgs": "std_msgs geometry_msgs",
+    "tf2_msgs": "geometry_msgs",
+}
 
 
 def is_installed(name):

@@ -1,0 +1,103 @@
+"""A grid with its updates applied. The two come on two topics, and can overtake each other."""
+
+import contextlib
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cdr.decoding import Grid, GridUpdate
+from ..clock import SECOND
+from ..faults import CannotCheck, Code
+
+_UPDATES_KEPT = 64
+_OVERTAKING = SECOND
+"""By how much an update may have overtaken a grid, if nothing tells their order."""
+
+_MISSED = "it has missed an update, and needs a whole grid"
+
+
+class When(NamedTuple):
+    """Each is 0 if it is not known."""
+
+    stamp: int = 0
+    sent: int = 0
+    received: int = 0
+
+    def is_after(self, other: "When") -> bool | None:
+        if self.stamp and other.stamp and self.stamp != other.stamp:
+            return self.stamp > other.stamp
+        return self.sent > other.sent if self.sent and other.sent else None
+
+
+class _Update(NamedTuple):
+    update: GridUpdate
+    when: When
+    follows_gap: bool
+
+
+class PatchedGrid:
+    """Each method gives the grid as it now stands, or None for no change. It raises if that is not whole."""
+
+    def __init__(self, threshold: int) -> None:
+        self.whole = When()  # of the last whole grid
+        self._threshold = threshold
+        self._grid: Grid | None = None
+        self._recent: deque[_Update] = deque(maxlen=_UPDATES_KEPT)
+        self._has_gap = False
+
+    def miss(self) -> None:
+        """An update is lost, so only a grid that is newer than the next one will do."""
+        self._grid, self._has_gap = None, True
+
+    def forget_stamps(self, keeps_grid: bool) -> None:
+        self.whole, self._grid = When(sent=self.whole.sent), self._grid if keeps_grid else None
+        self._recent.clear()
+
+    def replace(self, grid: Grid, when: When) -> Grid:
+        self._grid, previous, self.whole = None, self.whole, when
+        if self._recent and previous.is_after(when):
+            raise ValueError("its stamps went back, so its last message is not its newest")
+        for update, its_when, follows_gap in self._recent:
+            is_newer = its_when.is_after(when)
+            if is_newer is False or (is_newer is None and when.received - its_when.received > _OVERTAKING):
+                continue
+            if follows_gap:
+                raise CannotCheck(Code.NO_DATA, _MISSED)
+            grid = _patched(grid, update) if is_newer else _worse_of(grid, update, self._threshold)
+        self._grid = grid
+        return grid
+
+    def patch(self, update: GridUpdate, when: When, follows_gap: bool) -> Grid | None:
+        follows_gap |= self._has_gap or bool(self._recent and self._recent[-1].when.is_after(when))
+        if len(self._recent) == _UPDATES_KEPT:
+            self._recent[1] = self._recent[1]._replace(follows_gap=True)  # the one before it is dropped
+        self._recent.append(_Update(update, when, follows_gap))
+        self._has_gap = False
+        if self._grid is None or self.whole.is_after(when):
+            return None
+        grid, self._grid = self._grid, None
+        if follows_gap:
+            raise CannotCheck(Code.NO_DATA, _MISSED)
+        self._grid = _patched(grid, update)
+        return self._grid
+
+
+def _worse_of(grid: Grid, update: GridUpdate, threshold: int) -> Grid:
+    """Each cell as the grid or the update has it, whichever is more in the way."""
+    with contextlib.suppress(ValueError):  # one that does not fit was for an earlier grid
+        patched = _patched(grid, update).cells
+        most, least = np.maximum(grid.cells, patched), np.minimum(grid.cells, patched)
+        return grid._replace(cells=np.where((least < 0) & (most < threshold), least, most))
+    return grid
+
+
+def _patched(grid: Grid, update: GridUpdate) -> Grid:
+    (height, width), row, column = update.cells.shape, update.row, update.column
+    if update.frame not in ("", grid.frame):
+        raise ValueError(f"an update is in the frame '{update.frame}', and its grid in '{grid.frame}'")
+    if min(row, column) < 0 or row + height > grid.cells.shape[0] or column + width > grid.cells.shape[1]:
+        raise ValueError(f"an update of {width} x {height} cells at ({column}, {row}) is not within its grid")
+    cells = grid.cells.copy()
+    cells[row : row + height, column : column + width] = update.cells
+    return grid._replace(cells=cells, stamp=update.stamp)

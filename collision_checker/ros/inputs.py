@@ -1,0 +1,62 @@
+"""A monitor, fed from a node's parameters, clock and topics."""
+
+import functools
+import threading
+from collections.abc import Callable
+
+from rclpy.node import Node
+
+from ..monitor.frames import TRANSFORMS, TransformTree
+from ..monitor.monitor import Monitor
+from ..monitor.topics import Topic
+from .messages import interface
+from .parameters import declare
+from .subscriptions import Subscriber, WakeOnly
+
+
+class Inputs:
+    """Hold `lock` to use the monitor. `on_change` is called, with it held, when a verdict may be outdated."""
+
+    def __init__(self, node: Node, tree: TransformTree | None, on_change: Callable[[], None]) -> None:
+        self.monitor = Monitor(functools.partial(declare, node), tree)
+        self.lock = threading.RLock()
+        self._node, self._on_change = node, on_change
+        self._group = WakeOnly(self.catch_up)
+        self._subscribers: dict[str, Subscriber] = {}
+        for topic in self.monitor.topics:
+            interface(topic.type, topic.owner)
+
+    def subscribe(self, topics: list[Topic]) -> None:
+        for topic in topics:
+            if topic.name not in self._subscribers:
+                self._subscribers[topic.name] = Subscriber(self._node, topic, self._group, self._miss)
+
+    def now(self) -> int:
+        return int(self._node.get_clock().now().nanoseconds)
+
+    def catch_up(self) -> None:
+        """Take in all that has arrived or can now be placed."""
+        with self.lock:
+            for name, subscriber in self._subscribers.items():
+                if not (messages := subscriber.take()):
+                    continue
+                if subscriber.topic.type != TRANSFORMS:
+                    self.monitor.set_publishers(name, subscriber.count_publishers())
+                    self._on_change()
+                for data, delivery in messages:
+                    self.monitor.receive(name, data, self.now(), delivery)
+            if self.monitor.advance(self.now()):
+                self._on_change()
+
+    def survey(self) -> None:
+        """Notice the publishers that have come or gone."""
+        with self.lock:
+            self.catch_up()
+            for name, subscriber in self._subscribers.items():
+                subscriber.survey()
+                self.monitor.set_publishers(name, subscriber.count_publishers())
+
+    def _miss(self, topic: str, reason: str) -> None:
+        with self.lock:
+            self.monitor.miss(topic, reason, self.now())
+            self._on_change()

@@ -1,0 +1,131 @@
+"""A quick run of the simulation; and that it can fail, by taking each of the monitor's safeguards out."""
+
+import gc
+import sys
+import types
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from collision_checker.monitor import check, frames, plans, route, timing
+from collision_checker.monitor.clock import Clock
+from collision_checker.monitor.monitor import Monitor
+from collision_checker.monitor.sources.base import Source
+from collision_checker.monitor.sources.grid_updates import PatchedGrid, When
+from collision_checker.monitor.sources.polygons import PolygonSource
+from collision_checker.monitor.topics import Sequences
+from collision_checker.monitor.transform_buffer import TransformBuffer
+
+from . import wire
+from .episode import BrokenPromise, Episode
+from .world import SECOND, TICK
+
+EPISODES = 1000
+
+
+def test_a_free_is_true_and_comes_back_after_every_storm(tmp_path):
+    counts = sum((Episode(seed, tmp_path).run() for seed in range(EPISODES)), Counter())
+    assert min(counts[name] for name in ("FREE", "COLLISION", "UNKNOWN")) > EPISODES
+    assert counts["close passes"] > EPISODES / 2
+
+
+def changing_arguments(owner, name, change):
+    real = getattr(owner, name)
+    return owner, name, lambda *arguments: real(*change(*arguments))
+
+
+def changing_result(owner, name, change):
+    real = getattr(owner, name)
+    return owner, name, lambda *arguments: change(real(*arguments), *arguments)
+
+
+def creeping(timed, *_):
+    """Without the pose at which an early robot waits."""
+    stretch, times = timed
+    kept = np.arange(len(times)) != route.APPROACH_POSES
+    is_wait = len(times) > 3 and (stretch.poses[2] == stretch.poses[3]).all()
+    return (route.Route(*(whole[kept] for whole in stretch)), times[kept]) if is_wait else timed
+
+
+def in_the_global_frame(self, frame, stamp=0):
+    return frames.Anchor(frame, self.global_frame, self.transform(frame, stamp))
+
+
+def without_frame(self, name, settings, context):
+    return self, name, settings.replace({"frame": ""}), context
+
+
+TAKEN_OUT = {
+    "timing from every pass": changing_result(route, "_passes", lambda starts, *_: starts[:1]),
+    "an early robot waits": changing_result(check, "on_schedule", creeping),
+    "sightings stay in odom": (frames.Frames, "anchor", in_the_global_frame),
+    "data moves with the plan's frame": changing_arguments(
+        frames.Frames, "to_global", lambda *given: given[:2]
+    ),
+    "a gap in the numbering": (Sequences, "follows_gap", lambda *_, **__: False),
+    "a lost update": (PatchedGrid, "miss", lambda _: None),
+    "a lost polygon": (PolygonSource, "_miss", lambda *_: None),
+    "a missed plan": (plans.Plan, "_miss", lambda *_: None),
+    "the order of unstamped grids": changing_result(
+        When, "is_after", lambda after, *both: after if all(w.stamp for w in both) else False
+    ),
+    "plans end when the clock goes back": (plans.Plan, "rewind", lambda _: None),
+    "messages left over from before": (Clock, "is_left_over", lambda *_: False),
+    "static transforms outlive a rewind": (frames.Frames, "rewind", lambda self: self._tree.clear()),
+    "two publishers": (Source, "doubt", lambda _: None),
+    "a source's frame": changing_arguments(Source, "__init__", without_frame),
+    "the local plan": changing_result(
+        plans.Plan, "is_current", lambda current, plan, _: current and plan.topic.name == "plan"
+    ),
+    "stale data": changing_result(
+        Source, "fault", lambda fault, _: None if "stale:" in str(fault) else fault
+    ),
+    "the stamps of a drive": (timing, "_FASTEST", 0.01),
+}
+
+
+@pytest.mark.parametrize("safeguard", TAKEN_OUT)
+def test_the_simulation_fails_without(safeguard, monkeypatch, tmp_path):
+    monkeypatch.setattr(*TAKEN_OUT[safeguard])
+    with pytest.raises(BrokenPromise, match=r"seed \d+: (FREE|not FREE)"):
+        for seed in range(3000):
+            Episode(seed, tmp_path).run()
+
+
+def bytes_held(root):
+    seen, waiting, total = set(), [root], 0
+    while waiting:
+        item = waiting.pop()
+        if id(item) in seen or isinstance(item, type | types.ModuleType | types.FunctionType):
+            continue
+        seen.add(id(item))
+        total += sys.getsizeof(item)
+        waiting += [item.base] if isinstance(item, np.ndarray) else gc.get_referents(item)
+    return total
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_memory_stays_level_through_a_long_storm(seed, tmp_path):
+    sizes = []
+    for ticks in (200, 600):
+        episode = Episode(seed, tmp_path)
+        episode.world.rewind = lambda: None  # which would drop all that has piled up
+        episode.run(ticks)
+        sizes.append(bytes_held(episode.network.monitor))
+    assert sizes[1] < 1.25 * sizes[0]
+
+
+def test_memory_stays_level_while_a_map_lacks_its_transform_and_a_costmap_is_updated():
+    given = {"robot_radius": 0.3, "sources": ["map", "costmap"], "map.type": "map", "costmap.type": "costmap"}
+    monitor = Monitor(lambda wanted: given.get(wanted.name, wanted.default), TransformBuffer())
+    cells, sizes = np.zeros((300, 300), np.int8), []
+    monitor.receive("map", wire.grid(0, "nowhere", cells, 0.1, 0j), SECOND)
+    monitor.receive("costmap", wire.grid(0, "map", cells, 0.1, 0j), SECOND)
+    for tick in range(200):
+        monitor.receive(
+            "costmap_updates", wire.grid_update(0, "map", cells[:1, :1] + 100, tick, 0), SECOND + tick * TICK
+        )
+        assert monitor.verdict().source == "map"
+        sizes += [bytes_held(monitor)] if tick in (99, 199) else []
+    assert sizes[1] - sizes[0] < cells.nbytes
