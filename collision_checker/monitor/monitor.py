@@ -11,6 +11,7 @@ import numpy as np
 
 from ..results import Status
 from ..scene import Scene
+from ..shapes import Shape
 from .check import check
 from .clock import Clock
 from .faults import Code, Fault, fault_of, log
@@ -38,7 +39,7 @@ class Monitor:
         self.clock = Clock()
         self.frames = Frames(settings, tree, self.clock)
         self._publishers: dict[str, int] = {}
-        context = Context(settings, self.clock, self.frames, self._publishers)
+        context = Context(settings, self.clock, self.frames, self._publishers, self._known_footprint)
         self._obstacles = [declare_source(name, declare, context) for name in settings.sources]
         self._footprint = FootprintSource(context) if settings.footprint_topic else None
         self.sources: list[Source] = [*self._obstacles, *filter(None, [self._footprint])]
@@ -130,6 +131,11 @@ class Monitor:
             if is_about_plan and len(self.plans) > 1
             else verdict
         )
+
+    def _known_footprint(self) -> Shape | None:
+        if self._footprint:
+            return None if self._footprint.fault() else self._footprint.footprint()
+        return self.settings.shape
 
 
 def _attempt(find: Callable[[], Value]) -> Value | Fault:

@@ -2,14 +2,15 @@
 
 import functools
 import math
+import struct
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import Quaternion
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from rclpy.serialization import deserialize_message, serialize_message
 
-from collision_checker.monitor.cdr import decoding
+from collision_checker.monitor.cdr import decoding, sensors
 from collision_checker.ros.messages import convert_path
 
 from . import messages, wire
@@ -75,6 +76,34 @@ def same_grid_update(decoded, message):
     assert (decoded.column, decoded.row) == (message.x, message.y)
 
 
+def same_scan(decoded, message):
+    for name in decoded._fields[2:]:
+        assert_array_equal(getattr(decoded, name), getattr(message, name))
+
+
+def same_cloud(decoded, message):
+    fields = {field.name: field for field in message.fields}
+    for name, values in zip("xyz", decoded.coordinates):
+        assert values.shape == (message.height, message.width)
+        code = "<>"[message.is_bigendian] + wire.FIELD_TYPES[fields[name].datatype]
+        for (row, column), value in np.ndenumerate(values):
+            at = row * message.row_step + column * message.point_step + fields[name].offset
+            assert_array_equal(value, struct.unpack_from(code, message.data, at)[0])
+
+
+def same_transforms(decoded, message):
+    assert len(decoded) == len(message.transforms)
+    for link, given in zip(decoded, message.transforms):
+        assert link.stamp == nanoseconds(given.header.stamp)
+        for name, spelt in [(link.parent, given.header.frame_id), (link.child, given.child_frame_id)]:
+            assert name.partition("\0")[0] == spelt.removeprefix("/")  # rclpy stops at a zero
+        assert_array_equal(link.transform[:3], xyz([given.transform.translation])[0])
+        turn = given.transform.rotation
+        quaternion = np.array([turn.x, turn.y, turn.z, turn.w])
+        length = math.hypot(*quaternion)
+        assert_allclose(link.transform[3:], quaternion / (length if abs(length - 1) < 0.005 else math.nan))
+
+
 KINDS = [
     (wire.path, decoding.decode_path, same_path),
     (wire.obstacle_array, decoding.decode_obstacles, same_obstacles),
@@ -83,6 +112,9 @@ KINDS = [
     (wire.polygon_instance, functools.partial(decoding.decode_polygon, has_id=True), same_polygon_instance),
     (wire.grid, decoding.decode_grid, same_grid),
     (wire.grid_update, decoding.decode_grid_update, same_grid_update),
+    (wire.scan, sensors.decode_scan, same_scan),
+    (wire.cloud, sensors.decode_cloud, same_cloud),
+    (wire.transforms, decoding.decode_transforms, same_transforms),
 ]
 every_kind = pytest.mark.parametrize(("make", "decode", "compare"), KINDS, ids=[k[0].__name__ for k in KINDS])
 
@@ -94,10 +126,8 @@ def test_a_decoder_reads_what_rclpy_reads_in_either_byte_order(make, decode, com
         message = make(random)
         for data in (serialize_message(message), wire.to_bytes(message, "<"), wire.to_bytes(message, ">")):
             decoded, expected = decode(data), deserialize_message(data, type(message))
-            assert (decoded.stamp, decoded.frame) == (
-                nanoseconds(message.header.stamp),
-                message.header.frame_id,
-            )
+            if header := getattr(message, "header", None):
+                assert (decoded.stamp, decoded.frame) == (nanoseconds(header.stamp), header.frame_id)
             compare(decoded, expected)
 
 

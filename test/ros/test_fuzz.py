@@ -6,6 +6,7 @@ import struct
 import numpy as np
 import pytest
 from rclpy.serialization import deserialize_message, serialize_message
+from sensor_msgs.msg import LaserScan, PointCloud2
 
 from collision_checker.monitor.check import check
 from collision_checker.monitor.monitor import Monitor
@@ -14,6 +15,7 @@ from collision_checker.msg import PathResult
 from collision_checker.ros.services import SERVICES
 from collision_checker.srv import CheckPaths
 
+from ..simulation import wire as simulated
 from . import messages, wire
 from .test_decoding import every_kind
 
@@ -97,6 +99,8 @@ def monitor_of(kind):
         ),
         ("polygon", messages.polygon(messages.box(0, 0))),
         ("map", messages.grid(np.full((4, 4), 100), 1.0, (-2, -2, 0))),
+        ("scan", deserialize_message(simulated.scan(0, "map", [0.5, 0.5, np.inf], 0.0, 0.1), LaserScan)),
+        ("pointcloud", deserialize_message(simulated.cloud(0, "map", [(0.5, 0, 1), (3, 3, 0)]), PointCloud2)),
     ],
 )
 def test_damaged_obstacles_are_never_free_unless_rclpy_reads_them_too(kind, message):

@@ -6,10 +6,22 @@ import numpy as np
 import pytest
 from geometry_msgs import msg as geometry
 from rosidl_parser.definition import AbstractSequence, AbstractString, Array, BasicType
+from sensor_msgs.msg import LaserScan, PointCloud2, PointField
+from tf2_msgs.msg import TFMessage
 
 from . import messages
 
-_CODES = {"double": "d", "float": "f", "boolean": "?", "int8": "b", "int32": "i", "uint32": "I", "int64": "q"}
+_CODES = {
+    "double": "d",
+    "float": "f",
+    "boolean": "?",
+    "int8": "b",
+    "uint8": "B",
+    "int32": "i",
+    "uint32": "I",
+    "int64": "q",
+}
+FIELD_TYPES = dict(enumerate("bBhHiIfd", 1))
 
 
 def to_bytes(message, order):
@@ -106,3 +118,39 @@ def grid(random):
 
 def grid_update(random):
     return messages.grid_update(_cells(random), *random.integers(9, size=2), **_header(random))
+
+
+def scan(random):
+    ranges = random.choice([0.0, np.nan, np.inf, -np.inf, *random.random(9) * 9], size=random.integers(9))
+    names = ("angle_min", "angle_max", "angle_increment", "time_increment", "range_min", "range_max")
+    return LaserScan(
+        header=messages.header(**_header(random)),
+        ranges=ranges.tolist(),
+        intensities=random.random(len(ranges) * random.integers(2)).tolist(),
+        **{name: random.random() for name in names},
+    )
+
+
+def cloud(random):
+    """Fields of any type in any order, with padding after each of them and after each row."""
+    message = PointCloud2(header=messages.header(**_header(random)), is_bigendian=bool(random.integers(2)))
+    for name in random.permutation(["x", "y", "z", "intensity", "rgb"][: random.integers(3, 6)]).tolist():
+        kind = int(random.integers(1, 9))
+        message.fields.append(PointField(name=name, offset=message.point_step, datatype=kind, count=1))
+        message.point_step += struct.calcsize(FIELD_TYPES[kind]) + int(random.integers(3))
+    message.height, message.width = random.integers(1, 4, size=2).tolist()
+    message.row_step = message.width * message.point_step + int(random.integers(3))
+    message.data = random.bytes(message.height * message.row_step)
+    return message
+
+
+def transforms(random):
+    message = TFMessage()
+    for _ in range(random.integers(1, 4)):
+        link = geometry.TransformStamped(header=messages.header(**_header(random)))
+        link.child_frame_id, quaternion = _header(random)["frame"], random.normal(size=4)
+        place, turn = link.transform.translation, link.transform.rotation
+        place.x, place.y, place.z = random.normal(size=3).tolist()
+        turn.x, turn.y, turn.z, turn.w = (quaternion / np.linalg.norm(quaternion)).tolist()
+        message.transforms.append(link)
+    return message

@@ -3,7 +3,9 @@
 `reported` gives groups of alternatives, each a list of obstacles. A FREE path is clear of one in each group.
 """
 
+import cmath
 import json
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -112,7 +114,7 @@ class Arrays(Source):
 
     def _last(self, heard):
         for tick, epoch, report in reversed(heard):
-            if self._is_fresh(tick, epoch, report):
+            if self._is_fresh(tick, epoch, report) and report.truth is not None:
                 since = self.world.now - (self.world.ticks - tick) * TICK
                 yield [obstacle._replace(seen=report.stamp or since) for obstacle in report.truth]
             if not self._may_await_transform(tick):
@@ -124,6 +126,60 @@ class Arrays(Source):
         velocity = world.offset(1.5, 0.8) if seconds is not None and world.chance(0.6) else 0j
         half, radius = world.random.choice([(0.2, 0.0), (0.0, 0.2)])
         return Obstacle(self.home, place - velocity * (seconds or 0), half, radius, velocity)
+
+
+class Sensor(Arrays):
+    """Sees two points. On the robot it may see a post of the robot's own too. A blind one reports None."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self._sees_post = self.frame in ON_THE_ROBOT and self.world.chance(0.4)
+        self.settings["self_filter"] = self._sees_post
+
+    def publish(self):
+        world = self.world
+        for publisher in self.publishers:
+            obstacles = [Obstacle(self.home, self._aim(self.home)[0], 0.0) for _ in range(2)]
+            if self._sees_post and world.chance(0.5):
+                obstacles[0] = Obstacle(self.home, world.robot.apply(0.1), 0.0)
+            is_blind = self.network.is_stormy and world.chance(0.05)
+            data = self._write(obstacles, is_blind)
+            truth = [
+                o for o in obstacles if not (self._sees_post and abs(o.centre - world.robot.place) < 0.5)
+            ]
+            publisher.publish(data, None if is_blind else truth, self._stamp)
+
+
+class Scans(Sensor):
+    FRAMES = ("laser", "laser", "base_link")
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self._sweep = self.world.random.choice([0, TICK]) * (self.frame in ON_THE_ROBOT)
+
+    def _write(self, obstacles, is_blind):
+        first = self._as_seen(obstacles[0])[0][0]
+        self.world.now += self._sweep
+        last = self._as_seen(obstacles[1])[0][0]
+        self.world.now -= self._sweep
+        ranges = (
+            [0, math.nan, 0] if is_blind else [abs(first), self.world.random.choice([0, math.inf]), abs(last)]
+        )
+        angles = cmath.phase(first), cmath.phase(last / first) / 2
+        return wire.scan(self._stamp, self.frame, ranges, *angles, self._sweep / SECOND / 2, (0.0, 100.0))
+
+
+class Clouds(Sensor):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self._sees_floor = self.frame in ON_THE_ROBOT and self.world.chance(0.5)
+        self.settings |= {"cell_size": 0.5, "min_height": 0.1 if self._sees_floor else -math.inf}
+
+    def _write(self, obstacles, is_blind):
+        places = [self._as_seen(obstacle)[0][0] for obstacle in obstacles]
+        places.append(places[1] + self.world.offset(0.4))  # often in the same cell
+        points = [(place.real, place.imag, 0.5) for place in places] + [(0.5, 0, 0)] * self._sees_floor
+        return wire.cloud(self._stamp, self.frame, [(math.nan,) * 3] + points * (not is_blind))
 
 
 class Polygons(Source):
@@ -281,4 +337,6 @@ KINDS = {
     "polygon_instance": Polygons,
     "map": Grids,
     "costmap": Grids,
+    "scan": Scans,
+    "pointcloud": Clouds,
 }

@@ -11,6 +11,7 @@ import pytest
 from collision_checker.monitor import check, frames, plans, route, timing
 from collision_checker.monitor.clock import Clock
 from collision_checker.monitor.monitor import Monitor
+from collision_checker.monitor.sources import scans, sensors
 from collision_checker.monitor.sources.base import Source
 from collision_checker.monitor.sources.grid_updates import PatchedGrid, When
 from collision_checker.monitor.sources.polygons import PolygonSource
@@ -81,6 +82,10 @@ TAKEN_OUT = {
     "stale data": changing_result(
         Source, "fault", lambda fault, _: None if "stale:" in str(fault) else fault
     ),
+    "a cell's disc": changing_arguments(
+        sensors, "_discs", lambda held, *rest: (held._replace(radii=0 * held.radii), *rest)
+    ),
+    "deskewing": (scans, "_carried", lambda points, *_: points),
     "the stamps of a drive": (timing, "_FASTEST", 0.01),
 }
 

@@ -3,6 +3,8 @@
 import math
 import struct
 
+import numpy as np
+
 
 class Writer:
     def __init__(self):
@@ -83,3 +85,19 @@ def grid(stamp, frame, cells, resolution, corner):
 
 def grid_update(stamp, frame, cells, row, column):
     return Writer().header(stamp, frame).put("i", column, row, *cells.shape[::-1]).cells(cells).done()
+
+
+def scan(stamp, frame, ranges, angle_min, angle_increment, time_increment=0.0, limits=(0.1, 30.0)):
+    angles = angle_min, angle_min + angle_increment * (len(ranges) - 1), angle_increment
+    writer = Writer().header(stamp, frame).put("f", *angles, time_increment, 0.1, *limits)
+    return writer.cells(np.asarray(ranges, "<f4")).put("I", 0).done()
+
+
+def cloud(stamp, frame, points):
+    """Of rows of x, y and z, each padded to 16 bytes."""
+    rows = np.zeros((len(points), 4), "<f4")
+    rows[:, :3] = np.reshape(points, (-1, 3))
+    writer = Writer().header(stamp, frame).put("I", 1, len(rows), 3)
+    for index, name in enumerate("xyz"):
+        writer.text(name).put("I", 4 * index).put("B", 7).put("I", 1)
+    return writer.put("?", False).put("I", 16, rows.nbytes).cells(rows.view("u1")).put("?", False).done()

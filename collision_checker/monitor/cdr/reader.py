@@ -26,6 +26,12 @@ class Reader:
         size = struct.calcsize(f"={code}")
         return struct.unpack(f"{self.order}{count}{code}", self._take(size, size * count))
 
+    def flag(self) -> bool:
+        (value,) = self.numbers("B")
+        if value > 1:
+            raise ValueError(_DAMAGED)
+        return bool(value)
+
     def sequence(self, code: str, width: int = 1) -> NDArray[Any]:
         """A sequence whose items are `width` numbers of one type, as a flat read-only array."""
         (count,) = self.numbers("I")

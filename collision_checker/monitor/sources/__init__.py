@@ -2,10 +2,12 @@
 
 from ..settings import DEFAULT_SOURCES, Declare, Parameter
 from .base import Context, Source
+from .clouds import CloudSource
 from .files import FileSource
 from .grids import CostmapSource, MapSource
 from .obstacle_arrays import ConverterSource, ObstacleArraySource
 from .polygons import PolygonInstanceSource, PolygonSource
+from .scans import ScanSource
 from .settings import SourceSettings
 
 SOURCE_TYPES: dict[str, type[Source]] = {
@@ -15,6 +17,8 @@ SOURCE_TYPES: dict[str, type[Source]] = {
     "costmap_converter": ConverterSource,
     "map": MapSource,
     "costmap": CostmapSource,
+    "scan": ScanSource,
+    "pointcloud": CloudSource,
     "file": FileSource,
 }
 

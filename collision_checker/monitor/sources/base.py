@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.geometry import Array
 from ...scene import Scene
+from ...shapes import Shape
 from ..clock import MOST_AHEAD, SECOND, Clock
 from ..faults import CannotCheck, Code, Fault, fault_of, log
 from ..frames import LATEST, Anchor, Frames, NoTransform
@@ -37,6 +38,7 @@ class Context(NamedTuple):
     clock: Clock
     frames: Frames
     publishers: Mapping[str, int]  # by topic
+    footprint: Callable[[], Shape | None]  # the robot's at present, if it is known
 
 
 class Strictness(NamedTuple):

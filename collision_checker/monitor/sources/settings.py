@@ -1,10 +1,12 @@
 """The settings of a source. Each type of source says which of them it takes."""
 
+import math
 from dataclasses import dataclass
 
 from ..settings import SettingsTable, setting
 
 TOPIC_SETTINGS = ("topic", "timeout", "required", "qos", "frame")
+SENSOR_SETTINGS = (*TOPIC_SETTINGS, "min_height", "max_height", "self_filter", "self_filter_padding")
 CELL_SETTINGS = ("threshold", "unknown", "outside", "cell_shape")
 
 
@@ -22,4 +24,10 @@ class SourceSettings(SettingsTable):
     unknown: str = setting("blocked", "What unknown cells are.", choices=("blocked", "free"))
     outside: str = setting("blocked", "What lies beyond the grid.", choices=("blocked", "free"))
     cell_shape: str = setting("square", "A cell is its square, or its centre.", choices=("square", "center"))
+    min_height: float = setting(-math.inf, "[m] Lower points are left out.", least=-math.inf)
+    max_height: float = setting(math.inf, "[m] Higher points are left out.", least=-math.inf, most=math.inf)
+    self_filter: bool = setting(False, "Leave out the points within the robot's footprint.")
+    self_filter_padding: float = setting(0.0, "[m] And those within this of it. Keep it below margin.")
+    deskew: bool = setting(True, "Place each beam by the transform at its own time.")
+    cell_size: float = setting(0.05, "[m] The points of each cell become one disc.", least=1e-3)
     file: str = setting("", "A map_server YAML or GeoJSON file, in the global frame.")

@@ -1,0 +1,171 @@
+"""What the monitor makes of each kind of reading."""
+
+import math
+
+import numpy as np
+import pytest
+
+from collision_checker.monitor.faults import Code
+from collision_checker.monitor.monitor import Monitor
+from collision_checker.monitor.transform_buffer import TransformBuffer
+from collision_checker.monitor.transforms import Transform3D
+from collision_checker.scene import layers_of
+
+from . import wire
+from .world import SECOND, TICK
+
+NOW = 100 * SECOND
+INF, NAN = math.inf, math.nan
+UPSIDE_DOWN = Transform3D(0, 0, 0.3, 1, 0, 0, 0)
+TILTED_DOWN = Transform3D(0, 0, 1, 0, math.sin(math.pi / 12), 0, math.cos(math.pi / 12))  # by 30 degrees
+
+
+def turned(x, y, yaw):
+    return Transform3D(x, y, 0, 0, 0, math.sin(yaw / 2), math.cos(yaw / 2))
+
+
+class Robot:
+    def __init__(self, kind, mount=(0, 0, 0, 0, 0, 0, 1), node=(), **settings):
+        given = {"robot_radius": 0.3, "sources": ["eye"], "eye.type": kind, **dict(node)}
+        given |= {f"eye.{name}": value for name, value in settings.items()}
+        self.monitor = Monitor(lambda wanted: given.get(wanted.name, wanted.default), TransformBuffer())
+        self.link("base_link", "laser", mount)
+        self.link("odom", "base_link", Transform3D())
+        self.link("map", "odom", Transform3D())
+
+    def link(self, parent, child, transform, stamp=0):
+        data = wire.Writer().put("I", 1).header(stamp, parent).text(child).put("d", *transform).done()
+        self.monitor.receive("/tf" if stamp else "/tf_static", data, NOW)
+
+    def scan(self, ranges, angle_min=0.0, angle_increment=math.pi / 2, frame="laser", **fields):
+        self.monitor.receive("eye", wire.scan(NOW, frame, ranges, angle_min, angle_increment, **fields), NOW)
+        return self
+
+    def cloud(self, points, frame="laser"):
+        self.monitor.receive("eye", wire.cloud(NOW, frame, points), NOW)
+        return self
+
+    @property
+    def fault(self):
+        return self.monitor.snapshot().fault
+
+    @property
+    def discs(self):
+        self.monitor.advance(NOW)
+        assert self.fault is None
+        (layer,) = layers_of(self.monitor.snapshot().scene)
+        return np.column_stack([layer.outlines.vertices, layer.outlines.radii])
+
+    def sees(self, *points):
+        return self.discs == pytest.approx(np.reshape([(*point, 0) for point in points], (-1, 3)), abs=1e-5)
+
+
+@pytest.mark.parametrize("reading", [INF, 30.5, NAN, 0, -1])
+def test_a_reading_that_is_no_return_is_left_out(reading):
+    assert Robot("scan").scan([reading, 2]).sees((0, 2))
+
+
+@pytest.mark.parametrize("reading", [INF, 30.5])
+def test_a_scan_of_nothing_in_range_is_clear(reading):
+    assert Robot("scan").scan([reading] * 4).sees()
+
+
+@pytest.mark.parametrize("reading", [-INF, 0.01, 0.49])
+def test_too_close_to_measure_blocks_the_beam_up_to_range_min(reading):
+    x, y, radii = Robot("scan").scan([reading, INF], limits=(0.5, 30)).discs.T
+    assert (x.min(), x.max(), abs(y).max()) == (0, 0.5, 0)
+    assert (np.diff(x) <= 2 * radii[1:]).all()
+
+
+@pytest.mark.parametrize(
+    ("ranges", "fields", "word"),
+    [
+        ([NAN, 0, -1], {}, "measured"),
+        ([0, 0], {"limits": (0, 30)}, "measured"),
+        ([], {}, "measured"),
+        ([-INF] * 4, {}, "measured"),
+        ([1, 1], {"limits": (0, 0)}, "range_max"),
+        ([1, 1], {"limits": (NAN, 30)}, "range_min"),
+        ([1, 1], {"angle_increment": 0}, "angle_increment"),
+        ([INF, INF], {"angle_min": NAN}, "angle_min"),
+        ([1, 1], {"time_increment": 5}, "eye.deskew"),
+        ([1, 1], {"frame": ""}, "eye.frame"),
+    ],
+)
+def test_a_scan_that_shows_nothing_is_not_clear(ranges, fields, word):
+    robot = Robot("scan", self_filter=True).scan([INF]).scan(ranges, **fields)
+    assert robot.fault.code == Code.BAD_DATA
+    assert word in robot.fault.reason
+    assert robot.scan([INF]).sees()
+
+
+def test_a_sensor_may_be_upside_down_or_tilted():
+    assert Robot("scan", UPSIDE_DOWN).scan([1, 2]).sees((1, 0), (0, -2))
+    assert Robot("pointcloud", UPSIDE_DOWN, max_height=0.5).cloud([(1, 2, 0), (3, 3, -0.3)]).sees((1, -2))
+    robot = Robot("scan", TILTED_DOWN, min_height=0.05)
+    assert robot.scan([1]).sees((math.sqrt(3) / 2, 0))
+    assert robot.scan([2]).sees()  # the floor
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_each_beam_is_placed_at_its_own_time(sign):
+    robot = Robot("scan", UPSIDE_DOWN)
+    robot.link("odom", "base_link", turned(0, 0, 0), NOW)
+    robot.scan([5, 5, 5], time_increment=0.05)
+    assert robot.fault.code == Code.NO_TRANSFORM
+    robot.link("odom", "base_link", [sign * part for part in turned(0, 0, 0.8)], NOW + 2 * TICK)
+    angles = np.arange(3) * (0.2 - math.pi / 2)
+    assert robot.sees(*zip(5 * np.cos(angles), 5 * np.sin(angles)))
+
+
+def test_without_deskew_a_scan_waits_for_no_later_transform():
+    robot = Robot("scan", deskew=False)
+    robot.link("odom", "base_link", turned(1, 0, 0), NOW)
+    assert robot.scan([5, 5], time_increment=5).sees((6, 0), (1, 5))
+
+
+def test_the_robots_own_body_is_left_out_only_if_asked():
+    ranges, mount = [0.1, 0.25, 0.52, 1], turned(0.2, 0, 0)
+    assert len(Robot("scan", mount).scan(ranges).discs) == 4
+    ranges[0] = -INF
+    robot = Robot("scan", mount, self_filter=True, self_filter_padding=0.01)
+    assert robot.scan(ranges).sees((0.2, 0.25), (-0.32, 0), (0.2, -1))
+    robot.monitor.configure({"footprint": "[[0.4, 0.3], [-0.3, 0.3], [-0.3, -0.3], [0.4, -0.3]]"})
+    assert robot.scan(ranges).sees((-0.32, 0), (0.2, -1))
+    assert robot.scan(ranges, limits=(0.24, 30)).discs[:, 0].max() == pytest.approx(0.44)
+
+
+def test_the_filter_takes_a_published_footprint_once_there_is_one():
+    robot = Robot("pointcloud", node={"footprint_topic": "outline"}, self_filter=True)
+    assert robot.cloud([(0.1, 0.1, 0)]).sees((0.1, 0.1))
+    robot.monitor.receive("outline", wire.polygon(NOW, "base_link", [1 - 1j, 1j, -1 - 1j]), NOW)
+    assert robot.cloud([(0.1, 0.1, 0), (0.9, 0.9, 0)]).sees((0.9, 0.9))
+
+
+def test_a_cloud_of_no_points_is_clear_but_one_of_failed_points_is_not():
+    robot, failed = Robot("pointcloud"), [(NAN, 1, 1), (0, 0, 0), (1, 1, -INF)]
+    assert robot.cloud([]).sees()
+    assert robot.cloud([*failed, (1, 2, 3)]).sees((1, 2))
+    assert robot.cloud(failed).fault.code == Code.BAD_DATA
+    assert robot.cloud([(1e30, 0, 0)]).fault.code == Code.BAD_DATA
+    assert robot.cloud([(0, 0, 0)], "map").sees((0, 0))
+
+
+@pytest.mark.parametrize("correction", [turned(3, -2, 1), TILTED_DOWN])
+def test_thinning_covers_every_point_wherever_odom_goes(correction):
+    random = np.random.default_rng(0)
+    points = random.uniform(-0.3, 0.3, (3000, 3))
+    points[:10, 0] += 25.6  # these cells share their entries in the table with others
+    points = random.permutation(points.astype(np.float32).astype(float))
+    robot = Robot("pointcloud", TILTED_DOWN, cell_size=0.1).cloud(points)
+    assert len(robot.discs) < 120
+    assert robot.discs[:, 2].max() <= 0.1 / math.sqrt(2)
+    robot.link("map", "odom", correction)
+    discs, placed = robot.discs, (correction @ TILTED_DOWN).points(points)
+    gaps = np.linalg.norm(placed[:, None, :2] - discs[:, :2], axis=2) - discs[:, 2]
+    assert gaps.min(axis=1).max() < 1e-12
+
+
+def test_an_empty_band_of_heights_is_refused():
+    with pytest.raises(ValueError, match=r"eye\.min_height must be below"):
+        Robot("pointcloud", min_height=1.0, max_height=0.5)
