@@ -23,6 +23,8 @@
     mode: continuous            # Or sampled, which can miss what lies between its samples.
     step: 0.0                   # [m] Sampled mode: the most motion between samples. 0 tests the given poses.
     heading: given              # Or tangent: face along the path. Or auto: tangent if the yaws look unset.
+    between: straight           # Or arc: a steady twist takes the robot from each pose to the next.
+    start: blocked              # Or leave: a robot that starts in contact may back away.
     clearance: true             # Find the closest approach of a free path.
     from_robot: false           # Check from the robot's present pose onward.
     lookahead: 0.0              # [m] How far to check. 0 is to the end.

@@ -17,7 +17,7 @@ from ..shapes import Shape
 from .clock import SECOND
 from .faults import CannotCheck, Code, fault_of, log
 from .plans import Paths
-from .route import Route, joined, stretches_ahead
+from .route import Route, stretches_ahead
 from .settings import Settings
 from .snapshot import Snapshot, require
 from .timing import check_times_end_soon, nominal_times, nominal_times_of_batch, on_schedule, read_schedule
@@ -53,6 +53,8 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
                 times=routes.times,
                 clearance=settings.clearance,
                 offsets=routes.offsets,
+                between=settings.between,
+                start=settings.start,
             )
     except Exception as error:
         answer.fault = fault_of(error, "a check")
@@ -97,7 +99,9 @@ def _stretches_of_path(given: Batch, paths: Paths, snapshot: Snapshot, settings:
     if heading == "auto" and not paths.ends_at_goal and yaws_look_unset(poses):
         heading = "tangent"  # which makes no turn on the spot at the end
     batch, origins, tangent = drive(given, heading)
-    stretches = [Route(batch.poses, np.arange(len(poses)) if origins is None else origins)]
+    stretches = [
+        Route(batch.poses, np.arange(len(poses)) if origins is None else origins, settings.between == "arc")
+    ]
     if settings.from_robot or settings.lookahead:
         robot = np.array(require(snapshot.robot).pose) if settings.from_robot else None
         stretches = stretches_ahead(stretches[0], robot, settings.lookahead, has_movers(snapshot.scene))
@@ -106,9 +110,10 @@ def _stretches_of_path(given: Batch, paths: Paths, snapshot: Snapshot, settings:
         stretches, times = map(list, zip(*(on_schedule(route, schedule, settings) for route in stretches)))
     else:
         times = [nominal_times(route.poses, settings) for route in stretches]
-    route, offsets = joined(*stretches), np.cumsum([0, *map(len, times)])
-    timing = "stamps" if schedule else "nominal"
-    return Routes(route.poses, offsets, route.places, np.concatenate(times), bool(np.any(tangent)), timing)
+    checked = np.concatenate([route.poses for route in stretches])
+    places = np.concatenate([route.places for route in stretches])
+    offsets, timing = np.cumsum([0, *map(len, times)]), "stamps" if schedule else "nominal"
+    return Routes(checked, offsets, places, np.concatenate(times), bool(np.any(tangent)), timing)
 
 
 def _warn_of_unset_yaws(poses: Array, routes: Routes, footprint: Shape) -> None:

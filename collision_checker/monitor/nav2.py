@@ -31,7 +31,11 @@ def blocked_poses(answer: Answer) -> list[int]:
         [starts, np.minimum(starts + 1, np.repeat(routes.offsets[1:] - 1, np.diff(routes.offsets)))]
     )
     results = checker.check_paths(
-        routes.poses[steps], settings.mode, settings.step or None, times=routes.times[steps]
+        routes.poses[steps],
+        settings.mode,
+        settings.step or None,
+        times=routes.times[steps],
+        between=settings.between,
     )
     blocked = results.status == Status.COLLISION
     return list(pose_at_or_after(routes.place_of((starts + results.fraction)[blocked])).tolist())

@@ -1,11 +1,14 @@
 """The stretch of a path that is to be checked."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.geometry import Array
+from ..core.geometry import POSE, Array, as_records
+from ..core.motion import place_along
+from ..core.tolerances import HALF_TURN_BAND
 from ..engine.transforms import wrapped
 from ..results import Reason
 from .faults import CannotCheck
@@ -22,6 +25,9 @@ _ON_THE_SPOT = 0.01
 _ONE_PASS = 0.25
 """Metres along the path. Among still obstacles, the first of the places within this covers the rest."""
 
+_GENTLE_TURN = 0.05
+"""Radians. Such an arc is a ten-thousandth longer than its chord."""
+
 _MOST_POSES, _POSES_PER_STRETCH = 2_000_000, 1000
 """Of all the stretches, each of which costs as much to make as so many poses."""
 
@@ -29,19 +35,39 @@ _MOST_POSES, _POSES_PER_STRETCH = 2_000_000, 1000
 class Route(NamedTuple):
     poses: Array
     places: Array  # where each lies on the caller's path, as segment + fraction
+    is_arc: bool = False
 
-    def at(self, index: float) -> "Route":
-        """The one pose at a fractional index."""
-        first = min(int(index), len(self.poses) - 1)
-        last, fraction = min(first + 1, len(self.poses) - 1), index - first
-        step = self.poses[last] - self.poses[first]
-        step[2] = wrapped(step[2])
-        place = self.places[first] + fraction * (self.places[last] - self.places[first])
-        return Route((self.poses[first] + fraction * step)[np.newaxis], np.array([place]))
+    def at(self, indices: Array) -> "Route":
+        """The poses at fractional indices."""
+        given, poses = self.poses if len(self.poses) > 1 else self.poses[[0, 0]], np.empty((len(indices), 3))
+        place_along(as_records(given, POSE), self.is_arc, indices, as_records(poses, POSE))
+        return Route(poses, np.interp(indices, np.arange(len(self.places)), self.places), self.is_arc)
 
     def between(self, start: float, end: float) -> "Route":
-        inner = slice(int(start) + 1, math.ceil(end))
-        return joined(self.at(start), Route(self.poses[inner], self.places[inner]), self.at(end))
+        start, end = self.uncut(start, math.floor), self.uncut(end, math.ceil)
+        return self.at(np.concatenate([[start], np.arange(int(start) + 1, math.ceil(end)), [end]]))
+
+    def uncut(self, index: float, to_whole: Callable[[float], int]) -> float:
+        """A half turn is checked both ways round, which a cut in it would decide."""
+        turn = self.poses[math.ceil(index), 2] - self.poses[math.floor(index), 2]
+        return float(to_whole(index)) if _is_half(turn) else index
+
+    def in_gentle_arcs(self) -> "Route":
+        """The same curve, in legs that are near enough to their chords to be measured by them."""
+        turns = np.diff(self.poses[:, 2])
+        counts = np.where(_is_half(turns), 1, 1 + np.abs(wrapped(turns)) // _GENTLE_TURN)
+        bounds = np.append(0.0, counts.cumsum())
+        if bounds[-1] > _MOST_POSES + len(turns):
+            raise CannotCheck(Reason.TOO_LARGE, "the path has too many sharp arcs")
+        return self.at(np.interp(np.arange(bounds[-1] + 1), bounds, np.arange(len(bounds))))
+
+
+def warm_up() -> None:
+    Route(np.zeros((1, 3)), np.zeros(1)).at(np.zeros(1))
+
+
+def _is_half(turn: Any) -> Any:
+    return np.abs(wrapped(turn)) >= math.pi - HALF_TURN_BAND
 
 
 def stretches_ahead(route: Route, robot: Array | None, lookahead: float, is_timed: bool) -> list[Route]:
@@ -50,6 +76,7 @@ def stretches_ahead(route: Route, robot: Array | None, lookahead: float, is_time
     Where the path passes the robot more than once it may be on any pass, so each starts a stretch. The
     look-ahead counts from the last. `is_timed`: obstacles move, so even passes close together differ.
     """
+    route = route.in_gentle_arcs() if route.is_arc else route
     steps = np.diff(route.poses[:, :2], axis=0)
     along = np.append(0.0, np.hypot(*steps.T).cumsum())
     starts = np.zeros(1) if robot is None else _passes(route.poses[:, :2], steps, robot[:2])
@@ -71,7 +98,9 @@ def stretches_ahead(route: Route, robot: Array | None, lookahead: float, is_time
 def _from_robot(robot: Array, ahead: Route) -> Route:
     """The robot turns where it stands to the path's yaw, and then moves onto the path."""
     approach = np.array([robot, (robot[0], robot[1], ahead.poses[0, 2])])
-    return joined(Route(approach, ahead.places[[0, 0]]), ahead)
+    return Route(
+        np.vstack([approach, ahead.poses]), np.append(ahead.places[[0, 0]], ahead.places), ahead.is_arc
+    )
 
 
 def _passes(points: Array, steps: Array, robot: Array) -> Array:
@@ -89,7 +118,3 @@ def _passes(points: Array, steps: Array, robot: Array) -> Array:
     # A turn or a wait on the spot may be still to come, or over.
     halts = np.flatnonzero((squares == 0) & (distances <= nearest + _ON_THE_SPOT))
     return np.unique(np.concatenate([least + fractions[least], halts, halts + 1]))
-
-
-def joined(*routes: Route) -> Route:
-    return Route(*map(np.concatenate, zip(*routes)))

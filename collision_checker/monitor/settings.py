@@ -95,6 +95,8 @@ class Settings(SettingsTable):
     mode: str = _live("continuous", "Check the whole motion, or samples.", choices=("continuous", "sampled"))
     step: float = _live(0.0, "[m] Sampled mode: the most motion between samples. 0 tests the given poses.")
     heading: str = _live("given", "Where yaws come from.", choices=("given", "tangent", "auto"))
+    between: str = _live("straight", "How the robot moves between poses.", choices=("straight", "arc"))
+    start: str = _live("blocked", "Whether a robot in contact may leave.", choices=("blocked", "leave"))
     clearance: bool = _live(True, "Find the closest approach of a free path.")
     from_robot: bool = _live(False, "Check from the robot's present pose onward.")
     lookahead: float = _live(0.0, "[m] How far along the path to check. 0 is to the end.")

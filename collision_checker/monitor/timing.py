@@ -1,5 +1,6 @@
 """When the robot will be at each pose, in seconds from the check."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,14 +22,14 @@ _LONGEST_STEP = 1e6
 def nominal_times(poses: Array, settings: Settings) -> Array:
     """Each step takes as long as the slower of its move and its turn."""
     times = np.zeros(len(poses))
-    np.cumsum(_durations(poses, settings.nominal_speed, settings.nominal_turn_rate), out=times[1:])
+    np.cumsum(_nominal_durations(poses, settings), out=times[1:])
     return times
 
 
 def nominal_times_of_batch(poses: Array, offsets: Array, settings: Settings) -> Array:
     """The same for many paths, each from 0."""
     durations = np.zeros(len(poses) + 1)
-    durations[1:-1] = _durations(poses, settings.nominal_speed, settings.nominal_turn_rate)
+    durations[1:-1] = _nominal_durations(poses, settings)
     durations[offsets] = 0.0
     # One wild pose must not spoil the sums of all the paths that follow.
     is_wild = ~(durations <= _LONGEST_STEP)
@@ -64,12 +65,14 @@ def on_schedule(route: Route, schedule: Schedule, settings: Settings) -> tuple[R
         lateness = joins - times[0]
         times += lateness if schedule.is_relative else max(lateness, 0.0)
         times = np.maximum.accumulate(np.concatenate([approach, [joins], times[APPROACH_POSES:]]))
-        route = Route(*(np.insert(whole, APPROACH_POSES, whole[APPROACH_POSES], axis=0) for whole in route))
+        route = route.at(
+            np.insert(np.arange(len(route.poses), dtype=np.float64), APPROACH_POSES, APPROACH_POSES)
+        )
     elif times[0] < 0 < times[-1]:
         # What should lie behind by now is checked against the obstacles as they are now.
         index = int(np.searchsorted(times, 0.0))
-        present = route.at(index - times[index] / (times[index] - times[index - 1]))
-        route = Route(*(np.insert(whole, index, one, axis=0) for whole, one in zip(route, present)))
+        present = route.uncut(index - times[index] / (times[index] - times[index - 1]), math.floor)
+        route = route.at(np.insert(np.arange(len(times), dtype=np.float64), index, present))
         times = np.insert(times, index, 0.0)
     return route, np.maximum(times, 0.0)
 
@@ -83,6 +86,11 @@ def check_times_end_soon(end: float) -> None:
         raise CannotCheck(Code.CLOCK, reason)
 
 
-def _durations(poses: Array, speed: float, turn_rate: float) -> Array:
+def _nominal_durations(poses: Array, settings: Settings) -> Array:
+    return _durations(poses, settings.nominal_speed, settings.nominal_turn_rate, settings.between == "arc")
+
+
+def _durations(poses: Array, speed: float, turn_rate: float, is_arc: bool = False) -> Array:
     dx, dy, turn = (poses[1:] - poses[:-1]).T
-    return np.maximum(np.sqrt(dx * dx + dy * dy) / speed, np.abs(wrapped(turn)) / turn_rate)
+    length, turn = np.sqrt(dx * dx + dy * dy), np.abs(wrapped(turn))
+    return np.maximum((length / np.sinc(turn / math.tau) if is_arc else length) / speed, turn / turn_rate)

@@ -122,6 +122,8 @@ class Answer:
         reason = (
             explain(Reason.OBSTACLE, obstacle) if result.reason_code == Reason.OBSTACLE else result.reason
         )
+        if result.free and result.started_in_contact:
+            reason = "it starts in contact, and leaves it"
         if result.segment >= 0:
             place = float(routes.place_of(first + result.segment + result.fraction))
             segment = min(int(place), max(len(self.paths.batch.poses) - 2, 0))

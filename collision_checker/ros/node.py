@@ -16,6 +16,7 @@ from std_msgs.msg import Bool
 from visualization_msgs.msg import MarkerArray
 
 from ..core.jit import is_cached
+from ..monitor import route
 from ..monitor.cdr import decoding
 from ..monitor.check import check
 from ..monitor.faults import Code, Fault, log
@@ -67,6 +68,7 @@ class CollisionCheckerNode:
         self._inputs.subscribe([*monitor.frames.topics(), *(plan.topic for plan in monitor.plans)])
         warm_up_checks()
         decoding.warm_up()
+        route.warm_up()
         # Only now, or unstamped data that had queued up meanwhile would pass for fresh.
         self._inputs.subscribe(monitor.topics)
         self._diagnostics = Diagnostics(node, monitor)
@@ -142,8 +144,8 @@ class CollisionCheckerNode:
         if self._marker_publisher.get_subscription_count():
             self._marker_publisher.publish(self._markers.encode(self._verdict))
 
-    def _on_request(self, service: Service, request: Any, response: Any) -> Any:
-        started, (paths, overrides, strictness) = time.perf_counter(), service.ask(request)
+    def _on_request(self, service: Service, taken: Any, response: Any) -> Any:
+        started, (request, paths, overrides, strictness) = time.perf_counter(), service.ask(taken)
         with self._inputs.lock:
             self._inputs.catch_up()
             snapshot = self._monitor.snapshot(paths, strictness)

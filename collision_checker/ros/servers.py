@@ -8,6 +8,7 @@ from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
 
 from ..monitor.faults import log
+from .raw_requests import type_to_take
 
 
 class ThreadedServer(CallbackGroup):
@@ -18,7 +19,7 @@ class ThreadedServer(CallbackGroup):
         self._kind, self._answer = kind, answer
         self._wake = node.create_guard_condition(lambda: None)
         self._requested, self._is_busy, self._is_stopping = threading.Semaphore(0), False, False
-        self._request_type = kind.Request
+        self._request_type = type_to_take(kind.Request)
         self._service = node.create_service(kind, name, answer, callback_group=self)
         self._thread = threading.Thread(target=self._serve, name=name, daemon=True)
         self._thread.start()
@@ -48,5 +49,7 @@ class ThreadedServer(CallbackGroup):
     def _answer_one(self) -> None:
         with self._service.handle:
             request, header = self._service.handle.service_take_request(self._request_type) or (None, None)
+        if isinstance(request, BaseException):
+            raise request
         if request is not None:
             self._service.send_response(self._answer(request, self._kind.Response()), header)

@@ -8,17 +8,19 @@ import numpy as np
 
 from ..monitor import nav2
 from ..monitor.faults import log
-from ..monitor.plans import Paths, path_of, read_batch, unreadable
+from ..monitor.plans import Paths, path_of, read_batch, read_path, unreadable
 from ..monitor.sources.base import AS_SET, Strictness
 from ..monitor.verdict import Answer
 from ..results import Status
 from .diagnostics import summary
 from .messages import as_stamp, convert_path, nanoseconds, result_message
+from .raw_requests import RawRequest
 
 _ARRAY_CODES = {"sequence<uint8>": "B", "sequence<int32>": "i", "sequence<double>": "d"}
 
 
 class Question(NamedTuple):
+    request: Any
     paths: Paths
     overrides: dict[str, Any]
     strictness: Strictness = AS_SET
@@ -30,11 +32,13 @@ class Service(NamedTuple):
     respond: Callable[[Answer, Any, Any], None]  # with the request and the response
 
 
-def _path(request: Any) -> Paths:
+def _with_path(taken: Any) -> tuple[Any, Paths]:
+    if isinstance(taken, RawRequest):
+        return taken.request, read_path(taken.path)
     try:
-        return path_of(convert_path(request.path))
+        return taken, path_of(convert_path(taken.path))
     except ValueError as error:
-        return unreadable(nanoseconds(request.path.header.stamp), error)
+        return taken, unreadable(nanoseconds(taken.path.header.stamp), error)
 
 
 def _overrides(request: Any) -> dict[str, Any]:
@@ -48,8 +52,9 @@ def _frame(answer: Answer) -> str:
     return answer.settings.global_frame.lstrip("/")
 
 
-def _ask_path(request: Any) -> Question:
-    return Question(_path(request), _overrides(request))
+def _ask_path(taken: Any) -> Question:
+    request, path = _with_path(taken)
+    return Question(request, path, _overrides(request))
 
 
 def _respond_to_path(answer: Answer, request: Any, response: Any) -> None:
@@ -61,7 +66,7 @@ def _ask_batch(request: Any) -> Question:
         np.frombuffer(field, field.typecode) for field in (request.poses, request.offsets, request.times)
     )
     paths = read_batch(nanoseconds(request.header.stamp), request.header.frame_id, *arrays)
-    return Question(paths, _overrides(request) | {"clearance": request.clearance})
+    return Question(request, paths, _overrides(request) | {"clearance": request.clearance})
 
 
 def _respond_to_batch(answer: Answer, request: Any, response: Any) -> None:
@@ -74,8 +79,9 @@ def _respond_to_batch(answer: Answer, request: Any, response: Any) -> None:
         setattr(response, name, values.tolist() if isinstance(values, np.ndarray) else values)
 
 
-def _ask_validity(request: Any) -> Question:
+def _ask_validity(taken: Any) -> Question:
     """The request has the fields of whichever distribution is installed."""
+    request, path = _with_path(taken)
     overrides: dict[str, Any] = {"clearance": False}
     if getattr(request, "footprint", "").strip("[] "):
         overrides["footprint"] = request.footprint
@@ -83,7 +89,7 @@ def _ask_validity(request: Any) -> Question:
         overrides["lookahead"] = min(request.max_lookahead_distance, 1e9)
     threshold = nav2.occupancy_of(getattr(request, "max_cost", nav2.LETHAL))
     strictness = Strictness(threshold, getattr(request, "consider_unknown_as_obstacle", False))
-    return Question(_path(request), overrides, strictness)
+    return Question(request, path, overrides, strictness)
 
 
 def _respond_to_validity(answer: Answer, request: Any, response: Any) -> None:
