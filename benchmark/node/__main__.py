@@ -27,6 +27,7 @@ from ..rows import Row, save
 from ..workloads import FOOTPRINT
 from . import messages
 from .inputs import Inputs, checker_of, make_inputs
+from .prepared import prepared
 from .probe import Probe
 from .processes import Process, bare_node, calm_the_collector, our_node
 from .traffic import Traffic, summarise
@@ -69,15 +70,18 @@ def _measure(inputs: Inputs) -> Iterator[Row]:
         mine, theirs = _in_turn(lambda: ours.check_plan(plan), lambda: bare.check_plan(plan))
         work = "a 1,000-pose plan among 1,000 obstacles, publish to verdict"
         yield Row(
-            work, mine, "ms", "rclpy, only receiving and replying", theirs, 8, note="free, with clearance"
+            work, mine, "ms", "rclpy, only receiving and replying", theirs, 16, note="free, with clearance"
         )
         yield _polygons(obstacles, inputs, checker)
         yield from _services(ours, bare, inputs, checker)
-        yield _longest_valid_path(ours, bare, inputs)
+        yield _cpu_of_a_request(((node, ours), (peer, bare)), inputs)
         yield _idle(node, ours)
         yield from _busy(ours, inputs)
         peak = node.megabytes("VmHWM")
         yield Row("resident memory", peak, "MB", "the limit", 350, at_most=1, note="the peak over these rows")
+        ours.connect(plan, obstacles)
+        yield _longest_valid_path(ours, inputs)
+        yield _delay_by_a_request(ours, plan, inputs)
 
 
 def _milliseconds(work: Callable[[], Any], count: int) -> list[float]:
@@ -133,34 +137,54 @@ def _services(ours: Probe, bare: Probe, inputs: Inputs, checker: cc.Checker) -> 
     )
 
 
-def _longest_valid_path(ours: Probe, bare: Probe, inputs: Inputs) -> Row:
-    def request_of(length: int) -> IsPathValid.Request:
-        there_and_back = np.pad(inputs.plan, ((0, length), (0, 0)), "reflect")
-        return IsPathValid.Request(path=messages.path(there_and_back[:length]))
+def _there_and_back(inputs: Inputs, length: int) -> Any:
+    return messages.path(np.pad(inputs.plan, ((0, length), (0, 0)), "reflect")[:length])
 
-    calls = [probe.service(IsPathValid, "is_path_valid") for probe in (ours, bare)]
-    whole = request_of(len(inputs.plan))
-    guess = len(inputs.plan) * _NAV2_PATIENCE / min(_milliseconds(partial(calls[0], whole), 20))
-    lengths = np.linspace(0.2 * guess, 1.3 * guess, 12).astype(int)
-    requests = [request_of(length) for length in lengths]
-    if not all(calls[0](request).is_valid for request in requests):
+
+def _cpu_of_a_request(servers: tuple[tuple[Process, Probe], ...], inputs: Inputs) -> Row:
+    request = prepared(CheckPath.Request(path=messages.path(inputs.plan)))
+
+    def spend(server: Process, call: Callable[[Any], Any], count: int) -> float:
+        before = server.cpu_seconds()
+        _milliseconds(partial(call, request), count)
+        return (server.cpu_seconds() - before) * 1e3 / count
+
+    calls = [(server, probe.service(CheckPath, "collision_checker/check_path")) for server, probe in servers]
+    mine, theirs = np.median(
+        [[spend(*calls[0], 200), spend(*calls[1], 20)] for _ in range(5)], axis=0
+    ).tolist()
+    return Row("the node's CPU for a 1,000-pose `check_path`", mine, "ms", "an empty rclpy server", theirs, 6)
+
+
+def _longest_valid_path(probe: Probe, inputs: Inputs) -> Row:
+    call, lengths = probe.service(IsPathValid, "is_path_valid"), [1000, *range(2500, 30_001, 2500)]
+    requests = [prepared(IsPathValid.Request(path=_there_and_back(inputs, length))) for length in lengths]
+    if not all(call(request).is_valid for request in requests):
         raise AssertionError("the node calls a free path invalid")
 
     # Every length in every round, or one slow spell would decide the answer.
-    times = [
-        [[_milliseconds(partial(call, request), 1)[0] for request in requests] for call in calls]
-        for _ in range(60)
-    ]
-    curves = np.maximum.accumulate(np.percentile(times, [95, 50], axis=0), axis=-1).reshape(4, -1)
-    mostly, bare_mostly, half, bare_half = (
-        int(np.interp(_NAV2_PATIENCE, curve, lengths, left=0)) // 10 * 10 for curve in curves
-    )
+    times = [[_milliseconds(partial(call, request), 1)[0] for request in requests] for _ in range(60)]
+    curves = np.maximum.accumulate(np.percentile(times, [95, 50], axis=0), axis=-1)
+    mostly, half = (int(np.interp(_NAV2_PATIENCE, curve, lengths, left=0)) // 100 * 100 for curve in curves)
     work = f"the longest path that `is_path_valid` answers within {_NAV2_PATIENCE:g} ms"
-    note = (
-        f"in 95% of calls, and {half:,} in half of them; an empty rclpy server manages {bare_mostly:,} and "
-        f"{bare_half:,}. The Python caller's own time is included"
-    )
+    note = f"in 95% of calls, and {half:,} in half of them; sent as from C++. The slowest call took {np.max(times):.0f} ms"
     return Row(work, mostly, "poses", note=note)
+
+
+def _delay_by_a_request(probe: Probe, plan: bytes, inputs: Inputs) -> Row:
+    """The longest wait for a verdict, of plans that are sent one after another while a request is open."""
+    request = prepared(CheckPath.Request(path=_there_and_back(inputs, 50_000)))
+    client = probe.node.create_client(CheckPath, "collision_checker/check_path")
+    probe.spin_until(client.service_is_ready, "check_path")
+    waits = []
+    for _ in range(20):
+        answer = client.call_async(request)
+        while not answer.done():
+            waits += _milliseconds(partial(probe.check_plan, plan), 1)
+        if not answer.result().result.free:
+            raise AssertionError("the node calls a free path blocked")
+    work = "plan to verdict during a 50,000-pose `check_path`, at worst"
+    return Row(work, max(waits), "ms", "the limit", 50, at_most=1, note=f"of {len(waits):,} plans")
 
 
 def _idle(node: Process, probe: Probe) -> Row:

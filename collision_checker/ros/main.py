@@ -38,8 +38,10 @@ def main(tree: Any = None) -> int:
     from rclpy.signals import SignalHandlerOptions
 
     from ..monitor.settings import HOW_TO_QUOTE
+    from .dds import quick_heartbeats
     from .node import CollisionCheckerNode
 
+    os.environ.update(quick_heartbeats())
     # ROS will not start without a folder for its log files, unless it is told to write none.
     arguments = sys.argv + ([] if _can_write_logs() else ["--ros-args", "--disable-external-lib-logs"])
     try:

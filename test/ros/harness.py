@@ -144,7 +144,10 @@ class RunningNode:
         kind, content = message if isinstance(message, tuple) else (type(message), message)
         publisher = self.publisher(topic, kind, qos)
         publisher.publish(content)
-        self.until(lambda: publisher.wait_for_all_acked(rclpy.duration.Duration(seconds=1)))
+        self.wait_until_heard(publisher)
+
+    def wait_until_heard(self, *publishers):
+        self.until(lambda: all(p.wait_for_all_acked(rclpy.duration.Duration(seconds=1)) for p in publishers))
 
     def result(self, condition=lambda result: True, **fields):
         """The next result that has these fields and meets the condition."""

@@ -1,0 +1,237 @@
+"""Single situations, with their right answers worked out by hand. The robot is round, of radius 0.3 m."""
+
+import math
+
+import numpy as np
+import pytest
+
+from collision_checker import Reason, Status
+from collision_checker.monitor.faults import Code
+from collision_checker.monitor.monitor import Monitor
+from collision_checker.monitor.topics import Delivery
+from collision_checker.monitor.transform_buffer import TransformBuffer
+
+from . import wire
+from .world import SECOND, Pose
+
+START = 1000 * SECOND
+AISLE = [0j, 10 + 0j]
+COSTMAP = {"sources": ["costmap"], "costmap.type": "costmap", "costmap.outside": "free"}
+
+
+class Bench:
+    def __init__(self, **given):
+        given = {"robot_radius": 0.3, **given}
+        self.monitor = Monitor(lambda wanted: given.get(wanted.name, wanted.default), TransformBuffer())
+        self.now = START
+
+    def send(self, topic, data, **delivery):
+        self.monitor.receive(topic, data, self.now, Delivery(**delivery))
+
+    def place(self, robot=0j, odom=0j, yaw=0.0):
+        links = [("map", "odom", Pose(odom)), ("odom", "base_link", Pose(robot, yaw))]
+        self.send("/tf", wire.transforms(self.now, links))
+
+    def see(self, *discs, frame="map", **delivery):
+        """Each disc is its centre, radius and velocity."""
+        items = [([centre], radius, velocity, False) for centre, radius, velocity in discs]
+        self.send("obstacles", wire.obstacle_array(self.now, frame, items), **delivery)
+
+    def plan(self, points, seconds=None, frame="map", topic="plan", yaws=None):
+        stamps = [0] * len(points) if seconds is None else [self.now + round(s * SECOND) for s in seconds]
+        poses = list(map(Pose, points, yaws or [0.0] * len(points)))
+        self.send(topic, wire.path(self.now, frame, poses, stamps))
+
+    def wait(self, seconds):
+        self.now += round(seconds * SECOND)
+
+    def verdict(self):
+        self.monitor.advance(self.now)
+        return self.monitor.verdict()
+
+
+@pytest.mark.parametrize("seconds", [None, [-30.8, -10.8, -10, 10]])
+def test_a_robot_on_the_way_back_is_timed_from_there(seconds):
+    bench = Bench(from_robot=True)
+    bench.place(5 + 0.4j)
+    bench.see((3 - 3.6j, 0.3, 1j))
+    bench.plan([0j, 10 + 0j, 10 + 0.4j, 0.4j], seconds)
+    verdict = bench.verdict()
+    assert (verdict.status, verdict.segment) == (Status.COLLISION, 2)
+    assert verdict.time == pytest.approx(4 - 0.6 / math.hypot(0.5, 1), abs=1e-3)
+
+
+def test_an_early_robot_joins_the_path_and_waits_there():
+    bench = Bench(from_robot=True)
+    bench.place(1j)
+    bench.see((-4 + 0j, 0.1, 1 + 0j))
+    bench.plan(AISLE, [20, 40])
+    assert bench.verdict().time == pytest.approx(3.6, abs=1e-3)
+
+
+def test_a_robot_in_the_middle_of_a_wait_leaves_on_time():
+    bench = Bench(from_robot=True)
+    bench.place(2 + 0j)
+    bench.see((4 - 4j, 0.1, 1j))
+    bench.plan([0j, 2 + 0j, 2 + 0j, 10 + 0j], [-22, -20, 2, 10])
+    assert bench.verdict().time == pytest.approx(4 - 0.4 / math.sqrt(2), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("seen_in", "planned_in", "y"), [("odom", "odom", 0), ("base_link", "odom", 0), ("odom", "map", 1)]
+)
+def test_what_the_robot_has_seen_jumps_with_odom(seen_in, planned_in, y):
+    bench = Bench()
+    bench.place()
+    bench.see((5 + 0j, 0.1, 0j), frame=seen_in)
+    bench.plan([point + 1j * y for point in AISLE], frame=planned_in)
+    assert bench.verdict().free == bool(y)
+    bench.wait(0.1)
+    bench.place(odom=1j)
+    assert bench.verdict().pose[:2] == pytest.approx((4.6, 1), abs=1e-3)
+
+
+def test_a_timed_plan_ends_when_the_clock_goes_back_and_an_untimed_one_stays():
+    for seconds, code in [([0, 20], Code.CLOCK), (None, Reason.NONE)]:
+        bench = Bench()
+        bench.plan(AISLE, seconds)
+        bench.wait(-990)
+        bench.see((5 + 5j, 0.1, 1j))
+        assert bench.verdict().reason_code == code
+
+
+def costmap_bench():
+    bench = Bench(**COSTMAP)
+    bench.plan([0.5j, 10 + 0.5j])
+    bench.grid = lambda **delivery: bench.send(
+        "costmap", wire.grid(0, "map", np.zeros((1, 10), np.int8), 1, 0j), **delivery
+    )
+    bench.update = lambda value, **delivery: bench.send(
+        "costmap_updates", wire.grid_update(0, "map", np.int8([[value]]), 0, 5), **delivery
+    )
+    return bench
+
+
+def test_after_a_lost_update_only_a_newer_whole_grid_will_do():
+    bench = costmap_bench()
+    bench.grid(sent=1)
+    bench.update(0, sent=2, sequence=1)
+    assert bench.verdict().free
+    bench.update(0, sent=5, sequence=3)
+    assert "missed an update" in bench.verdict().reason
+    bench.grid(sent=3)
+    bench.update(0, sent=6, sequence=4)
+    assert "missed an update" in bench.verdict().reason
+    bench.grid(sent=7)
+    assert bench.verdict().free
+
+
+@pytest.mark.parametrize(
+    ("update_sent", "grid_sent", "is_free"), [(2, 1, False), (1, 2, True), (0, 0, False)]
+)
+def test_an_unstamped_update_that_comes_before_a_grid(update_sent, grid_sent, is_free):
+    bench = costmap_bench()
+    bench.update(100, sent=update_sent)
+    bench.grid(sent=grid_sent)
+    assert bench.verdict().status == (Status.FREE if is_free else Status.COLLISION)
+
+
+def test_a_slow_costmap_has_a_rate():
+    bench = costmap_bench()
+    for _ in range(3):
+        bench.grid()
+        bench.wait(1.6)
+    bench.verdict()
+    assert bench.monitor.sources[0].rate == pytest.approx(1 / 1.6)
+
+
+def test_what_a_second_publisher_saw_counts_until_it_is_stale():
+    bench = Bench()
+    bench.monitor.set_publishers("obstacles", 2)
+    bench.plan(AISLE)
+    bench.see((5 + 0j, 0.1, 0j), sequence=7)
+    statuses = []
+    for sequence in range(1, 4):
+        bench.wait(0.9)
+        bench.see(sequence=sequence)
+        statuses.append(bench.verdict().status)
+    assert statuses == [Status.UNKNOWN, Status.UNKNOWN, Status.FREE]
+
+
+def test_a_converter_without_a_frame_is_warned_of_unless_it_is_given_one():
+    for frame, y in [("", 0), ("odom", 3)]:
+        bench = Bench(**{"sources": ["seen"], "seen.type": "costmap_converter", "seen.frame": frame})
+        bench.place(odom=3j)
+        bench.send("seen", wire.converter_array(0, "", [([5 + 0j], 0.1, 0j, False)]))
+        bench.plan([point + 1j * y for point in AISLE])
+        assert bench.verdict().status == Status.COLLISION
+        assert ("seen.frame" in bench.monitor.sources[0].warning) == (not frame)
+
+
+def test_the_path_that_is_driven_counts_until_there_is_a_newer_plan():
+    bench = Bench(local_plan_topic="local_plan", source_timeout=0.0)
+    bench.see((1 + 1j, 0.1, 0j))
+    bench.plan(AISLE)
+    assert bench.verdict().free
+    bench.plan([0j, 1 + 1j], topic="local_plan")
+    bench.wait(0.5)
+    bench.plan(AISLE)
+    assert bench.verdict().reason == "local_plan: hits obstacle '0'"
+    bench.plan([0j, 1 + 1j], topic="local_plan")
+    bench.wait(60)
+    assert bench.verdict().status == Status.COLLISION
+    bench.plan(AISLE)
+    assert bench.verdict().free
+
+
+@pytest.mark.parametrize(("topic", "is_free"), [("plan", False), ("local_plan", True)])
+def test_only_a_plan_that_ends_at_the_goal_turns_there(topic, is_free):
+    footprint = "[[0.6, 0.1], [-0.6, 0.1], [-0.6, -0.1], [0.6, -0.1]]"
+    bench = Bench(footprint=footprint, heading="auto", local_plan_topic="local_plan")
+    bench.see((0.4 + 1.5j, 0.05, 0j))
+    bench.plan([0j, 1j, 1.5j], topic=topic)
+    assert bench.verdict().free == is_free
+
+
+@pytest.mark.parametrize("from_robot", [False, True])
+def test_arcs_are_checked_cut_and_timed_as_arcs(from_robot):
+    bench = Bench(between="arc", from_robot=from_robot, lookahead=5.0)
+    on_arc = [4j - 4j * np.exp(1j * angle) for angle in (0.3, 1.2, 1.65)]
+    bench.place(on_arc[0], yaw=0.3)
+    bench.plan([0j, 4j - 4j * np.exp(2j)], yaws=[0.0, 2.0])
+    bench.see((on_arc[1], 0.0, 0j))
+    angle = 1.2 - 0.3 * from_robot - 2 * math.asin(0.3 / 8)
+    assert (bench.verdict().travelled, bench.verdict().time) == pytest.approx(
+        (4 * angle, 8 * angle), abs=0.02
+    )
+    bench.see((on_arc[2], 0.0, 0j))
+    assert bench.verdict().clearance == pytest.approx(
+        8 * math.sin((0.4 - 0.3 * from_robot) / 2) - 0.3, abs=0.01
+    )
+
+
+def test_a_half_turn_that_is_cut_is_still_checked_both_ways():
+    for y in (0.8, -0.8):
+        bench = Bench(footprint="[[1, 0.1], [0, 0.1], [0, -0.1], [1, -0.1]]", lookahead=0.5)
+        bench.see((0.5 + 1j * y, 0.05, 0j))
+        bench.plan([0j, 1 + 0j], yaws=[0.0, math.pi])
+        assert bench.verdict().status == Status.COLLISION
+
+
+def test_a_robot_in_contact_may_leave_and_not_press_on():
+    bench = Bench(start="leave")
+    bench.see((0.35 + 0j, 0.1, 0j))
+    bench.plan([0j, -1 + 0j])
+    assert (bench.verdict().free, bench.verdict().reason) == (True, "it starts in contact, and leaves it")
+    bench.plan([0j, 1 + 0j])
+    assert bench.verdict().status == Status.COLLISION
+
+
+def test_asking_changes_nothing_and_a_snapshot_never_changes():
+    bench = Bench()
+    bench.see((5 + 0j, 0.1, 0j))
+    bench.plan(AISLE)
+    first, snapshot = bench.verdict(), bench.monitor.snapshot()
+    assert str(bench.monitor.verdict()[:20]) == str(first[:20])
+    bench.see()
+    assert (bench.verdict().free, len(snapshot.scene)) == (True, 1)
