@@ -167,7 +167,7 @@ def _longest_valid_path(probe: Probe, inputs: Inputs) -> Row:
     curves = np.maximum.accumulate(np.percentile(times, [95, 50], axis=0), axis=-1)
     mostly, half = (int(np.interp(_NAV2_PATIENCE, curve, lengths, left=0)) // 100 * 100 for curve in curves)
     work = f"the longest path that `is_path_valid` answers within {_NAV2_PATIENCE:g} ms"
-    note = f"in 95% of calls, and {half:,} in half of them; sent as from C++. The slowest call took {np.max(times):.0f} ms"
+    note = f"in 95% of calls, and {half:,} in half of them; sent as from C++"
     return Row(work, mostly, "poses", note=note)
 
 
