@@ -10,20 +10,23 @@ from numpy.typing import ArrayLike
 
 from .core.codes import MALFORMED_PATH
 from .core.geometry import Array
+from .core.queries.path.checks import path_is_free
 from .core.queries.pose.single import pose_is_free
-from .core.queries.state import Body
 from .core.tolerances import finest_tolerance
-from .engine.batches import Batch, many_paths, one_path
+from .engine.batches import NOT_GIVEN, Batch, is_plain, many_paths, one_path
 from .engine.handle import Handle
 from .engine.headings import drive, relocate
 from .engine.limits import DEFAULT_BUDGET, MAX_THREADS
-from .engine.path_checks import PathCheck
+from .engine.path_checks import STRETCH, Options, PathCheck, check_short_path, options_of
 from .engine.pose_checks import as_pose, collisions, gaps
-from .engine.validation import as_amount, as_count, check_choice
+from .engine.stack import Stack
+from .engine.validation import as_amount, as_count
 from .jit import load_kernels
-from .results import PathResult, PathResults
+from .results import PathResult, PathResults, result_of
 from .scene import Scene
 from .shapes import DOT, Shape, ShapeLike, as_shape, circle
+
+_USUAL = Options()
 
 
 class Checker:
@@ -101,6 +104,13 @@ class Checker:
         """The signed gap at each of (..., 3) poses, or `limit` if that is less. A non-finite pose is NaN."""
         return gaps(self._handle, poses, times, limit, self._threads)
 
+    def is_free_path(self, path: ArrayLike, times: ArrayLike | None = None) -> bool:
+        """Whether `check_path` would prove the path FREE."""
+        handle = self._handle
+        if times is None and is_plain(path) and not handle.stack.moving:
+            return path_is_free(handle.address, path, NOT_GIVEN)
+        return self.check_path(path, times=times).free
+
     def check_path(
         self,
         path: ArrayLike,
@@ -122,7 +132,29 @@ class Checker:
         `between="arc"` joins the poses by steady twists. `start="leave"` lets a robot that starts in contact
         back away. `margins`, one for each pose, are added to the checker's.
         """
-        return self._check(one_path(path, times, margins), mode, step, heading, clearance, between, start)[0]
+        usual = step is None and (mode, between, start, clearance) == (
+            "continuous",
+            "straight",
+            "blocked",
+            False,
+        )
+        options = _USUAL if usual else options_of(mode, step, between, start, clearance)
+        if (
+            heading == "given"
+            and times is None
+            and margins is None
+            and is_plain(path)
+            and len(path) <= STRETCH
+        ):
+            poses, times, margins = path, NOT_GIVEN, NOT_GIVEN
+        else:
+            batch = one_path(path, times, margins)
+            if heading != "given" or batch.yawless or len(batch.poses) > STRETCH:
+                return self._check(batch, heading, options)[0]
+            poses, times, margins = batch.poses, batch.times, batch.margins
+        core = _core_of(self._footprint) if options.leaves else self._handle
+        answer = check_short_path(self._handle, core, poses, times, margins, options)
+        return result_of(answer, self._scene._stack.id_of)
 
     def check_paths(
         self,
@@ -143,39 +175,15 @@ class Checker:
         With `offsets`, `paths`, `times` and `margins` are flat: path i is rows `offsets[i]:offsets[i + 1]`.
         """
         batch = many_paths(paths, times, offsets, margins)
-        return self._check(batch, mode, step, heading, clearance, between, start)
+        return self._check(batch, heading, options_of(mode, step, between, start, clearance))
 
-    def _check(
-        self,
-        batch: Batch,
-        mode: str,
-        step: float | None,
-        heading: str,
-        clearance: bool,
-        between: str,
-        start: str,
-    ) -> PathResults:
-        check_choice(mode, ("continuous", "sampled"), "mode")
-        check_choice(between, ("straight", "arc"), "between")
-        check_choice(start, ("blocked", "leave"), "start")
-        spacing = math.inf if step is None else as_amount(step, "step", positive=True)
-        driven, stack = drive(batch, heading), self._scene._stack
-        jobs = PathCheck(
-            stack,
-            self._footprint._body,
-            driven.batch,
-            self._margin,
-            self._tolerance,
-            spacing if mode == "sampled" else None,
-            bool(clearance),
-            self._threads,
-            between == "arc",
-            _core_of(self._footprint) if start == "leave" else None,
-        ).run(self._budget)
+    def _check(self, batch: Batch, heading: str, options: Options) -> PathResults:
+        driven, core = drive(batch, heading), _core_of(self._footprint) if options.leaves else None
+        jobs = PathCheck(self._handle, driven.batch, options, core, self._threads).run(self._budget)
         relocate(jobs, batch, driven)
         for number in batch.faults:
             jobs[number].reason = MALFORMED_PATH
-        return PathResults(jobs, driven.tangent, batch.faults, stack.id_of)
+        return PathResults(jobs, driven.tangent, batch.faults, self._scene._stack.id_of)
 
     @functools.cached_property
     def _handle(self) -> Handle:
@@ -186,7 +194,7 @@ class Checker:
 
 
 @functools.lru_cache(maxsize=16)
-def _core_of(footprint: Shape) -> Body:
+def _core_of(footprint: Shape) -> Handle:
     """For each part, a disc half as wide as the largest that is found to fit in it."""
     discs = []
     for part in footprint.parts:
@@ -194,4 +202,4 @@ def _core_of(footprint: Shape) -> Body:
         centres = np.array([part.points[0], *((x, y) for x in xs for y in ys)])
         depths = -Checker([Shape([part])], DOT).clearance(np.column_stack([centres, np.zeros(len(centres))]))
         discs += circle(max(depths.max(), 0.0) / 2, centres[depths.argmax()]).parts
-    return Shape(discs)._body
+    return Handle(Stack(), Shape(discs)._body)

@@ -5,19 +5,32 @@ Moving obstacles need a time. Without one nothing is free among them, and the cl
 
 import math
 
+import numpy as np
 from numba.extending import register_jitable
 
+from .core.geometry import Array
 from .core.jit import load
+from .core.queries.path.checks import path_is_free
 from .core.queries.pose.single import pose_clearance, pose_is_free
 from .engine.handle import Handle
 
-__all__ = ["clearance", "is_free"]
+__all__ = ["clearance", "is_free", "is_free_path"]
 
 
 @register_jitable
 def is_free(handle: Handle, x: float, y: float, yaw: float, time: float = math.nan) -> bool:
     """As `Checker.is_free`."""
     return pose_is_free(handle.address, x, y, yaw, time)
+
+
+@register_jitable
+def is_free_path(handle: Handle, path: Array, times: Array | None = None) -> bool:
+    """As `Checker.is_free_path`, for an (N, 3) array."""
+    poses = np.ascontiguousarray(np.asarray(path, np.float64))
+    seconds = poses.reshape(-1)[:0] if times is None else np.ascontiguousarray(np.asarray(times, np.float64))
+    if poses.shape[1:] != (3,) or (times is not None and seconds.shape != poses.shape[:1]):
+        raise ValueError("path must have the shape (N, 3), and times (N,)")
+    return path_is_free(handle.address, poses, seconds)
 
 
 @register_jitable
@@ -28,5 +41,5 @@ def clearance(handle: Handle, x: float, y: float, yaw: float, time: float = math
 
 def load_kernels() -> None:
     """A user's function that comes from numba's cache expects to find them."""
-    for function in (pose_is_free, pose_clearance):
+    for function in (pose_is_free, pose_clearance, path_is_free):
         load(function)

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from .core.codes import FREE, UNKNOWN, Reason
 from .core.geometry import Array
 from .core.tolerances import finest_tolerance
-from .engine.batches import one_path
+from .engine.batches import Batch, one_path
+from .engine.handle import Handle
 from .engine.limits import DEFAULT_BUDGET
-from .engine.path_checks import PathCheck
+from .engine.path_checks import Options, PathCheck
 from .engine.stack import Group, Stack
 from .engine.validation import as_table, check_range
 from .movers import moving, moving_layer
@@ -38,7 +39,9 @@ def distance(a: ShapeLike, b: ShapeLike) -> Distance:
     body = first._shifted(-x, -y)._body
     stack = Stack(Group(second._layer, None, 1, None))
     tolerance = finest_tolerance(max(stack.extent, abs(x), abs(y)), body.reach)
-    job = _finish(PathCheck(stack, body, one_path([(x, y, 0.0)], None), 0.0, tolerance, np.inf, True))
+    job = _finish(
+        Handle(stack, body, 0.0, tolerance), one_path([(x, y, 0.0)], None), Options(np.inf, clearance=True)
+    )
     gap = float(job.nearest)
     normal, point_b = np.array([job.normal_x, job.normal_y]), np.array([job.point_x, job.point_y])
     return Distance(gap, point_b - gap * normal, point_b, normal)
@@ -69,12 +72,18 @@ def time_of_impact(a: ShapeLike, a_motion: ArrayLike, b: ShapeLike, b_motion: Ar
     if (motions[:, 0, 2] != motions[:, 1, 2]).any():
         tolerance = max(tolerance, _TURNING_TOLERANCE)
     stack = Stack(Group(None, layer, 1, None))
-    job = _finish(PathCheck(stack, first._body, one_path(motions[0], (0.0, 1.0)), 0.0, tolerance))
+    job = _finish(
+        Handle(stack, first._body, 0.0, tolerance, period=(0.0, 1.0)),
+        one_path(motions[0], (0.0, 1.0)),
+        Options(),
+    )
     return None if job.status == FREE else float(job.fraction)
 
 
-def _finish(check: PathCheck) -> np.record:
-    job = check.run(DEFAULT_BUDGET)[0]
+def _finish(handle: Handle, path: Batch, options: Options) -> np.record:
+    job = PathCheck(handle, path, options).run(DEFAULT_BUDGET)[0]
+    if options.clearance and np.isnan(job.clearance) and job.status == FREE:
+        raise RuntimeError(explain(Reason.BUDGET))
     if job.status == UNKNOWN:
         raise RuntimeError(explain(Reason(job.reason)))
     return job

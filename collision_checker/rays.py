@@ -9,8 +9,9 @@ from .core.codes import COLLISION, UNKNOWN
 from .core.geometry import Array
 from .core.tolerances import finest_tolerance
 from .engine.batches import many_paths
+from .engine.handle import Handle
 from .engine.limits import MAX_BATCH_PATHS, budget_for
-from .engine.path_checks import PathCheck
+from .engine.path_checks import Options, PathCheck
 from .engine.stack import Stack
 from .engine.validation import as_table, check_range
 from .results import PathResults
@@ -37,9 +38,8 @@ def cast_rays(stack: Stack, starts: ArrayLike, ends: ArrayLike) -> RayHits:
     paths = np.zeros((len(first), 2, 3))
     paths[:, 0, :2], paths[:, 1, :2] = first, last
     tolerance = finest_tolerance(float(np.abs(paths).max(initial=stack.extent)), 0.0)
-    jobs = PathCheck(stack, DOT._body, many_paths(paths, None, None), 0.0, tolerance).run(
-        budget_for(len(paths))
-    )
+    handle = Handle(stack, DOT._body, 0.0, tolerance)
+    jobs = PathCheck(handle, many_paths(paths, None, None), Options()).run(budget_for(len(paths)))
     found = PathResults(jobs, False, {}, stack.id_of)
     if UNKNOWN in found.status:
         ray = int((found.status == UNKNOWN).argmax())

@@ -4,15 +4,20 @@ import functools
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from .core.codes import FREE, Reason, Status
 from .core.geometry import Array
+from .core.queries.path.checks import ANSWER
+from .core.queries.state import JOB
 from .engine.limits import MAX_COORDINATE, MAX_PATH_POSES
 
 __all__ = ["PathResult", "PathResults", "Reason", "Status"]
+
+_STATUSES, _REASONS = tuple(Status), {reason.value: reason for reason in Reason}
+_answer_of = operator.itemgetter(*map(list(JOB.names or ()).index, ANSWER))
 
 _EXPLANATIONS = {
     Reason.NONE: "",
@@ -62,13 +67,60 @@ class PathResult:
     clearance: float
     s: float  # sampled mode: the farthest that a point of the footprint moved between samples
     heading: str
-    started_in_contact: bool = False  # with start="leave": something was within the margin at the first pose
+    started_in_contact: bool  # with start="leave": something was within the margin at the first pose
 
     @property
     def free(self) -> bool:
-        return self.status == Status.FREE
+        return self.status is _STATUSES[FREE]
 
     __bool__ = _no_truth
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            """Most callers read only the verdict, so the other fields are filled in when first needed."""
+            if name not in self.__dataclass_fields__:
+                raise AttributeError(f"a PathResult has no attribute {name!r}")
+            vars(self).update(_fields_of(*self._source))
+            return vars(self)[name]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+
+def result_of(
+    answer: tuple[Any, ...], id_of: Callable[[int], Any], tangent: bool = False, fault: str = ""
+) -> PathResult:
+    """From the ANSWER fields of a job."""
+    result = object.__new__(PathResult)
+    fields = result.__dict__
+    fields["status"], fields["_source"] = _STATUSES[answer[0]], (answer, id_of, tangent, fault)
+    return result
+
+
+def _fields_of(
+    answer: tuple[Any, ...], id_of: Callable[[int], Any], tangent: bool, fault: str
+) -> dict[str, Any]:
+    _, code, proved, started_in_contact, index, clearance, s, segment, fraction, travelled, time = answer[:11]
+    obstacle, places = id_of(index), np.array(answer[11:])
+    return {
+        "proved": proved,
+        "reason": fault or explain(code, obstacle),
+        "reason_code": _REASONS[code],
+        "segment": segment,
+        "fraction": fraction,
+        "travelled": travelled,
+        "time": time,
+        "pose": places[:3],
+        "obstacle": obstacle,
+        "obstacle_index": index,
+        "point": places[3:5],
+        "normal": places[5:],
+        "clearance": clearance,
+        "s": s,
+        "heading": "tangent" if tangent else "given",
+        "started_in_contact": started_in_contact,
+    }
 
 
 class PathResults:
@@ -87,27 +139,9 @@ class PathResults:
 
     def __getitem__(self, index: int) -> PathResult:
         number = range(len(self))[operator.index(index)]
-        job = dict(zip(self._jobs.dtype.names or (), self._jobs.item(number)))
-        code, obstacle = Reason(job["reason"]), self._id_of(job["obstacle"])
         tangent = self._tangent if isinstance(self._tangent, bool) else self._tangent[number]
-        return PathResult(
-            status=Status(job["status"]),
-            proved=job["proved"],
-            reason=self._faults.get(number) or explain(code, obstacle),
-            reason_code=code,
-            segment=job["segment"],
-            fraction=job["fraction"],
-            travelled=job["travelled"],
-            time=job["time"],
-            pose=np.array((job["x"], job["y"], job["yaw"])),
-            obstacle=obstacle,
-            obstacle_index=job["obstacle"],
-            point=np.array((job["point_x"], job["point_y"])),
-            normal=np.array((job["normal_x"], job["normal_y"])),
-            clearance=job["clearance"],
-            s=job["s"],
-            heading="tangent" if tangent else "given",
-            started_in_contact=job["started_in_contact"],
+        return result_of(
+            _answer_of(self._jobs.item(number)), self._id_of, tangent, self._faults.get(number, "")
         )
 
     def __repr__(self) -> str:

@@ -18,6 +18,7 @@ def warm_up_checks() -> None:
     checker = Checker(still, robot)
     checker.collides(np.zeros((1, 3)))
     checker.clearance(np.zeros((1, 3)))
+    checker.check_path(np.zeros((1, 3)))
     long_path = np.zeros((5000, 2))
     Checker(Scene([drifting(robot, (0, 0, 0))]), robot).check_path(long_path, times=long_path[:, 0])
 

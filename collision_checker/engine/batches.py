@@ -10,6 +10,7 @@ from .limits import MAX_BATCH_PATHS, MAX_BATCH_POSES, MAX_COORDINATE, check_coun
 from .validation import as_list, as_numbers, as_offsets, as_table, for_kernels
 
 NOT_GIVEN = np.empty(0)
+_FLOAT = NOT_GIVEN.dtype
 
 
 class Batch(NamedTuple):
@@ -19,6 +20,11 @@ class Batch(NamedTuple):
     yawless: Array | bool  # for each path, or for all
     faults: dict[int, str]  # what was wrong with the paths that now have no poses
     margins: Array = NOT_GIVEN  # as the times
+
+
+def is_plain(path: Any) -> bool:
+    """Whether it is (N, 3) poses that a kernel can take as they are."""
+    return type(path) is np.ndarray and path.dtype is _FLOAT and path.shape[1:] == (3,) and path.flags.carray
 
 
 def one_path(path: ArrayLike, times: ArrayLike | None, margins: ArrayLike | None = None) -> Batch:

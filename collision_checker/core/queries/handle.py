@@ -86,9 +86,6 @@ def borrow_scratch(handle: int) -> Scratch:
     to_stack = to_merged + merged * _KNOT_BYTES
     to_memos = to_stack + DEEPEST_BISECTION * _INTERVAL_BYTES
     start = allocate(to_memos + memos * _MEMO_BYTES)
-    zeroed = array_at(start + to_knots, knots * _KNOT_BYTES // 8, np.int64)
-    for index in range(len(zeroed)):
-        zeroed[index] = 0
     return Scratch(
         array_at(start, items, np.int64),
         array_at(start + 8 * items, items, np.int64),

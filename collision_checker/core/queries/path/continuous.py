@@ -9,7 +9,7 @@ import math
 from ...broadphase.sorting import sort_items
 from ...codes import BUDGET, COLLISION, FREE, UNKNOWN
 from ...geometry import Array, Record, Transform, minus, rotated, scaled, seen_from, to_world, transform_of
-from ...jit import helper, inline, kernel
+from ...jit import helper, inline
 from ...narrowphase.penetration import witness
 from ...pieces import Convex, convex_of, is_outline
 from ..state import (
@@ -20,24 +20,23 @@ from ..state import (
     Query,
     Scratch,
     Spot,
-    check_credit,
     give_up,
     locate,
     moves,
     note_contact,
-    settle,
 )
 from ..sweep.advancement import NEVER, Legs
 from ..sweep.leaving import Start, no_start, touch_of
 from ..sweep.movers import Meeting, frame_of, meet_mover, no_meeting
 from ..sweep.piece_pairs import CLEARANCE, PRESSING, Circle, Search, meet_piece, range_of_interest
-from ..sweep.swept_boxes import forget_swept_boxes, knots_near, swept_box_of, swept_box_through
+from ..sweep.swept_boxes import knots_near, swept_box_of, swept_box_through
 from .windows import (
     Course,
     Window,
     before_first_window,
     course_of,
     load_knots,
+    margin_at,
     next_window,
     set_times,
     spot_at,
@@ -45,24 +44,8 @@ from .windows import (
 )
 
 
-@kernel
-def sweep_paths(query: Query, body: Body, layer: Layer, goal: int, scratch: Scratch, jobs: Array) -> None:
-    forget_swept_boxes(scratch.swept_boxes)
-    for job in jobs:
-        check_credit(query, job)
-        if is_swept(query, layer, job) and (goal != PRESSING or job.started_in_contact):
-            _sweep(query, body, layer, goal, scratch, job)
-        settle(query, job)
-
-
 @inline
-def is_swept(query: Query, layer: Layer, job: Record) -> bool:
-    """Samples could not show that a body passes through what it starts in contact with."""
-    return query.step == 0 or moves(layer) or job.started_in_contact
-
-
-@inline
-def _sweep(query: Query, body: Body, layer: Layer, goal: int, scratch: Scratch, job: Record) -> None:
+def sweep(query: Query, body: Body, layer: Layer, goal: int, scratch: Scratch, job: Record) -> None:
     if goal == CLEARANCE and job.started_in_contact and job.gap <= query.tolerance:
         # Depths are not searched, but none is more than the tolerance beyond that at the start.
         job.clearance = job.gap - query.tolerance
@@ -82,7 +65,7 @@ def _sweep(query: Query, body: Body, layer: Layer, goal: int, scratch: Scratch, 
 @inline
 def _start_of(query: Query, layer: Layer, job: Record) -> Start:
     pose, time = query.poses[job.first], value_at(query.times, job.first, 0.0, 0.0) + layer.time_offset
-    within = query.margin + value_at(query.margins, job.first, 0.0, 0.0) + query.tolerance
+    within = margin_at(query, job, 0, 0.0) + query.tolerance
     return Start(transform_of(pose.x, pose.y, pose.yaw), time, 0.0, within, query.slight)
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...codes import (
     BAD_TIMES,
-    BUDGET,
     COLLISION,
     EMPTY_PATH,
     FREE,
@@ -21,7 +20,7 @@ from ...geometry import Array, Record, length, minus, shorter_turn
 from ...jit import inline, kernel
 from ...motion import leg_between, length_of, sweep_of
 from ...tolerances import MAX_COORDINATE, ROUNDOFFS_PER_TOLERANCE, roundoff_for
-from ..state import Query, Spot, check_credit, give_up, locate
+from ..state import Query, Spot, give_up, locate
 from .sampled import samples_in
 
 MAX_POSES = 10_000_000
@@ -47,34 +46,23 @@ def _forget_spot(job: Record) -> None:
     job.point_x = job.point_y = job.normal_x = job.normal_y = nan
 
 
-@kernel
-def start_jobs(
-    query: Query,
-    firsts: Array,
-    ends: Array,
-    extent: float,
-    reach: float,
-    work: int,
-    jobs: Array,
-) -> None:
-    """Start a job for each path. `extent` is the scene's largest coordinate and `reach` the body's."""
-    for path in range(len(jobs)):
-        job = jobs[path]
-        job.first, job.last, job.work = firsts[path], ends[path] - 1, work
-        job.status, job.reason, job.proved, job.half_turn = FREE, NONE, True, False
-        job.started_in_contact = False
-        job.gap, job.clearance, job.s = math.inf, math.inf, math.nan
-        _forget_spot(job)
-        largest = largest_magnitude(query.poses[job.first : job.last + 1])
-        widest = largest_magnitude(query.margins[job.first : job.last + 1])
-        # The error of a yaw moves an arc as if the body were as long as its chord.
-        lever_arm = reach + (_longest_chord(query.poses[job.first : job.last + 1]) if query.arcs else 0.0)
-        job.roundoff = roundoff_for(max(largest, extent) + widest, lever_arm)
-        fault = _fault(query, job, largest)
-        if fault == NONE and query.step > 0:
-            fault = _space_samples(query, job, reach)
-        if fault != NONE:
-            give_up(job, fault)
+@inline
+def start_job(query: Query, extent: float, reach: float, job: Record) -> None:
+    """`extent` is the scene's largest coordinate and `reach` the body's."""
+    job.status, job.reason, job.proved = FREE, NONE, True
+    job.half_turn = job.started_in_contact = False
+    job.gap, job.clearance, job.s = math.inf, math.inf, math.nan
+    _forget_spot(job)
+    rows = slice(job.first, job.last + 1)
+    largest, widest = largest_magnitude(query.poses[rows]), largest_magnitude(query.margins[rows])
+    # The error of a yaw moves an arc as if the body were as long as its chord.
+    lever_arm = reach + (_longest_chord(query.poses[rows]) if query.arcs else 0.0)
+    job.roundoff = roundoff_for(max(largest, extent) + widest, lever_arm)
+    fault = _fault(query, job, largest)
+    if fault == NONE and query.step > 0:
+        fault = _space_samples(query, job, reach)
+    if fault != NONE:
+        give_up(job, fault)
 
 
 @inline
@@ -137,26 +125,20 @@ def join_stretches(stretches: Array, bounds: Array, jobs: Array) -> None:
         )
 
 
-@kernel
-def finish_jobs(query: Query, with_clearance: bool, jobs: Array) -> int:
-    """Turn jobs into results. Returns how many ran out of work."""
-    exhausted = 0
-    for job in jobs:
-        check_credit(query, job)
-        if job.status == UNKNOWN:
-            _forget_spot(job)
-            job.proved, job.started_in_contact, job.clearance = False, False, math.nan
-            exhausted += int(job.reason == BUDGET)
-        elif job.status == COLLISION:
-            job.proved, job.clearance = True, job.nearest
-        else:
-            # The search for contact has proved the margin, whatever slack the search for clearance left.
-            proved = -math.inf if job.started_in_contact else query.margin + job.roundoff / 2
-            job.clearance = max(job.clearance, proved) if with_clearance else math.nan
-            job.reason = NONE
-        if job.segment >= 0:
-            job.travelled, job.yaw = _travelled(query, job), shorter_turn(0.0, job.yaw)
-    return exhausted
+@inline
+def finish_job(query: Query, with_clearance: bool, job: Record) -> None:
+    """Turn a job into a result."""
+    if job.status == UNKNOWN:
+        _forget_spot(job)
+        job.proved, job.started_in_contact, job.clearance = False, False, math.nan
+    elif job.status == COLLISION:
+        job.proved, job.clearance = True, job.nearest
+    else:
+        # The search for contact has proved the margin, whatever slack the search for clearance left.
+        proved = -math.inf if job.started_in_contact else query.margin + job.roundoff / 2
+        job.clearance, job.reason = max(job.clearance, proved) if with_clearance else math.nan, NONE
+    if job.segment >= 0:
+        job.travelled, job.yaw = _travelled(query, job), shorter_turn(0.0, job.yaw)
 
 
 @inline

@@ -3,8 +3,8 @@
 import math
 
 from ...codes import BUDGET, COLLISION, FREE, SOLVER, UNKNOWN
-from ...geometry import Array, Record
-from ...jit import helper, inline, kernel
+from ...geometry import Record
+from ...jit import inline
 from ...motion import moment_on, sweep_of
 from ...narrowphase.containment import NOWHERE
 from ..pose.gaps import Look, Nearest
@@ -15,23 +15,12 @@ from ..state import (
     Query,
     Scratch,
     Spot,
-    check_credit,
     give_up,
     locate,
     moves,
     note_contact,
-    settle,
 )
-from .continuous import is_swept
-from .windows import Course, course_of, leg_of, value_at
-
-START, TOUCH, CORE, SEEDS, SAMPLES, SAMPLES_AND_GAP, LOCATED = range(7)
-"""Tasks: which poses to look at, and for what.
-
-START: the first, for containment. TOUCH: the first, for a contact to leave. CORE: the same, with the body's
-core, for one too deep to leave. SEEDS: a few, so that the search for clearance starts with a close bound.
-LOCATED: the job's own spot, to say what is nearest there.
-"""
+from .windows import Course, course_of, leg_of, margin_at, value_at
 
 _SEED_SPACING = 2048
 
@@ -41,7 +30,7 @@ def samples_in(sweep: float, step: float) -> float:
     return max(-(-sweep // step), 1.0) if step < sweep else 1.0
 
 
-@helper
+@inline
 def _spot(course: Course, segment: int, fraction: float, job: Record) -> Spot:
     time = value_at(course.times, segment, fraction, math.nan)
     if fraction == 1:
@@ -51,7 +40,13 @@ def _spot(course: Course, segment: int, fraction: float, job: Record) -> Spot:
     return Spot(segment, fraction, now.x, now.y, now.yaw, time)
 
 
-@helper
+@inline
+def _first_spot(query: Query, job: Record) -> Spot:
+    pose = query.poses[job.first]
+    return Spot(0, 0.0, pose.x, pose.y, pose.yaw, value_at(query.times, job.first, 0.0, math.nan))
+
+
+@inline
 def _look(
     body: Body, spot: Spot, layer: Layer, limit: float, witnessed: bool, scratch: Scratch, job: Record
 ) -> Nearest:
@@ -69,50 +64,25 @@ def _gap_below(limit: float, body: Body, spot: Spot, layer: Layer, scratch: Scra
     return math.inf if near.owner == NOWHERE or job.status == UNKNOWN else near.gap
 
 
-@kernel
-def look_at_paths(query: Query, body: Body, layer: Layer, task: int, scratch: Scratch, jobs: Array) -> None:
-    for job in jobs:
-        check_credit(query, job)
-        if job.status == UNKNOWN:
-            continue
-        course, swept = course_of(query, job, True, 1), is_swept(query, layer, job)
-        if (
-            task == TOUCH
-            or (task == CORE and job.started_in_contact)
-            or (task == START and swept and not job.started_in_contact)
-        ):
-            _check_start(query, course, body, layer, task, scratch, job)
-        elif task == SEEDS and swept:
-            _seed(query, course, body, layer, scratch, job)
-        elif task == LOCATED:
-            _describe_located(query, course, body, layer, scratch, job)
-        elif SAMPLES <= task <= SAMPLES_AND_GAP and not swept:
-            for side in range(1, -2, -2):
-                course = course_of(query, job, True, side)
-                _sample(query, course, body, layer, task == SAMPLES_AND_GAP, scratch, job)
-                if not job.half_turn or job.status == UNKNOWN:
-                    break
-        settle(query, job)
+@inline
+def is_near_at_start(
+    query: Query, body: Body, layer: Layer, within: float, scratch: Scratch, job: Record
+) -> bool:
+    spot = _first_spot(query, job)
+    return _gap_below(within + job.roundoff, body, spot, layer, scratch, job) <= within
 
 
 @inline
-def _check_start(
-    query: Query, course: Course, body: Body, layer: Layer, task: int, scratch: Scratch, job: Record
-) -> None:
-    spot, touching = _spot(course, 0, 0.0, job), job.roundoff
-    if task != CORE:
-        touching += query.margin + value_at(course.margins, 0, 0.0, 0.0)
-    if task == TOUCH:
-        touching += query.tolerance - job.roundoff
-    if _gap_below(touching + job.roundoff, body, spot, layer, scratch, job) <= touching:
-        if task == TOUCH:
-            job.started_in_contact = True
-        else:
-            note_contact(job, spot)
+def test_start(query: Query, body: Body, layer: Layer, margin: float, scratch: Scratch, job: Record) -> None:
+    """This settles containment, which following outlines does not."""
+    if is_near_at_start(query, body, layer, margin + job.roundoff, scratch, job):
+        note_contact(job, _first_spot(query, job))
 
 
 @inline
-def _seed(query: Query, course: Course, body: Body, layer: Layer, scratch: Scratch, job: Record) -> None:
+def seed(query: Query, body: Body, layer: Layer, scratch: Scratch, job: Record) -> None:
+    """Look at a few poses, so that the search for clearance starts with a close bound."""
+    course = course_of(query, job, False, 1)
     for segment in range(0, max(len(course.poses) - 1, 1), _SEED_SPACING):
         if job.status == FREE:
             spot, limit = _spot(course, segment, 0.0, job), max(job.gap, query.tolerance)
@@ -127,16 +97,14 @@ def _note_approach(job: Record, spot: Spot, gap: float, doubt: float) -> None:
 
 
 @inline
-def _describe_located(
-    query: Query, course: Course, body: Body, layer: Layer, scratch: Scratch, job: Record
-) -> None:
+def describe_located(query: Query, body: Body, layer: Layer, scratch: Scratch, job: Record) -> None:
+    """Say what is nearest at the job's own spot."""
     # A contact after leaving has been described by the search that found it.
     left = job.status == COLLISION and job.started_in_contact and job.segment + job.fraction > 0
     if job.segment < 0 or left:
         return
     spot = Spot(job.segment, job.fraction, job.x, job.y, job.yaw, job.time)
-    margin = query.margin + value_at(course.margins, job.segment, job.fraction, 0.0)
-    known = margin if job.status == COLLISION else max(job.gap, 0.0)
+    known = margin_at(query, job, job.segment, job.fraction) if job.status == COLLISION else max(job.gap, 0.0)
     # A mover is placed by the spot's time, whose last digit may be worth some way.
     spare = query.tolerance + (1.0 if moves(layer) else 0.0)
     near = _look(body, spot, layer, known + spare, True, scratch, job)
@@ -147,18 +115,26 @@ def _describe_located(
 
 
 @inline
-def _sample(
+def sample(query: Query, body: Body, layer: Layer, with_gap: bool, scratch: Scratch, job: Record) -> None:
+    for side in range(1, -2, -2):
+        _sample_course(query, course_of(query, job, True, side), body, layer, with_gap, scratch, job)
+        if not job.half_turn or job.status == UNKNOWN:
+            break
+
+
+@inline
+def _sample_course(
     query: Query, course: Course, body: Body, layer: Layer, with_gap: bool, scratch: Scratch, job: Record
 ) -> None:
     segments, margins, swell_before = len(course.poses) - 1, course.margins, 0.0
     for segment in range(max(segments, 1)):
         count = int(samples_in(sweep_of(leg_of(course, segment, job), body.reach), query.step))
         swell = abs(value_at(margins, segment, 1.0, 0.0) - value_at(margins, segment, 0.0, 0.0)) / count
-        for sample in range(count + int(segment + 1 == segments)):
-            if job.status == COLLISION and (segment, sample / count) >= (job.segment, job.fraction):
+        for number in range(count + int(segment + 1 == segments)):
+            if job.status == COLLISION and (segment, number / count) >= (job.segment, job.fraction):
                 return
-            spot = _spot(course, segment, sample / count, job)
-            touching = query.margin + value_at(margins, segment, sample / count, 0.0) + job.roundoff
+            spot = _spot(course, segment, number / count, job)
+            touching = query.margin + value_at(margins, segment, number / count, 0.0) + job.roundoff
             proof, swell_before = touching + (job.s + max(swell, swell_before)) / 2, swell
             limit = max(proof + job.roundoff, job.gap if with_gap and job.status == FREE else 0.0)
             gap = _gap_below(limit, body, spot, layer, scratch, job)

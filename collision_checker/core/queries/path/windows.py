@@ -93,6 +93,11 @@ def value_at(values: Array, segment: int, fraction: float, otherwise: float) -> 
 
 
 @inline
+def margin_at(query: Query, job: Record, segment: int, fraction: float) -> float:
+    return query.margin + value_at(query.margins[job.first : job.last + 1], segment, fraction, 0.0)
+
+
+@inline
 def _covered(start: float, span: float) -> slice:
     return slice(int(start), int(start) + math.ceil(span) + 1)
 
@@ -169,7 +174,7 @@ def load_knots(course: Course, job: Record, window: Window, knots: Array) -> Leg
         previous, pose, knot = poses[max(index - 1, 0)], poses[min(index, len(poses) - 1)], knots[index]
         turn, chord = turn_between(previous.yaw, pose.yaw, course.side), minus(pose, previous)
         yaw, stride, turning = yaw + turn, max(stride, dot(chord, chord)), max(turning, abs(turn))
-        knot.x, knot.y, knot.yaw, knot.bend = pose.x, pose.y, yaw, 0.0
+        knot.x, knot.y, knot.yaw, knot.other_yaw, knot.bend = pose.x, pose.y, yaw, 0.0, 0.0
         knot.inflation = margins[min(index, len(margins) - 1)] if len(margins) else 0.0
     job.half_turn |= is_half(turning)
     if window.span < 1:

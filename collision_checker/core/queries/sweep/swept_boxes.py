@@ -48,12 +48,13 @@ def swept_box_of(
     tracks: Tracks, number: int, opens: float, closes: float, memo: Record, job: Record
 ) -> SweptBox:
     """A mover's swept box. A planner's candidates share their times, so `memo` often holds it already."""
-    if not (memo.mover == number and memo.opens == opens and memo.closes == closes):
+    key = tracks.movers.ctypes.data + number  # the memos serve all layers
+    if not (memo.mover == key and memo.opens == opens and memo.closes == closes):
         mover = tracks.movers[number]
         first, end = waypoint_after(tracks, mover, opens), waypoint_after(tracks, mover, closes)
         a, b = state_before(tracks, mover, first, opens), state_before(tracks, mover, end, closes)
         box = swept_box_through(tracks.waypoints[first:end], a, b, opens, closes, mover)
-        memo.mover, memo.opens, memo.closes, memo.work = number, opens, closes, 4 + end - first
+        memo.mover, memo.opens, memo.closes, memo.work = key, opens, closes, 4 + end - first
         memo.x, memo.y, memo.cos, memo.sin = box.start
         memo.move_x, memo.move_y = box.move
         memo.half_length, memo.half_width = box.half_length, box.half_width
