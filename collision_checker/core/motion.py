@@ -53,6 +53,13 @@ class Leg(NamedTuple):
     curved: bool
 
 
+class Legs(NamedTuple):
+    knots: Array
+    stride: float  # no leg is longer, and the origin is always within half of this of a knot
+    stray: float  # and within this of a chord
+    inflation: float  # the most at any knot
+
+
 class Moment(NamedTuple):
     x: float
     y: float

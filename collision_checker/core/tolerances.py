@@ -31,6 +31,9 @@ CLEARANCE_SLACK = 1e-6
 TURNING_CLEARANCE_SLACK = 7e-4
 """Metres more where something turns. The search's cost grows as the inverse root of this."""
 
+PARABOLA_SHARE = 1 - 1e-6
+"""Of a gap that a step by a parabola may use up. The rest covers the round-off in its coefficients."""
+
 DRAG_PER_DEPTH = 2.0
 """A body that leaves an overlap is excused this many depths more of the outline, to draw out at a slant."""
 

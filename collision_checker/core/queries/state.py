@@ -1,5 +1,6 @@
 """What the query kernels are given, and what they write."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..motion import KNOT
 from ..pieces import PIECE, Geometry
 from ..tracks import MOVER, WAYPOINT, Tracks
 
-WINDOW, WINDOW_AMONG_MOVERS = 32, 8
+WINDOW, WINDOW_AMONG_MOVERS = 128, 8
 """Path segments that share one look-up in the broadphase. Powers of two."""
 
 SHORTLIST = 256
@@ -37,6 +38,7 @@ JOB = record_type(
     last="i8",
     work="i8",  # left to spend
     roundoff="f8",  # metres by which a gap may be off
+    stride="f8",  # no segment is longer
     gap="f8",  # the least measured so far: the truth is no more
     segment="i8",  # of the first contact or, while free, of `gap`. Counts from `first`
     fraction="f8",
@@ -47,6 +49,10 @@ JOB = record_type(
     travelled="f8",
     clearance="f8",  # the least proved so far: the truth is no less
     s="f8",
+    slab_gap="f8",  # as last measured at a contact or a closer approach, with its normal
+    slab_x="f8",
+    slab_y="f8",
+    described="i8",  # the first obstacle of a still layer that need not be asked what is nearest at the spot
     nearest="f8",  # the signed gap at the spot, to this:
     obstacle="i8",
     point_x="f8",
@@ -60,6 +66,8 @@ JOB = record_type(
     started_in_contact="?",
 )
 """A path, or a stretch of a long one. Each layer of the scene narrows the answer in turn."""
+
+EXAMPLE_JOB = np.zeros(1, JOB)[0]
 
 
 class Body(NamedTuple):
@@ -163,6 +171,7 @@ def check_credit(query: Query, job: Record) -> None:
 @inline
 def locate(job: Record, spot: Spot) -> None:
     job.segment, job.fraction, job.x, job.y, job.yaw, job.time = spot
+    job.nearest, job.obstacle, job.described = math.inf, -1, -1
 
 
 @inline

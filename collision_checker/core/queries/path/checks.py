@@ -49,7 +49,7 @@ def run_jobs(
     credit: Array,
     jobs: Array,
 ) -> None:
-    """Jobs bring their poses' range and their work. To leave a contact, `core` is a handle of the body's core."""
+    """Jobs bring their poses' range and their work. To leave a contact, `core` holds the body's core."""
     contents, scratch = contents_of(handle), borrow_scratch(handle)
     records, slight = array_at(poses.ctypes.data, len(poses), POSE), math.inf
     for disc in body_of(core).geometry.pieces:
@@ -65,13 +65,22 @@ def run_jobs(
             start_job(query, contents.extent, contents.body.reach, job)
         check_credit(query, job)
         for task in range(BEGIN + 1, FINISH):
-            for number in range(layer_count(handle) if tasks >> task & 1 else 0):
+            for number in range(layer_count(handle) if tasks >> task & 1 and _needs(job, task) else 0):
                 if job.status != UNKNOWN:
                     _run_task(task, handle, core, number, query, clearance, scratch, job)
         settle(query, job)
         if last_task == FINISH:
             finish_job(query, clearance, job)
     return_scratch(scratch)
+
+
+@inline
+def _needs(job: Record, task: int) -> bool:
+    if task == DESCRIBE:
+        return job.segment >= 0
+    if task >= SEED:
+        return job.status == FREE
+    return job.started_in_contact or not TEST_CORE <= task <= PRESS
 
 
 @inline
@@ -85,25 +94,30 @@ def _run_task(
     scratch: Scratch,
     job: Record,
 ) -> None:
-    body, layer, leaving = body_of(handle), layer_at(handle, number), job.started_in_contact
+    """Each branch reads the layer for itself, or all of it would be loaded for the many that do nothing."""
     # Samples could not show that a body passes through what it starts in contact with.
-    swept = query.step == 0 or moves(layer) or leaving
-    if (task == PRESS and leaving) or (swept and (task == SWEEP or task == MEASURE)):
+    leaving = job.started_in_contact
+    swept = query.step == 0 or leaving or moves(layer_at(handle, number))
+    if swept and task in (PRESS, SWEEP, MEASURE):
         goal = PRESSING if task == PRESS else CONTACT if task == SWEEP else CLEARANCE
-        sweep(query, body, layer, goal, scratch, job)
+        sweep(query, body_of(handle), layer_at(handle, number), goal, scratch, job)
     elif task == DESCRIBE:
-        describe_located(query, body, layer, scratch, job)
+        describe_located(query, body_of(handle), layer_at(handle, number), scratch, job)
     elif task == SEED and swept:
-        seed(query, body, layer, scratch, job)
+        seed(query, body_of(handle), layer_at(handle, number), scratch, job)
     elif task == SAMPLE and not swept:
-        sample(query, body, layer, clearance, scratch, job)
+        sample(query, body_of(handle), layer_at(handle, number), clearance, scratch, job)
     elif task == FIND_TOUCH and not leaving:
         within = margin_at(query, job, 0, 0.0) + query.tolerance
-        job.started_in_contact = is_near_at_start(query, body, layer, within, scratch, job)
-    elif task == TEST_CORE and leaving:
-        test_start(query, body_of(core), layer, 0.0, scratch, job)
-    elif task == TEST_START and swept and not leaving and (layer.has_interior or body.has_interior):
-        test_start(query, body, layer, margin_at(query, job, 0, 0.0), scratch, job)
+        job.started_in_contact = is_near_at_start(
+            query, body_of(handle), layer_at(handle, number), within, scratch, job
+        )
+    elif task == TEST_CORE:
+        test_start(query, body_of(core), layer_at(handle, number), 0.0, scratch, job)
+    elif task == TEST_START and swept and not leaving:
+        body, layer = body_of(handle), layer_at(handle, number)
+        if layer.has_interior or body.has_interior:
+            test_start(query, body, layer, margin_at(query, job, 0, 0.0), scratch, job)
 
 
 @inline

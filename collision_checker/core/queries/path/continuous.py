@@ -8,10 +8,9 @@ import math
 
 from ...broadphase.sorting import sort_items
 from ...codes import BUDGET, COLLISION, FREE, UNKNOWN
-from ...geometry import Array, Record, Transform, minus, rotated, scaled, seen_from, to_world, transform_of
-from ...jit import helper, inline
-from ...narrowphase.penetration import witness
-from ...pieces import Convex, convex_of, is_outline
+from ...geometry import Record, transform_of
+from ...jit import inline
+from ...tolerances import EPSILON
 from ..state import (
     SWEPT_BOX_MEMOS,
     WINDOW_AMONG_MOVERS,
@@ -25,11 +24,13 @@ from ..state import (
     moves,
     note_contact,
 )
-from ..sweep.advancement import NEVER, Legs
-from ..sweep.leaving import Start, no_start, touch_of
-from ..sweep.movers import Meeting, frame_of, meet_mover, no_meeting
-from ..sweep.piece_pairs import CLEARANCE, PRESSING, Circle, Search, meet_piece, range_of_interest
+from ..sweep.leaving import NO_START, Start
+from ..sweep.movers import meet_mover, no_meeting
+from ..sweep.piece_pairs import CLEARANCE, CONTACT, PRESSING, Search, meet_piece, range_of_interest
+from ..sweep.safe_steps import NEVER, Circle
 from ..sweep.swept_boxes import knots_near, swept_box_of, swept_box_through
+from .encounters import describe_hit, describe_if_alone
+from .shortlists import narrowed, passing, shortlist
 from .windows import (
     Course,
     Window,
@@ -50,12 +51,12 @@ def sweep(query: Query, body: Body, layer: Layer, goal: int, scratch: Scratch, j
         # Depths are not searched, but none is more than the tolerance beyond that at the start.
         job.clearance = job.gap - query.tolerance
         return
-    start = _start_of(query, layer, job) if job.started_in_contact else no_start()
+    start = _start_of(query, layer, job) if job.started_in_contact else NO_START
     # A piece that is set back must be found wherever the body comes near it.
     search = Search(goal, start.within + start.slight if goal == PRESSING else query.margin, query.tolerance)
     side = 1
     while job.status == FREE or (job.status == COLLISION and goal != CLEARANCE):
-        course = course_of(query, job, goal != CLEARANCE and goal != PRESSING, side)
+        course = course_of(query, job, goal == CONTACT, side)
         _follow(course, body, layer, search, start, scratch, job)
         if side < 0 or not job.half_turn:
             break
@@ -81,20 +82,10 @@ def _follow(
             give_up(job, BUDGET)
         if window.found == 0 or job.status == UNKNOWN:
             continue
-        legs, items = load_knots(course, job, window, scratch.knots), scratch.found[: window.found]
-        job.work -= sort_items(items)  # so that the answer does not depend on the broadphase
         if moves(layer):
-            set_times(course, window, layer.time_offset, legs.knots)
-            meeting = _meet_movers(body, layer, window, legs, search, start, scratch, job)
+            _meet_movers(course, window, body, layer, search, start, scratch, job)
         else:
-            meeting = _meet_pieces(body, layer, items, legs, search, start, scratch, job)
-        if meeting.station == NEVER or job.status == UNKNOWN:
-            continue
-        spot = spot_at(course, window, legs.knots, meeting.station, meeting.time - layer.time_offset)
-        if search.goal == CLEARANCE:
-            locate(job, spot)
-        elif note_contact(job, spot) and job.started_in_contact:
-            _describe_hit(body, spot, layer, meeting, scratch.counting, job)
+            _meet_pieces(course, window, body, layer, search, start, scratch, job)
 
 
 @inline
@@ -103,42 +94,68 @@ def _segments_of_interest(job: Record) -> float:
 
 
 @inline
+def _note(spot: Spot, search: Search, job: Record) -> bool:
+    """Returns whether the spot is now the job's."""
+    if search.goal != CLEARANCE:
+        return note_contact(job, spot)
+    locate(job, spot)
+    return True
+
+
+@inline
 def _meet_pieces(
+    course: Course,
+    window: Window,
     body: Body,
     layer: Layer,
-    items: Array,
-    legs: Legs,
     search: Search,
     start: Start,
     scratch: Scratch,
     job: Record,
-) -> Meeting:
-    best, met, own, theirs = NEVER, 0, body.geometry, layer.geometry
+) -> None:
+    own, theirs, reach = body.geometry, layer.geometry, body.reach + job.roundoff
+    items, within = scratch.found[: window.found], reach + range_of_interest(search, job)
+    items = items[: shortlist(course, window, theirs.pieces, within, search.goal == CLEARANCE, items, job)]
     for item in items:
         piece = theirs.pieces[item]
-        if is_outline(piece):
-            bound = Circle(piece.x, piece.y, piece.outer)
-            station = meet_piece(own, theirs, piece, bound, legs, search, start, scratch, job, best)
-            best, met = station, met if station == best else item
-    return Meeting(best, math.nan, met)
+        way = passing(course, window, piece, reach + range_of_interest(search, job))
+        part = narrowed(window, way)
+        if way.end == 0 or part.start >= _segments_of_interest(job) or job.status == UNKNOWN:
+            continue
+        legs, bound = load_knots(course, job, part, scratch.knots), Circle(piece.x, piece.y, piece.outer)
+        # A contact that is known limits the search, with a little to spare for the rounding of its station.
+        known = (_segments_of_interest(job) * (1 + 4 * EPSILON) - part.start) / min(part.span, 1.0)
+        known = known if job.status == COLLISION else NEVER
+        station = meet_piece(own, theirs, piece, bound, legs, search, start, scratch, job, known)
+        if station == known or job.status == UNKNOWN:
+            continue
+        if not _note(spot_at(course, part, legs.knots, station, math.nan), search, job):
+            continue
+        if job.started_in_contact and search.goal != CLEARANCE:
+            describe_hit(body, layer, item, 0.0, scratch.counting, job)
+        elif station > 0:
+            describe_if_alone(body, layer, item, items, job)
 
 
 @inline
 def _meet_movers(
+    course: Course,
+    window: Window,
     body: Body,
     layer: Layer,
-    window: Window,
-    legs: Legs,
     search: Search,
     start: Start,
     scratch: Scratch,
     job: Record,
-) -> Meeting:
+) -> None:
+    legs, items = load_knots(course, job, window, scratch.knots), scratch.found[: window.found]
+    job.work -= sort_items(items)  # so that the answer does not depend on the broadphase
+    set_times(course, window, layer.time_offset, legs.knots)
     best, tracks, knots = no_meeting(), layer.tracks, legs.knots
     opens, closes = knots[0].time, knots[-1].time
     own = swept_box_through(knots, knots[0], knots[-1], opens, closes, body)
     first_memo = int(window.start) // WINDOW_AMONG_MOVERS * (len(tracks.movers) | 1)
-    for item in scratch.found[: window.found]:
+    for item in items:
         mover, memo = tracks.movers[item], scratch.swept_boxes[(first_memo + item) & (SWEPT_BOX_MEMOS - 1)]
         other = swept_box_of(tracks, item, opens, closes, memo, job)
         within = range_of_interest(search, job) + legs.stray + legs.inflation + job.roundoff
@@ -146,7 +163,7 @@ def _meet_movers(
         if job.work < 0:
             give_up(job, BUDGET)
         if job.status == UNKNOWN:
-            break
+            return
         if near.stop > 0 and (search.goal == CLEARANCE or near.start < best.station):
             meeting = meet_mover(
                 body.geometry, knots, near, layer.geometry, tracks, mover, search, start, scratch, job
@@ -154,23 +171,8 @@ def _meet_movers(
             # An approach is reported only if it is closer than all before it.
             if meeting.station < (NEVER if search.goal == CLEARANCE else best.station):
                 best = meeting
-    return best
-
-
-@helper
-def _describe_hit(
-    body: Body, spot: Spot, layer: Layer, meeting: Meeting, counting: Array, job: Record
-) -> None:
-    """What is nearest at the spot may be something that is excused, so the piece that was met is named."""
-    piece = layer.geometry.pieces[meeting.piece]
-    frame, inflation, owner = Transform(0.0, 0.0, 1.0, 0.0), 0.0, int(piece.owner)
-    if moves(layer):
-        mover = layer.tracks.movers[piece.owner]
-        (frame, inflation), owner = frame_of(layer.tracks, mover, meeting.time), mover.owner
-    at, convex = seen_from(frame, transform_of(spot.x, spot.y, spot.yaw)), convex_of(layer.geometry, piece)
-    b = Convex(convex.points, convex.radius + inflation, convex.lever_arm)
-    gap, normal, own = touch_of(body.geometry, at, b, counting, job)
-    point = witness(convex_of(body.geometry, body.geometry.pieces[own]), at, b, normal)
-    job.nearest, job.obstacle, job.reason = gap, layer.first_obstacle + owner, piece.reason
-    job.point_x, job.point_y = to_world(minus(point, scaled(normal, b.radius)), frame)
-    job.normal_x, job.normal_y = rotated(normal, frame)
+    if best.station == NEVER or job.status == UNKNOWN:
+        return
+    spot = spot_at(course, window, knots, best.station, best.time - layer.time_offset)
+    if _note(spot, search, job) and job.started_in_contact and search.goal != CLEARANCE:
+        describe_hit(body, layer, best.piece, best.time, scratch.counting, job)

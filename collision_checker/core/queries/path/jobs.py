@@ -16,7 +16,7 @@ from ...codes import (
     TOO_LARGE,
     UNKNOWN,
 )
-from ...geometry import Array, Record, length, minus, shorter_turn
+from ...geometry import Array, Record, forward, length, minus, shorter_turn
 from ...jit import inline, kernel
 from ...motion import leg_between, length_of, sweep_of
 from ...tolerances import MAX_COORDINATE, ROUNDOFFS_PER_TOLERANCE, roundoff_for
@@ -27,6 +27,7 @@ MAX_POSES = 10_000_000
 """In one path, given or sampled."""
 
 _MAGNITUDE = 2**63 - 1
+_DIAGONAL = 1.4143
 
 
 @inline
@@ -42,8 +43,7 @@ def largest_magnitude(values: Array) -> float:
 def _forget_spot(job: Record) -> None:
     nan = math.nan
     locate(job, Spot(-1, nan, nan, nan, nan, nan))
-    job.obstacle, job.travelled, job.nearest = -1, nan, math.inf
-    job.point_x = job.point_y = job.normal_x = job.normal_y = nan
+    job.travelled = job.point_x = job.point_y = job.normal_x = job.normal_y = nan
 
 
 @inline
@@ -54,9 +54,14 @@ def start_job(query: Query, extent: float, reach: float, job: Record) -> None:
     job.gap, job.clearance, job.s = math.inf, math.inf, math.nan
     _forget_spot(job)
     rows = slice(job.first, job.last + 1)
-    largest, widest = largest_magnitude(query.poses[rows]), largest_magnitude(query.margins[rows])
+    numbers, widest = query.poses[rows].view(np.float64), largest_magnitude(query.margins[rows])
+    step = _largest_step(numbers)
+    # Reading the poses once is enough if their steps cannot take them past the scene's extent.
+    largest = largest_magnitude(numbers[:3]) + step * (job.last - job.first)
+    largest = largest if largest <= min(extent, MAX_COORDINATE / 2) else largest_magnitude(numbers)
+    job.stride = _DIAGONAL * step
     # The error of a yaw moves an arc as if the body were as long as its chord.
-    lever_arm = reach + (_longest_chord(query.poses[rows]) if query.arcs else 0.0)
+    lever_arm = reach + (job.stride if query.arcs else 0.0)
     job.roundoff = roundoff_for(max(largest, extent) + widest, lever_arm)
     fault = _fault(query, job, largest)
     if fault == NONE and query.step > 0:
@@ -66,11 +71,13 @@ def start_job(query: Query, extent: float, reach: float, job: Record) -> None:
 
 
 @inline
-def _longest_chord(poses: Array) -> float:
-    longest = 0.0
-    for index in range(len(poses) - 1):
-        longest = max(longest, length(minus(poses[index + 1], poses[index])))
-    return longest
+def _largest_step(numbers: Array) -> float:
+    """Of x, y or yaw from a pose to the next, as `largest_magnitude` would find it."""
+    largest = 0
+    for index in range(len(numbers) - 3):
+        step = numbers[forward(index + 3)] - numbers[forward(index)]
+        largest = max(largest, np.float64(step).view(np.int64) & _MAGNITUDE)
+    return np.int64(largest).view(np.float64)  # type: ignore[return-value]
 
 
 @inline
@@ -144,7 +151,7 @@ def finish_job(query: Query, with_clearance: bool, job: Record) -> None:
 @inline
 def _travelled(query: Query, job: Record) -> float:
     poses, total = query.poses[job.first : min(job.first + job.segment + 1, job.last) + 1], 0.0
-    for index in range(len(poses) - 1):
-        way = length_of(leg_between(poses[index], poses[index + 1], 1, query.arcs))
-        total += way if index < job.segment else way * job.fraction
-    return total
+    for index in range(job.segment):
+        a, b = poses[forward(index)], poses[forward(index + 1)]
+        total += length_of(leg_between(a, b, 1, True)) if query.arcs else length(minus(b, a))
+    return total + job.fraction * length_of(leg_between(poses[job.segment], poses[-1], 1, query.arcs))

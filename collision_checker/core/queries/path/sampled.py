@@ -101,7 +101,7 @@ def describe_located(query: Query, body: Body, layer: Layer, scratch: Scratch, j
     """Say what is nearest at the job's own spot."""
     # A contact after leaving has been described by the search that found it.
     left = job.status == COLLISION and job.started_in_contact and job.segment + job.fraction > 0
-    if job.segment < 0 or left:
+    if left or (job.described == layer.first_obstacle and not moves(layer)):
         return
     spot = Spot(job.segment, job.fraction, job.x, job.y, job.yaw, job.time)
     known = margin_at(query, job, job.segment, job.fraction) if job.status == COLLISION else max(job.gap, 0.0)

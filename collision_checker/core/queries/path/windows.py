@@ -11,7 +11,7 @@ from ...geometry import (
     Record,
     box_around,
     dot,
-    empty_box,
+    forward,
     grown,
     including,
     lerp,
@@ -22,6 +22,7 @@ from ...geometry import (
 from ...jit import inline
 from ...motion import (
     Leg,
+    Legs,
     bend_of,
     curve,
     is_half,
@@ -32,8 +33,8 @@ from ...motion import (
     stray_of,
     turn_between,
 )
+from ...tolerances import NEXT_TO_NOTHING
 from ..state import WINDOW, WINDOW_AMONG_MOVERS, Layer, Query, Spot, moves
-from ..sweep.advancement import Legs
 
 _CROWD = 48
 """Finding more than this halves the window, while that still shrinks its box much."""
@@ -44,8 +45,10 @@ _WORTH_HALVING = 0.9
 _SHORTEST_SPAN = 2.0**-30
 
 
-_FIRST_LOOK = 4.0
+_FIRST_LOOK = 6.0
 """Metres. A longer window is halved unseen unless it has grown from shorter ones, as a hit may come early."""
+
+_MOST_SKIPPED = 8
 
 
 class Window(NamedTuple):
@@ -55,6 +58,8 @@ class Window(NamedTuple):
     span: float
     size: float  # the longer side of its box
     found: int
+    skip: int  # looking at every so many poses is enough for a first sifting,
+    pad: float  # as the origin is within this of one of those, with the margins and arcs allowed for
 
 
 class Course(NamedTuple):
@@ -98,7 +103,7 @@ def margin_at(query: Query, job: Record, segment: int, fraction: float) -> float
 
 
 @inline
-def _covered(start: float, span: float) -> slice:
+def covered(start: float, span: float) -> slice:
     return slice(int(start), int(start) + math.ceil(span) + 1)
 
 
@@ -108,20 +113,21 @@ def _part(course: Course, start: float, span: float, job: Record) -> Leg:
 
 
 @inline
-def _box_of(course: Course, start: float, span: float, job: Record) -> Box:
-    """Holds the origin's way."""
+def _box_of(course: Course, start: float, span: float, skip: int, job: Record) -> tuple[Box, float]:
+    """A box, and how far the origin may stray from it by the arcs."""
     if span < 1:
         leg = _part(course, start, span, job)
         box = including(box_around(leg, 0.0), Point(leg.x + leg.chord.x, leg.y + leg.chord.y))
-        return grown(box, stray_of(bend_of(leg.chord, leg.turn)) if leg.curved else 0.0)
-    poses, box, bend = course.poses[_covered(start, span)], empty_box(), 0.0
-    for index in range(len(poses)):
-        box = including(box, poses[index])
+        return box, stray_of(bend_of(leg.chord, leg.turn)) if leg.curved else 0.0
+    poses, index, bend = course.poses[covered(start, span)], 0, 0.0
+    box = box_around(poses[-1], 0.0)
+    while index < len(poses):
+        box, index = including(box, poses[forward(index)]), index + skip
     for index in range(len(poses) - 1 if course.arcs else 0):
         a, b = poses[index], poses[index + 1]
         bend = max(bend, bend_of(minus(b, a), turn_between(a.yaw, b.yaw, 1)))
     job.work -= len(poses)
-    return grown(box, stray_of(bend))
+    return grown(box, skip * job.stride / 2 if skip > 1 else 0.0), stray_of(bend)
 
 
 @inline
@@ -134,7 +140,7 @@ def _largest(values: Array) -> float:
 
 @inline
 def before_first_window() -> Window:
-    return Window(-float(WINDOW), float(WINDOW), 0.0, 0)
+    return Window(-float(WINDOW), float(WINDOW), 0.0, 0, 1, 0.0)
 
 
 @inline
@@ -147,36 +153,48 @@ def next_window(
     span = min(2 * span if span < longest and start % (2 * span) == 0 else span, longest)
     # The time of a point within a segment would be rounded, and a mover misplaced.
     shortest, before_halving = 1.0 if moves(layer) else _SHORTEST_SPAN, math.inf
-    widest = max(_FIRST_LOOK, 2 * radius, 3 * previous.size) if layer.broadphase.size > _CROWD else math.inf
+    widest = max(_FIRST_LOOK, 4 * radius, 3 * previous.size) if layer.broadphase.size > _CROWD else math.inf
+    skip = int(max(min(_MOST_SKIPPED, radius / (job.stride + NEXT_TO_NOTHING)), 1.0))
     while True:
-        box = _box_of(course, start, span, job)
+        box, stray = _box_of(course, start, span, skip, job)
+        box = grown(box, stray)
         if longer_side(box) > widest and span > shortest:
             span /= 2
             continue
-        within = radius + _largest(course.margins[_covered(start, span)])
+        within = radius + _largest(course.margins[covered(start, span)])
         count, work = gather(layer.broadphase, grown(box, within), found)
         job.work -= 1 + work
         if span < 1 and count > _WORTH_HALVING * before_halving:
             span = shortest = 2 * span
             before_halving = math.inf
         elif count <= _CROWD or longer_side(box) <= 2 * within or span <= shortest:
-            return Window(start, span, longer_side(box), count)
+            pad = skip * job.stride / 2 + stray + (within - radius if len(course.margins) else 0.0)
+            return Window(start, span, longer_side(box), count, skip, pad)
         else:
             span, before_halving = span / 2, count
 
 
 @inline
 def load_knots(course: Course, job: Record, window: Window, knots: Array) -> Legs:
-    rows = _covered(window.start, window.span)
+    rows = covered(window.start, window.span)
     poses, margins = course.poses[rows], course.margins[rows]
-    yaw, stride, turning, count = tame(poses[0].yaw), 0.0, 0.0, max(len(poses), 2)
+    yaw, stride, count, previous = tame(poses[0].yaw), 0.0, max(len(poses), 2), poses[0]
     for index in range(count):
-        previous, pose, knot = poses[max(index - 1, 0)], poses[min(index, len(poses) - 1)], knots[index]
-        turn, chord = turn_between(previous.yaw, pose.yaw, course.side), minus(pose, previous)
-        yaw, stride, turning = yaw + turn, max(stride, dot(chord, chord)), max(turning, abs(turn))
-        knot.x, knot.y, knot.yaw, knot.other_yaw, knot.bend = pose.x, pose.y, yaw, 0.0, 0.0
-        knot.inflation = margins[min(index, len(margins) - 1)] if len(margins) else 0.0
-    job.half_turn |= is_half(turning)
+        pose, knot = poses[forward(min(index, len(poses) - 1))], knots[index]
+        turn, chord = pose.yaw - previous.yaw, minus(pose, previous)
+        if not abs(turn) < 3:
+            turn = leg_of(course, rows.start + index - 1, job).turn
+        yaw, stride, previous = yaw + turn, max(stride, dot(chord, chord)), pose
+        knot.x, knot.y, knot.yaw, knot.other_yaw, knot.inflation, knot.bend = (
+            pose.x,
+            pose.y,
+            yaw,
+            0.0,
+            0.0,
+            0.0,
+        )
+    for index in range(count if len(margins) else 0):
+        knots[index].inflation = margins[min(index, len(margins) - 1)]
     if window.span < 1:
         leg, a, b = _part(course, window.start, window.span, job), knots[0], knots[1]
         a.x, a.y, a.yaw = leg.x, leg.y, leg.yaw
@@ -206,6 +224,6 @@ def spot_at(course: Course, window: Window, knots: Array, station: float, time: 
 
 @inline
 def set_times(course: Course, window: Window, time_offset: float, knots: Array) -> None:
-    times = course.times[_covered(window.start, window.span)]
+    times = course.times[covered(window.start, window.span)]
     for index in range(len(knots)):
         knots[index].time = times[min(index, len(times) - 1)] + time_offset

@@ -1,113 +1,67 @@
 """Conservative advancement of one convex piece past another.
 
-GJK finds an empty slab between the two. Hold its direction n still. Later, the slab has lost at most
-
-    n . (the robot's displacement, less the obstacle's) + each one's lever arm * |its turn| + their growth,
-
-since a point at distance r from an axis moves no more than r per radian. That loss is convex between knots,
-so it stays under the chord through its values there, or under one steeper by half the bend on an arc.
-Until the chord has used up the slab, nothing can touch, however many knots that takes. Without turning this
-is the GJK ray cast, and exact.
+GJK finds an empty slab between the two. Until the motion has used up that slab, nothing can touch, however
+many knots that takes; so step that far, and measure again. Without turning, this is the GJK ray cast.
 """
 
 import math
-from typing import NamedTuple
 
 from ...codes import BUDGET, SOLVER, UNKNOWN
-from ...geometry import (
-    Array,
-    Point,
-    Record,
-    Transform,
-    forward,
-    lerp,
-    rotated,
-    seen_from,
-    transform_of,
-    unrotated,
-)
+from ...geometry import Array, Point, Record, Transform, minus, rotated, seen_from, transform_of, unrotated
 from ...jit import inline
-from ...motion import Moment, moment_at
-from ...narrowphase.gjk import Separation, direction_to, separate
-from ...pieces import Convex
-from ...tolerances import EPSILON
+from ...motion import moment_at
+from ...narrowphase.gjk import direction_to, separate
 from ..state import give_up
-
-NEVER = math.inf
-
-
-class Legs(NamedTuple):
-    knots: Array
-    stride: float  # the origin is always within half of this of a knot
-    stray: float  # and within this of a chord
-    inflation: float  # the most at any
-
-
-class PiecePair(NamedTuple):
-    a: Convex
-    b: Convex
-    set_back: Point  # b is taken to be moved by this, in its own frame
-    knots: Array
-    centre: Point  # of b, roughly
-    low: float  # the stations between which they may come close
-    high: float
+from .safe_steps import NEVER, PiecePair, Slab, pivot_of, safe_by_lever_arm, safe_by_pivot
 
 
 @inline
-def _first_guess(pair: PiecePair, now: Moment) -> Point:
-    return direction_to(Point(pair.centre.x - now.x, pair.centre.y - now.y))
+def _first_guess(pair: PiecePair, station: float) -> Point:
+    return direction_to(minus(pair.bound, pair.knots[int(station)]))
 
 
 @inline
-def _measure(pair: PiecePair, now: Moment, guess: Point, job: Record) -> Separation:
-    """The slab at a moment, with its normal in the world's frame. Gives up on the job if it must."""
-    at = transform_of(now.x, now.y, now.yaw)
-    frame = Transform(0.0, 0.0, 1.0, 0.0) if now.other_yaw == 0 else transform_of(0.0, 0.0, now.other_yaw)
-    at = seen_from(frame, at)
+def _measure(pair: PiecePair, station: float, guess: Point, job: Record) -> Slab:
+    """Gives up on the job if it must."""
+    now = moment_at(pair.knots, station)
+    at, frame = transform_of(now.x, now.y, now.yaw), Transform(0.0, 0.0, 1.0, 0.0)
+    if now.other_yaw != 0:
+        frame = transform_of(0.0, 0.0, now.other_yaw)
+        at, guess = seen_from(frame, at), unrotated(guess, frame)
     at = Transform(at.x - pair.set_back.x, at.y - pair.set_back.y, at.cos, at.sin)
-    slab = separate(pair.a, at, pair.b, unrotated(guess, frame), math.inf)
+    gap, normal = separate(pair.a, at, pair.b, guess, math.inf)
     job.work -= 32 + 2 * (len(pair.a.points) + len(pair.b.points))
-    if job.work < 0 or math.isnan(slab.gap):
+    if job.work < 0 or math.isnan(gap):
         give_up(job, BUDGET if job.work < 0 else SOLVER)
-    return Separation(slab.gap - now.inflation, rotated(slab.normal, frame))
+    return Slab(
+        now, gap - now.inflation, rotated(normal, frame) if now.other_yaw != 0 else normal, at, normal
+    )
 
 
 @inline
-def _safe_until(pair: PiecePair, station: float, now: Moment, normal: Point, room: float, way: int) -> float:
-    """The station, going forward (`way` 1) or back (-1), up to which the slab loses less than `room`."""
-    knot = int(station) + 1 if way > 0 else math.ceil(station) - 1
-    previous, previous_loss = station, 0.0
-    while pair.low - 1 < knot < pair.high + 1:
-        then = pair.knots[forward(knot)]
-        loss = normal.x * (then.x - now.x) + normal.y * (then.y - now.y) + (then.inflation - now.inflation)
-        loss += pair.a.lever_arm * abs(then.yaw - now.yaw) + pair.b.lever_arm * abs(
-            then.other_yaw - now.other_yaw
-        )
-        steepest = loss + pair.knots[forward(knot - (way > 0))].bend * (knot - previous) ** 2 / 2
-        if steepest >= room:
-            reached = lerp(previous, knot, (room - previous_loss) / (steepest - previous_loss))
-            return reached - way * EPSILON * reached  # never rounded beyond what was proved
-        previous, previous_loss, knot = float(knot), loss, knot + way
-    return way * NEVER
+def _keep(slab: Slab, job: Record) -> None:
+    job.slab_gap, job.slab_x, job.slab_y = slab.gap + slab.now.inflation, slab.normal.x, slab.normal.y
 
 
 @inline
 def first_contact(pair: PiecePair, margin: float, tolerance: float, job: Record) -> float:
     """A station no later than the first within `margin`, and within half the tolerance of it; or NEVER."""
-    station = pair.low
-    normal = _first_guess(pair, moment_at(pair.knots, station))
+    station, normal = pair.low, _first_guess(pair, pair.low)
     while station <= pair.high:
-        now = moment_at(pair.knots, station)
-        gap, normal = _measure(pair, now, normal, job)
+        slab = _measure(pair, station, normal, job)
         if job.status == UNKNOWN:
             break
-        if gap <= margin + tolerance / 2:
+        if slab.gap <= margin + tolerance / 2:
+            _keep(slab, job)
             return station
-        safe = _safe_until(pair, station, now, normal, gap - margin - job.roundoff, 1)
+        room = slab.gap - margin - job.roundoff
+        safe = safe_by_lever_arm(pair, station, slab, room, 1)
+        if safe < pair.high and pair.a.lever_arm > 0:
+            safe = safe_by_pivot(pair, station, slab, pivot_of(pair, slab), room, 1, safe)
         if not safe > station:
             give_up(job, SOLVER)
             break
-        station = safe
+        station, normal = safe, slab.normal
     return NEVER
 
 
@@ -117,28 +71,35 @@ def closest_approach(pair: PiecePair, slack: float, stack: Array, job: Record) -
 
     Each measurement clears the stations on both sides of it, and what is left is bisected.
     """
-    closest, depth = NEVER, 1
+    closest, depth, normal = NEVER, 1, _first_guess(pair, (pair.low + pair.high) / 2)
     stack[0].low, stack[0].high = pair.low, pair.high
-    normal = _first_guess(pair, moment_at(pair.knots, (pair.low + pair.high) / 2))
     while depth > 0:
         depth -= 1
         low, high = stack[depth].low, stack[depth].high
         station = (low + high) / 2
-        if (low == pair.low) != (high == pair.high):
-            station = low if low == pair.low else high  # bisection would only creep up on an end
-        now = moment_at(pair.knots, station)
-        gap, normal = _measure(pair, now, normal, job)
-        if depth + 2 > len(stack) or gap == -math.inf:
+        if (low == 0) != (high == len(pair.knots) - 1) and (low > pair.low or high < pair.high):
+            station = low if low == 0 else high  # bisection would only creep up on an end
+        slab = _measure(pair, station, normal, job)
+        if depth + 2 > len(stack) or slab.gap == -math.inf:
             give_up(job, SOLVER)
         if job.status == UNKNOWN:
             break
-        if gap < job.gap:
-            job.gap, closest = gap, station
-        room = gap - job.gap + slack
-        behind = _safe_until(pair, station, now, normal, room, -1)
-        ahead = _safe_until(pair, station, now, normal, room, 1)
-        if ahead < high:
-            stack[depth].low, stack[depth].high, depth = ahead, high, depth + 1
-        if behind > low:
-            stack[depth].low, stack[depth].high, depth = low, behind, depth + 1
+        if slab.gap < job.gap:
+            job.gap, closest = slab.gap, station
+            _keep(slab, job)
+        room, normal, pivot = slab.gap - job.gap + slack, slab.normal, pivot_of(pair, slab)
+        rest = PiecePair(pair.a, pair.b, pair.set_back, pair.bound, pair.knots, pair.stride, low, high)
+        behind = safe_by_pivot(
+            rest, station, slab, pivot, room, -1, safe_by_lever_arm(rest, station, slab, room, -1)
+        )
+        ahead = safe_by_pivot(
+            rest, station, slab, pivot, room, 1, safe_by_lever_arm(rest, station, slab, room, 1)
+        )
+        # The side that was cleared less is where the gap falls, and is searched first.
+        first, then = (low, behind), (ahead, high)
+        if ahead - station < station - behind:
+            first, then = then, first
+        for opens, closes in (then, first):
+            if opens < closes:
+                stack[depth].low, stack[depth].high, depth = opens, closes, depth + 1
     return closest

@@ -11,7 +11,7 @@ from ...pieces import Geometry
 from ...tolerances import roundoff_for
 from ...tracks import Tracks, state_at, state_before, waypoint_after
 from ..state import Scratch
-from .leaving import no_start
+from .leaving import NO_START
 from .movers import meet_mover, nested
 from .piece_pairs import Search
 from .swept_boxes import forget_swept_boxes, knots_near, swept_box_of, swept_box_through
@@ -51,9 +51,7 @@ def meeting_times(
         own = swept_box_through(knots, knots[0], knots[-1], opens, closes, a)
         other = swept_box_of(tracks, pairs[index] & PAIR_MASK, opens, closes, scratch.swept_boxes[0], job)
         near = knots_near(knots, own, other, search.margin + search.tolerance)
-        times[index] = meet_mover(
-            body, knots, near, geometry, tracks, b, search, no_start(), scratch, job
-        ).time
+        times[index] = meet_mover(body, knots, near, geometry, tracks, b, search, NO_START, scratch, job).time
 
 
 @inline

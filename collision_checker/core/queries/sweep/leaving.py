@@ -44,9 +44,7 @@ class Excuse(NamedTuple):
     tolerance: float
 
 
-@inline
-def no_start() -> Start:
-    return Start(Transform(0.0, 0.0, 1.0, 0.0), 0.0, 0.0, 0.0, 0.0)
+NO_START = Start(Transform(0.0, 0.0, 1.0, 0.0), 0.0, 0.0, 0.0, 0.0)
 
 
 @inline

@@ -3,19 +3,21 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ...codes import TOO_FINE
 from ...geometry import Array, Point, Record, Transform, dot, forward, lerp, minus, seen_from, transform_of
-from ...jit import helper, inline
-from ...motion import Moment, curve, leg_at, moment_at, moment_of, stray_of
+from ...jit import helper, inline, linked
+from ...motion import Legs, Moment, curve, leg_at, moment_at, moment_of, stray_of
 from ...narrowphase.containment import NOWHERE
 from ...pieces import Geometry, is_outline
 from ...tolerances import ROUNDOFFS_PER_TOLERANCE, roundoff_for
-from ...tracks import Tracks, is_present, state_at, state_before, waypoint_after
+from ...tracks import MOVER, Tracks, is_present, state_at, state_before, waypoint_after
 from ..pose.enclosure import enclosure_among
-from ..state import Scratch, give_up
-from .advancement import NEVER, Legs
-from .leaving import Start
-from .piece_pairs import CONTACT, Circle, Search, meet_piece
+from ..state import EMPTY_LAYER, EXAMPLE_JOB, Scratch, give_up, make_scratch
+from .leaving import NO_START, Start
+from .piece_pairs import CONTACT, Search, meet_piece
+from .safe_steps import NEVER, Circle
 
 
 class Meeting(NamedTuple):
@@ -99,7 +101,20 @@ def _start_seen_from(tracks: Tracks, mover: Record, start: Start) -> Start:
     return Start(seen_from(frame, start.at), start.time, inflation, start.within, start.slight)
 
 
-@inline
+_SCRATCH, _GEOMETRY = make_scratch(0), EMPTY_LAYER.geometry
+_MOVER = (_GEOMETRY, EMPTY_LAYER.tracks, np.zeros(1, MOVER)[0])
+
+
+@linked(
+    _GEOMETRY,
+    _SCRATCH.knots,
+    slice(0, 0),
+    *_MOVER,
+    Search(CONTACT, 0.0, 0.0),
+    NO_START,
+    _SCRATCH,
+    EXAMPLE_JOB,
+)
 def meet_mover(
     body: Geometry,
     knots: Array,

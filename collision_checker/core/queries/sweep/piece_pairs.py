@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from ...codes import BUDGET, UNKNOWN
 from ...geometry import POINT, Array, Point, Record, dot, length, lerp, minus
-from ...jit import helper, inline
+from ...jit import inline, linked
 from ...memory import on_stack
+from ...motion import Legs
 from ...pieces import Convex, Geometry, convex_of, is_outline
 from ...tolerances import CLEARANCE_SLACK, TURNING_CLEARANCE_SLACK
-from ..state import Scratch, give_up
-from .advancement import NEVER, Legs, PiecePair, closest_approach, first_contact
-from .leaving import Start, excuse_for, extent_of_stretch, next_excused, touch_of
+from ..state import EMPTY_BODY, EXAMPLE_JOB, Scratch, give_up, make_scratch
+from .advancement import closest_approach, first_contact
+from .leaving import NO_START, Start, excuse_for, extent_of_stretch, next_excused, touch_of
+from .safe_steps import NEVER, Circle, PiecePair
 
 CONTACT, CLEARANCE, PRESSING = range(3)
 """Goals. After a start in contact, PRESSING follows the stretches that are excused, and CONTACT all else."""
@@ -23,16 +25,15 @@ class Search(NamedTuple):
     tolerance: float
 
 
-class Circle(NamedTuple):
-    x: float
-    y: float
-    radius: float
-
-
 class Target(NamedTuple):
     convex: Convex
     bound: Circle  # holds it throughout
     set_back: Point
+
+
+_SCRATCH, _NO_SHIFT = make_scratch(0), Point(0.0, 0.0)
+_TARGET = Target(Convex(EMPTY_BODY.geometry.vertices, 0.0, 0.0), Circle(0.0, 0.0, 0.0), _NO_SHIFT)
+_ENCOUNTER = (EMPTY_BODY.geometry, _TARGET, Legs(_SCRATCH.knots, 0.0, 0.0, 0.0), Search(CONTACT, 0.0, 0.0))
 
 
 @inline
@@ -58,10 +59,12 @@ def _slack(pair: PiecePair, job: Record) -> float:
     for knot in pair.knots:
         turning += pair.a.lever_arm * abs(knot.yaw - pair.knots[0].yaw) + knot.bend
         turning += pair.b.lever_arm * abs(knot.other_yaw - pair.knots[0].other_yaw)
+        if turning >= TURNING_CLEARANCE_SLACK:
+            break
     return max(CLEARANCE_SLACK, 2 * job.roundoff) + min(turning, TURNING_CLEARANCE_SLACK)
 
 
-@helper
+@linked(*_ENCOUNTER, _SCRATCH.stack, EXAMPLE_JOB, 0.0)
 def _meet_target(
     body: Geometry, target: Target, legs: Legs, search: Search, stack: Array, job: Record, best: float
 ) -> float:
@@ -78,8 +81,8 @@ def _meet_target(
             high = min(high, best)
         if low > high:
             continue
-        centre = Point(bound.x, bound.y)
-        pair = PiecePair(convex_of(body, own), target.convex, target.set_back, legs.knots, centre, low, high)
+        a = convex_of(body, own)
+        pair = PiecePair(a, target.convex, target.set_back, bound, legs.knots, legs.stride, low, high)
         if search.goal != CLEARANCE:
             best = min(best, first_contact(pair, search.margin, search.tolerance, job))
             continue
@@ -90,7 +93,7 @@ def _meet_target(
     return best
 
 
-@helper
+@linked(*_ENCOUNTER, NO_START, _SCRATCH, EXAMPLE_JOB, 0.0)
 def _meet_while_leaving(
     body: Geometry,
     whole: Target,
@@ -153,7 +156,7 @@ def meet_piece(
 
     `bound` holds the piece throughout. `start` matters only to a job that started in contact.
     """
-    whole = Target(convex_of(geometry, piece), bound, Point(0.0, 0.0))
+    whole = Target(convex_of(geometry, piece), bound, _NO_SHIFT)
     if job.started_in_contact and search.goal != CLEARANCE:
         return _meet_while_leaving(body, whole, legs, search, start, scratch, job, best)
     return _meet_target(body, whole, legs, search, scratch.stack, job, best)
