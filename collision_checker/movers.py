@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .core.geometry import Array, as_records
-from .core.tolerances import HALF_TURN_BAND, NEXT_TO_NOTHING
-from .core.tracks import MOVER, WAYPOINT, Tracks
+from .core.geometry import Array
+from .engine.fleets import Fleet, centroids, layer_of, waypoints_of
 from .engine.layers import MovingLayer
 from .engine.limits import MAX_BATCH_POSES, MAX_PATH_POSES, check_count
-from .engine.outlines import cut, half_sizes
-from .engine.transforms import unwrapped
+from .engine.outlines import HOLE, POLYLINE
 from .engine.validation import as_amount, as_numbers, as_table, as_time, as_vector, check_choice, check_range
 from .shapes import Shape, ShapeLike, as_shape, outlines_of
 
@@ -67,32 +66,19 @@ def moving(
             f"a track needs poses and a time for each, not {len(track)} poses and times {seconds.shape}"
         )
     seconds = check_range(seconds.astype(np.float64), "times")
-    periods = seconds[1:] - seconds[:-1]
-    if (periods < NEXT_TO_NOTHING).any():
-        raise ValueError(f"times must rise, but times[{(periods < NEXT_TO_NOTHING).argmax() + 1}] does not")
-    body, rate = as_shape(shape), as_amount(growth, "growth")
+    waypoints, twin, doubtful = waypoints_of(
+        seconds, track, np.array([0, len(track)]), after == "continue", lambda _: ""
+    )
     since = float(seconds[0]) if before == "absent" else -math.inf
     until = float(seconds[-1]) if after == "vanish" else math.inf
-
-    def turning(yaws: Array, twin: Mover | None) -> Mover:
-        places, velocities = np.column_stack([track[:, :2], yaws]), np.zeros_like(track)
-        velocities[:-1] = (places[1:] - places[:-1]) / periods[:, None]
-        if after == "continue" and len(track) > 1:
-            velocities[-1] = check_range(velocities[-2], "the last velocity")
-        return Mover(body, np.column_stack([seconds, places, velocities]), rate, since, until, _twin=twin)
-
-    yaws = unwrapped(track[:, 2])
-    turns = yaws[1:] - yaws[:-1]
-    halves = np.trunc(turns / (math.pi - HALF_TURN_BAND))
-    return turning(
-        yaws, turning(yaws - math.tau * np.append(0, halves.cumsum()), None) if halves.any() else None
-    )
+    mover = Mover(as_shape(shape), waypoints, as_amount(growth, "growth"), since, until)
+    return replace(mover, _twin=replace(mover, _waypoints=twin)) if doubtful[0] else mover
 
 
 def drifting(shape: ShapeLike, velocity: ArrayLike, *, time: float = 0.0, growth: float = 0.0) -> Mover:
     """A shape, placed as at `time`, whose centroid goes straight at (vx, vy) while it spins at omega."""
     placed = as_shape(shape)
-    x, y = _centroid(placed)
+    x, y = centroids(outlines_of([placed], [0]))[0]
     start = np.array([[as_time(time, "time"), x, y, 0.0, *as_vector(velocity, 3, "velocity")]])
     return Mover(placed._shifted(-x, -y), start, as_amount(growth, "growth"), _drifts=True)
 
@@ -105,43 +91,38 @@ def positions_of(mover: Mover, times: Array) -> Array:
 def moving_layer(movers: Sequence[Mover], owners: Sequence[int], broadphase: str) -> MovingLayer:
     owners = [*owners, *(owner for owner, mover in zip(owners, movers) if mover._twin)]
     movers = [*movers, *(mover._twin for mover in movers if mover._twin)]
-    check_count(sum(len(mover._waypoints) for mover in movers), MAX_BATCH_POSES, "poses of tracks")
-    geometry, boxes = cut(outlines_of([mover._shape for mover in movers], range(len(movers))))
-    pieces, records = geometry.pieces, np.empty(len(movers), MOVER)
-    piece_bounds = np.searchsorted(pieces["owner"], np.arange(len(movers) + 1))
-    track_bounds = np.cumsum([0, *(len(mover._waypoints) for mover in movers)])
-    records["first_piece"], records["end_piece"] = piece_bounds[:-1], piece_bounds[1:]
-    records["first_waypoint"], records["end_waypoint"] = track_bounds[:-1], track_bounds[1:]
-    records["since"] = [mover._since for mover in movers]
-    records["until"] = [mover._until for mover in movers]
-    records["growth"] = [mover._growth for mover in movers]
-    records["drifts"] = [mover._drifts for mover in movers]
-    records["reach"] = np.maximum.reduceat(pieces["lever_arm"] + pieces["radius"], piece_bounds[:-1])
-    records["half_length"], records["half_width"] = np.maximum.reduceat(
-        half_sizes(boxes), piece_bounds[:-1]
-    ).T
-    records["owner"] = owners
-    waypoints = as_records(np.concatenate([mover._waypoints for mover in movers]), WAYPOINT)
-    return MovingLayer(geometry, Tracks(records, waypoints), tuple(movers), broadphase)
+    columns = {
+        "since": np.array([mover._since for mover in movers]),
+        "until": np.array([mover._until for mover in movers]),
+        "growth": np.array([mover._growth for mover in movers]),
+        "drifts": np.array([mover._drifts for mover in movers]),
+        "owner": np.array(owners),
+    }
+    bounds = np.cumsum([0, *(len(mover._waypoints) for mover in movers)])
+    check_count(bounds[-1], MAX_BATCH_POSES, "poses of tracks")
+    outlines = outlines_of([mover._shape for mover in movers], range(len(movers)))
+    fleet = Fleet(outlines, np.concatenate([mover._waypoints for mover in movers]), bounds, columns)
+    return layer_of(fleet, tuple(movers), broadphase)
 
 
-def _centroid(shape: Shape) -> Array:
-    """Of the area without the radius; of the outline if there is no area, and of the points if no length."""
-    origin = shape.parts[0].points[0]
-    area, length = np.zeros(3), np.zeros(3)  # each with its two moments
-    for part in shape.parts:
-        for number, ring in enumerate((part.points, *part.holes)):
-            chain = (np.concatenate([ring, ring[:1]]) if part.closed else ring) - origin
-            a, b = chain[:-1], chain[1:]
-            sides = np.hypot(*(b - a).T)
-            length += np.append(sides.sum(), sides @ (a + b) / 2)
-            if part.closed:
-                fans = a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]
-                area += (
-                    np.append(fans.sum(), fans @ (a + b) / 3) * np.sign(fans.sum()) * (-1 if number else 1)
-                )
-    if area[0] > 1e-12 * length[0] ** 2:
-        return origin + area[1:] / area[0]
-    if length[0] > 0:
-        return origin + length[1:] / length[0]
-    return np.mean([part.points[0] for part in shape.parts], axis=0)
+class MoversOfFleet(Sequence[Mover]):
+    """Each is made only when it is asked for, as for a picture."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        self._fleet = fleet
+
+    def __len__(self) -> int:
+        return len(self._fleet.bounds) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        outlines, waypoints, bounds, columns = self._fleet
+        number = range(len(self))[index]
+        parts: list[Any] = []
+        for ring in range(*np.searchsorted(outlines.owners, (number, number + 1))):
+            points = outlines.vertices[outlines.offsets[ring] : outlines.offsets[ring + 1]]
+            if outlines.kinds[ring] == HOLE:
+                parts[-1][1].append(points)
+            else:
+                parts.append((points, [], outlines.radii[ring], outlines.kinds[ring] != POLYLINE))
+        motion = (columns[name][number].item() for name in ("growth", "since", "until", "drifts"))
+        return Mover(Shape(parts), waypoints[bounds[number] : bounds[number + 1]], *motion)

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
@@ -9,13 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.broadphase.index import METHODS
+from .core.geometry import Array
+from .engine.fleets import fleet_as_placed, layer_of
 from .engine.grids import grid_layer
 from .engine.layers import MovingLayer, StillLayer
 from .engine.limits import MAX_OBSTACLES, MAX_VERTICES, check_count
 from .engine.outlines import Outlines, validated
 from .engine.stack import Group, Stack
 from .engine.validation import as_list, as_numbers, as_offsets, as_table, check_choice
-from .movers import Mover, moving_layer
+from .movers import Mover, MoversOfFleet, moving_layer
 from .rays import RayHits, cast_rays
 from .shapes import ShapeLike, as_shape, outlines_of
 
@@ -137,6 +140,25 @@ def scene_of_outlines(outlines: Outlines, ids: Sequence[Any] | None, broadphase:
     check_count(count, MAX_OBSTACLES, "obstacles")
     layer = StillLayer.of_outlines(validated(outlines, lambda index: _label(ids, index)), broadphase)
     return Scene._of(Group(layer, None, count, ids))
+
+
+def scene_of_movers(
+    outlines: Outlines,
+    twists: Array,
+    growths: Array,
+    tracks: Array,
+    track_offsets: Array,
+    ids: Sequence[Any],
+    broadphase: str,
+) -> Scene:
+    """With no Python work for each. The arrays have a row for each id; one with no outline is left out."""
+    check_choice(broadphase, METHODS, "broadphase")
+    check_count(len(ids), MAX_OBSTACLES, "obstacles")
+    if len(outlines.owners) == 0:
+        return Scene._of(Group(None, None, len(ids), ids))
+    name_of = functools.partial(_label, ids)
+    fleet = fleet_as_placed(validated(outlines, name_of), twists, growths, tracks, track_offsets, name_of)
+    return Scene._of(Group(None, layer_of(fleet, MoversOfFleet(fleet), broadphase), len(ids), ids))
 
 
 def id_of(scene: Scene, index: int) -> Any:

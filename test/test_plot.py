@@ -112,3 +112,12 @@ def test_the_penetration_vector_runs_from_the_origin_to_the_nearest_edge():
     (arrow,) = right.texts
     assert arrow.xyann == (0, 0) and arrow.xy == pytest.approx((0.5, 0))
     assert left.get_title() == "0.500 m deep" and "inside" in right.get_title()
+
+
+def test_an_arc_is_swept_along_its_curve_beside_its_margins():
+    checker = cc.Checker([cc.circle(0.2, (0, 5))], ROBOT, 0.1)
+    figure = cc.plot.path(checker, [(0, 0, 0), (5, 5, math.pi / 2)], between="arc", margins=[0, 0.4])
+    assert colours(figure, (2.5, 2.5)) == [WHITE] != colours(figure, (3.68, 1.32))
+    gaps, margins = (line.get_xydata() for line in figure.axes[1].lines[:2])
+    assert gaps[:, 1] == pytest.approx(4.5)
+    assert margins[[0, -1]].ravel() == pytest.approx([0, 0.1, 2.5 * math.pi, 0.5])

@@ -31,8 +31,8 @@ def check(options: Namespace) -> int:
     sources = [(file, len(scene)) for (file, _), scene in zip(files, scenes)]
     scene = functools.reduce(operator.add, scenes)
     checker = Checker(scene, footprint, **_pick(options, "margin", "tolerance", "threads"))
-    how = _pick(options, "mode", "step", "heading")
-    needs_yaws = options.heading != "tangent" and not _is_round(footprint)
+    how = _pick(options, "mode", "step", "heading", "between", "start")
+    needs_yaws = options.heading != "tangent" and (options.between == "arc" or not _is_round(footprint))
 
     statuses, exit_status = [], EXIT_FREE
     for index, file in enumerate(options.path):

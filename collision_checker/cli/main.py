@@ -114,6 +114,8 @@ def _add_check_options(parser: argparse.ArgumentParser) -> None:
     add("--step", None, "when sampled, the most that the robot moves between samples", metavar="M")
     headings = "use the file's yaws, face along the path, or do so if the yaws look unset"
     add("--heading", "given", headings, choices=["given", "tangent", "auto"])
+    add("--between", "straight", "join poses by straight lines, or steady arcs", choices=["straight", "arc"])
+    add("--start", "blocked", "whether a robot in contact may back away", choices=["blocked", "leave"])
     add("--broadphase", "auto", "how to index", choices=["auto", "sweep_and_prune", "spatial_hash"])
     add("--threads", 1, "cores for a very long path", metavar="N")
 

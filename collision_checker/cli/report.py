@@ -55,6 +55,7 @@ class Verdict:
         record |= {name: _json_value(getattr(result, name)) for name in _RESULT_FIELDS}
         record |= {"free": bool(result.free), "proved": bool(result.proved), "obstacle": result.obstacle}
         record |= {"obstacle_file": self._obstacle_file(), "line": self._line()}
+        record["started_in_contact"] = result.started_in_contact
         if result.segment < 0:
             record["segment"] = None
         return json.dumps(record, allow_nan=False)
@@ -65,6 +66,8 @@ class Verdict:
             yield "reason", result.reason
         if result.free and not result.proved:
             yield "not proved", f"only samples were tested, up to {result.s:.3f} m apart"
+        if result.started_in_contact:
+            yield "start", "in contact"
         if result.clearance == math.inf:
             yield "clearance", "no obstacles"
         # A contact is found to within the tolerance, so its gap says nothing unless it is a margin's.
@@ -111,7 +114,7 @@ class Verdict:
 
 def _record(file: str, status: Status, reason: str, code: Reason) -> dict[str, Any]:
     verdict = {"path": file, "status": status.name, "free": False, "proved": False}
-    details = dict.fromkeys(("obstacle", "obstacle_file", "line", *_RESULT_FIELDS))
+    details = dict.fromkeys(("obstacle", "obstacle_file", "line", "started_in_contact", *_RESULT_FIELDS))
     return {**verdict, "reason": reason, "reason_code": code.name, **details}
 
 

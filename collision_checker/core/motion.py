@@ -33,11 +33,11 @@ KNOT = record_type(
     yaw="f8",  # unwrapped
     other_yaw="f8",
     inflation="f8",  # metres by which the two have grown
-    time="f8",
-    station="f8",  # where among the robot's own knots this is
     bend="f8",  # of the robot's leg to the next knot
     chord_x="f8",  # of that leg, if it bends
     chord_y="f8",
+    time="f8",
+    station="f8",  # where among the robot's own knots this is
 )
 """Between two knots all changes at a steady rate, but for the bend. Station 2.5 is half way from 2 to 3."""
 

@@ -1,6 +1,7 @@
 """A scene is a stack of layers, each with an index of its own."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,7 +67,7 @@ def index_pieces(geometry: Geometry, boxes: Array, grid: Grid, broadphase: str) 
 class MovingLayer:
     geometry: Geometry
     tracks: Tracks
-    movers: tuple[object, ...]  # as the caller gave them
+    movers: Sequence[object]  # as the caller gave them
     broadphase: str
     time_offset: float = 0.0  # the movers' time at a query's time 0
 

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checker import Checker
+from ..core.geometry import POSE, as_records
+from ..core.motion import place_along
 from ..engine.headings import apply_heading
 from ..engine.text import plain
 from ..engine.transforms import unwrapped
@@ -45,9 +47,15 @@ def path(
     step: float | None = None,
     heading: str = "given",
     times: ArrayLike | None = None,
+    *,
+    between: str = "straight",
+    start: str = "blocked",
+    margins: ArrayLike | None = None,
 ) -> "Figure":
     """Check a path as `Checker.check_path` does, and draw the answer above its clearance along the way."""
-    result = checker.check_path(path, mode=mode, step=step, heading=heading, times=times, clearance=True)
+    result = checker.check_path(
+        path, mode, step, heading, times, True, between=between, start=start, margins=margins
+    )
     if result.status == Status.UNKNOWN:
         figure = scene(checker.scene)
         _set_title(figure.axes[0], result)
@@ -56,14 +64,19 @@ def path(
     poses, source, _ = apply_heading(np.asarray(path, dtype=np.float64), heading)
     pose_times = np.zeros(len(poses)) if times is None else np.asarray(times, dtype=np.float64)[source]
     reach = float(np.hypot(*np.abs(np.reshape(checker.footprint.bounds, (2, 2))).max(axis=0)))
-    samples, travelled, sample_times = _sample(poses, pose_times, reach)
+    samples, travelled, stations = _sample(poses, pose_times, reach, between == "arc")
+    pose_margins = np.zeros(len(poses)) if margins is None else np.asarray(margins, dtype=np.float64)[source]
+    sample_times, extra = (
+        np.interp(stations, np.arange(len(poses)), each) for each in (pose_times, pose_margins)
+    )
+    line = (samples if between == "arc" else poses)[:, :2]
 
     figure, (above, below) = _subplots(2, 1, figsize=(8, 7), gridspec_kw={"height_ratios": [3.2, 1]})
-    corners = poses[:, :2] if result.segment < 0 else np.vstack([poses[:, :2], result.point])
+    corners = line if result.segment < 0 else np.vstack([line, result.point])
     drawing.draw_static(above, checker.scene, drawing.frame(above, corners, 1.5 * reach, ratio=1.7))
     _draw_sweep(above, checker.footprint, samples, reach)
     above.plot(
-        *poses[:, :2].T,
+        *line.T,
         color=BLUE,
         linewidth=1.3,
         marker="o",
@@ -78,7 +91,7 @@ def path(
         gaps = checker.clearance(samples)
     else:
         gaps = checker.check_paths(samples[:, None], times=sample_times[:, None], clearance=True).clearance
-    _draw_profile(below, travelled, gaps, checker.margin)
+    _draw_profile(below, travelled, gaps, checker.margin + extra)
     if result.segment >= 0:
         _draw_answer(above, below, checker.footprint, result, reach)
     _set_title(above, result)
@@ -110,18 +123,18 @@ def _subplots(*grid: int, **options: Any) -> tuple["Figure", Any]:
     return pyplot.subplots(*grid, constrained_layout=True, **options)
 
 
-def _sample(poses: Floats, times: Floats, reach: float) -> tuple[Floats, Floats, Floats]:
-    """Poses at even steps of the footprint's motion, with the distance travelled and the time of each."""
-    x, y, yaw = poses[:, 0], poses[:, 1], unwrapped(poses[:, 2])
-    travelled = np.append(0, np.cumsum(np.hypot(np.diff(x), np.diff(y))))
-    motion = travelled + reach * np.append(0, np.cumsum(np.abs(np.diff(yaw))))
+def _sample(poses: Floats, times: Floats, reach: float, arcs: bool) -> tuple[Floats, Floats, Floats]:
+    """Poses at even steps of the footprint's motion, with the distance travelled and the station of each."""
+    chords, turns = np.hypot(*np.diff(poses[:, :2], axis=0).T), np.abs(np.diff(unwrapped(poses[:, 2])))
+    travelled = np.append(0, np.cumsum(chords / np.sinc(arcs * turns / math.tau)))
+    motion = travelled + reach * np.append(0, np.cumsum(turns))
     # While the robot waits, movers do not.
     progress = motion / (motion[-1] or 1) + (times - times[0]) / (np.ptp(times) or 1)
     steps = np.linspace(0, progress[-1], _PROFILE_SAMPLES if progress[-1] else 1)
-    x, y, yaw, travelled, times = (
-        np.interp(steps, progress, values) for values in (x, y, yaw, travelled, times)
-    )
-    return np.column_stack([x, y, yaw]), travelled, times
+    stations, samples = np.interp(steps, progress, np.arange(len(poses))), np.empty((len(steps), 3))
+    place_along(as_records(np.vstack([poses, poses[-1]]), POSE), arcs, stations, as_records(samples, POSE))
+    samples[:, 2] = unwrapped(samples[:, 2])
+    return samples, np.interp(steps, progress, travelled), stations
 
 
 def _draw_sweep(ax: "Axes", footprint: Shape, samples: Floats, reach: float) -> None:
@@ -148,13 +161,13 @@ def _draw_movers(ax: "Axes", scene: Scene, times: Floats, moment: float) -> None
         drawing.draw_shape(ax, shape, ORANGE, alpha=0.7)
 
 
-def _draw_profile(ax: "Axes", travelled: Floats, gaps: Floats, margin: float) -> None:
+def _draw_profile(ax: "Axes", travelled: Floats, gaps: Floats, margin: Floats) -> None:
     gaps = np.where(np.isfinite(gaps), gaps, np.nan)
     ax.plot(travelled, gaps, color=BLUE)
     ax.fill_between(
         travelled, gaps, margin, where=(gaps <= margin).tolist(), color=RED, alpha=0.3, linewidth=0
     )
-    ax.axhline(margin, color=RED, linewidth=0.8, linestyle="--")
+    ax.plot(travelled, margin, color=RED, linewidth=0.8, linestyle="--")
     ax.set(xlabel="distance along the path (m)", ylabel="clearance (m)")
     ax.margins(x=0.01, y=0.12)
 

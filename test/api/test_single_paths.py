@@ -35,7 +35,11 @@ def test_single_calls_agree_with_batches(scene, footprint):
     assert free == [checker.is_free_path(path, times) for path in PATHS]
     assert free == [ask(checker.handle, path, times) for path in PATHS]
     assert any(free) and not any(free[-3:])
-    for options in ({}, {"clearance": True, "between": "arc", "start": "leave"}, {"mode": "sampled", "step": 0.1}):
+    for options in (
+        {},
+        {"clearance": True, "between": "arc", "start": "leave"},
+        {"mode": "sampled", "step": 0.1},
+    ):
         for path, result in zip(PATHS[::3], checker.check_paths(PATHS[::3], times=times, **options)):
             assert_same(checker.check_path(path, times=times, **options), result)
 

@@ -51,6 +51,24 @@ def test_a_free_path_gives_its_clearance(check):
     assert record["clearance"] == pytest.approx(0.5, abs=1e-3) and record["obstacle"] == "post"
 
 
+def test_arcs_are_followed_as_driven(check):
+    Path("turn.csv").write_text("x,y,yaw\n3,3,-1.3\n7,3,1.3\n")  # its lowest point is at (5, 1.48)
+    assert check("turn.csv")[0] == 0
+    assert (
+        check("turn.csv", "--between arc")[0]
+        == check("turn.csv", "--between arc", robot=("--radius", "0.3"))[0]
+        == 1
+    )
+
+
+def test_a_robot_in_contact_may_back_away(check):
+    Path("back.csv").write_text("x,y,yaw\n4.26,1,0\n2,1,0\n")
+    assert check("back.csv")[0] == 1
+    status, out, _ = check("back.csv", "--start leave --plot back.png")
+    assert status == 0 and "in contact" in out and Path("back.png").exists()
+    assert json.loads(check("back.csv", "--start leave --json")[1])["started_in_contact"] is True
+
+
 def test_a_collision_says_where_and_with_what(check):
     status, out, _ = check("blocked.csv")
     assert status == 1

@@ -6,10 +6,14 @@ settle containment at the first pose alone.
 
 import math
 
+import numpy as np
+
 from ...broadphase.sorting import sort_items
 from ...codes import BUDGET, COLLISION, FREE, UNKNOWN
 from ...geometry import Record, transform_of
 from ...jit import inline
+from ...memory import on_stack
+from ...narrowphase.containment import NOWHERE
 from ...tolerances import EPSILON
 from ..state import (
     SWEPT_BOX_MEMOS,
@@ -30,7 +34,7 @@ from ..sweep.piece_pairs import CLEARANCE, CONTACT, PRESSING, Search, meet_piece
 from ..sweep.safe_steps import NEVER, Circle
 from ..sweep.swept_boxes import knots_near, swept_box_of, swept_box_through
 from .encounters import describe_hit, describe_if_alone
-from .shortlists import narrowed, passing, shortlist
+from .shortlists import SAMPLE_ROOM, narrowed, passing, samples_of, shortlist
 from .windows import (
     Course,
     Window,
@@ -115,10 +119,11 @@ def _meet_pieces(
 ) -> None:
     own, theirs, reach = body.geometry, layer.geometry, body.reach + job.roundoff
     items, within = scratch.found[: window.found], reach + range_of_interest(search, job)
-    items = items[: shortlist(course, window, theirs.pieces, within, search.goal == CLEARANCE, items, job)]
+    samples = samples_of(course, window, on_stack(SAMPLE_ROOM, np.float32))
+    items = items[: shortlist(samples, window, theirs.pieces, within, search.goal == CLEARANCE, items, job)]
     for item in items:
         piece = theirs.pieces[item]
-        way = passing(course, window, piece, reach + range_of_interest(search, job))
+        way = passing(samples, window, piece, reach + range_of_interest(search, job))
         part = narrowed(window, way)
         if way.end == 0 or part.start >= _segments_of_interest(job) or job.status == UNKNOWN:
             continue
@@ -132,7 +137,7 @@ def _meet_pieces(
         if not _note(spot_at(course, part, legs.knots, station, math.nan), search, job):
             continue
         if job.started_in_contact and search.goal != CLEARANCE:
-            describe_hit(body, layer, item, 0.0, scratch.counting, job)
+            describe_hit(body, layer, item, NOWHERE, 0.0, scratch.counting, job)
         elif station > 0:
             describe_if_alone(body, layer, item, items, job)
 
@@ -151,7 +156,7 @@ def _meet_movers(
     legs, items = load_knots(course, job, window, scratch.knots), scratch.found[: window.found]
     job.work -= sort_items(items)  # so that the answer does not depend on the broadphase
     set_times(course, window, layer.time_offset, legs.knots)
-    best, tracks, knots = no_meeting(), layer.tracks, legs.knots
+    best, met, tracks, knots = no_meeting(), NOWHERE, layer.tracks, legs.knots
     opens, closes = knots[0].time, knots[-1].time
     own = swept_box_through(knots, knots[0], knots[-1], opens, closes, body)
     first_memo = int(window.start) // WINDOW_AMONG_MOVERS * (len(tracks.movers) | 1)
@@ -170,9 +175,9 @@ def _meet_movers(
             )
             # An approach is reported only if it is closer than all before it.
             if meeting.station < (NEVER if search.goal == CLEARANCE else best.station):
-                best = meeting
+                best, met = meeting, item
     if best.station == NEVER or job.status == UNKNOWN:
         return
     spot = spot_at(course, window, knots, best.station, best.time - layer.time_offset)
     if _note(spot, search, job) and job.started_in_contact and search.goal != CLEARANCE:
-        describe_hit(body, layer, best.piece, best.time, scratch.counting, job)
+        describe_hit(body, layer, best.piece, met, best.time, scratch.counting, job)

@@ -53,12 +53,14 @@ def describe_if_alone(body: Body, layer: Layer, item: int, items: Array, job: Re
 
 
 @helper
-def describe_hit(body: Body, layer: Layer, item: int, time: float, counting: Array, job: Record) -> None:
-    """After a start in contact, what is nearest may be excused. `time` is the mover's own."""
+def describe_hit(
+    body: Body, layer: Layer, item: int, number: int, time: float, counting: Array, job: Record
+) -> None:
+    """After a start in contact, what is nearest may be excused. `number` and `time` are a mover's."""
     piece = layer.geometry.pieces[item]
     frame, inflation, owner = Transform(0.0, 0.0, 1.0, 0.0), 0.0, int(piece.owner)
     if moves(layer):
-        mover = layer.tracks.movers[piece.owner]
+        mover = layer.tracks.movers[number]
         (frame, inflation), owner = frame_of(layer.tracks, mover, time), mover.owner
     at, convex = seen_from(frame, transform_of(job.x, job.y, job.yaw)), convex_of(layer.geometry, piece)
     b = Convex(convex.points, convex.radius + inflation, convex.lever_arm)

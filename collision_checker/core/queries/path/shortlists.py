@@ -1,45 +1,84 @@
-"""Which of the pieces found in a window the path really passes, in which order to take them, and where."""
+"""Which of the pieces found in a window the path really passes, in which order to take them, and where.
+
+A few of the window's poses stand for all, and are compared with each piece's circle eight at a time.
+"""
 
 import math
 from typing import NamedTuple
 
 from ...broadphase.sorting import sort_items
-from ...geometry import Array, Record, dot, forward, minus
+from ...geometry import Array, Point, Record, forward, minus
 from ...jit import inline
+from ...lanes import LANES, below, count_bits, lanes_at, least, lowest_bit, minimum, spread
 from ...pieces import is_outline
-from .windows import Course, Window, covered
+from .windows import MOST_SAMPLES, Course, Window, covered
+
+_ROW = (MOST_SAMPLES // LANES + 1) * LANES
+SAMPLE_ROOM = 2 * _ROW
+"""float32 numbers: a row of x, and one of y."""
+
+_FLOAT32_DOUBT = 2.0**-20
+"""Of a window's size plus a distance. Two conversions, a difference, the squares and a sum lose less."""
 
 _ITEM_BITS = 40
 _RANKS = 1024.0
 
 
+class Samples(NamedTuple):
+    origin: Point
+    offsets: Array  # from there
+    blocks: int  # of lanes. The last pose fills them up
+    segments: int  # of the window
+
+
 class Passing(NamedTuple):
     first: int  # the segments, counted from the window's start, in which a piece may be near
     end: int
-    distance: float  # the least from its centre to a pose that was looked at
+    distance: float  # the least from its centre to a sample
 
 
 @inline
-def passing(course: Course, window: Window, piece: Record, within: float) -> Passing:
+def samples_of(course: Course, window: Window, room: Array) -> Samples:
+    poses = course.poses[covered(window.start, window.span)]
+    last, origin = len(poses) - 1, Point(poses[0].x, poses[0].y)
+    blocks = ((last + window.skip - 1) // window.skip + LANES) // LANES
+    for index in range(blocks * LANES):
+        offset = minus(poses[forward(min(index * window.skip, last))], origin)
+        room[forward(index)], room[forward(_ROW + index)] = offset.x, offset.y
+    return Samples(origin, room, blocks, max(last, 1))
+
+
+@inline
+def passing(samples: Samples, window: Window, piece: Record, within: float) -> Passing:
     """`within` is how near to the origin the piece must come."""
     if window.span < 1:
         return Passing(0, 1, 0.0)
-    poses, limit = course.poses[covered(window.start, window.span)], (within + piece.outer + window.pad) ** 2
-    last_pose, first, last, least, index = len(poses) - 1, 2 * len(poses), -len(poses), math.inf, 0
-    while index < last_pose + window.skip:
-        offset = minus(poses[forward(min(index, last_pose))], piece)
-        square = dot(offset, offset)
-        first, last = min(first, index if square <= limit else first), index if square <= limit else last
-        least, index = min(least, square), index + window.skip
-    half = (window.skip + 1) >> 1
-    if last < 0:
+    centre, limit = minus(piece, samples.origin), within + piece.outer + window.pad
+    limit += _FLOAT32_DOUBT * (2 * window.size + limit)
+    near, nearest = 0, spread(math.inf)
+    for first in range(0, samples.blocks * LANES, LANES):
+        x = lanes_at(samples.offsets, first) - spread(centre.x)
+        y = lanes_at(samples.offsets, _ROW + first) - spread(centre.y)
+        square = x * x + y * y
+        near, nearest = near | below(square, spread(limit * limit)) << first, minimum(nearest, square)
+    if near == 0:
         return Passing(0, 0, math.inf)
-    return Passing(max(first - half, 0), min(last + half, max(last_pose, 1)), math.sqrt(least))
+    half = (window.skip + 1) >> 1
+    first = min(lowest_bit(near) * window.skip, samples.segments) - half
+    end = min((_bit_length(near) - 1) * window.skip + half, samples.segments)
+    return Passing(max(first, 0), end, math.sqrt(least(nearest)))
+
+
+@inline
+def _bit_length(bits: int) -> int:
+    for shift in range(6):
+        bits |= bits >> (1 << shift)
+    return count_bits(bits)
 
 
 @inline
 def shortlist(
-    course: Course,
+    samples: Samples,
     window: Window,
     pieces: Array,
     within: float,
@@ -51,13 +90,15 @@ def shortlist(
     kept = 0
     for item in items:
         piece = pieces[forward(item)]
-        way = passing(course, window, piece, within)
-        rank = way.first
-        if nearest_first:
-            rank = int(_RANKS * min(max(way.distance - piece.outer, 0.0) / within, 1.0))
-        items[forward(kept)] = rank << _ITEM_BITS | item
-        kept += int(is_outline(piece) & (way.end > 0))
-    job.work -= len(items) * (1 + int(window.span) // (4 * window.skip))
+        way = passing(samples, window, piece, within)
+        if way.end > 0 and is_outline(piece):
+            rank = (
+                int(_RANKS * min(max(way.distance - piece.outer, 0.0) / within, 1.0))
+                if nearest_first
+                else way.first
+            )
+            items[forward(kept)], kept = rank << _ITEM_BITS | item, kept + 1
+    job.work -= len(items) * (1 + samples.blocks)
     if kept > 1:
         job.work -= sort_items(items[:kept])
     for slot in range(kept):

@@ -33,7 +33,7 @@ from ...motion import (
     stray_of,
     turn_between,
 )
-from ...tolerances import NEXT_TO_NOTHING
+from ...tolerances import TAME_YAW
 from ..state import WINDOW, WINDOW_AMONG_MOVERS, Layer, Query, Spot, moves
 
 _CROWD = 48
@@ -49,6 +49,8 @@ _FIRST_LOOK = 6.0
 """Metres. A longer window is halved unseen unless it has grown from shorter ones, as a hit may come early."""
 
 _MOST_SKIPPED = 8
+MOST_SAMPLES = 32
+"""Poses of a window, after its first, that stand for all."""
 
 
 class Window(NamedTuple):
@@ -149,12 +151,14 @@ def next_window(
 ) -> Window:
     """The window that follows, with the items within `radius` of it."""
     start, span = previous.start + previous.span, previous.span
-    longest = WINDOW_AMONG_MOVERS if moves(layer) else WINDOW
+    skip = _MOST_SKIPPED
+    while skip > 1 and skip * job.stride > radius:
+        skip >>= 1
+    longest = WINDOW_AMONG_MOVERS if moves(layer) else min(WINDOW, MOST_SAMPLES * skip)
     span = min(2 * span if span < longest and start % (2 * span) == 0 else span, longest)
     # The time of a point within a segment would be rounded, and a mover misplaced.
     shortest, before_halving = 1.0 if moves(layer) else _SHORTEST_SPAN, math.inf
     widest = max(_FIRST_LOOK, 4 * radius, 3 * previous.size) if layer.broadphase.size > _CROWD else math.inf
-    skip = int(max(min(_MOST_SKIPPED, radius / (job.stride + NEXT_TO_NOTHING)), 1.0))
     while True:
         box, stray = _box_of(course, start, span, skip, job)
         box = grown(box, stray)
@@ -178,21 +182,23 @@ def next_window(
 def load_knots(course: Course, job: Record, window: Window, knots: Array) -> Legs:
     rows = covered(window.start, window.span)
     poses, margins = course.poses[rows], course.margins[rows]
-    yaw, stride, count, previous = tame(poses[0].yaw), 0.0, max(len(poses), 2), poses[0]
+    count, stride = max(len(poses), 2), job.stride**2
     for index in range(count):
         pose, knot = poses[forward(min(index, len(poses) - 1))], knots[index]
-        turn, chord = pose.yaw - previous.yaw, minus(pose, previous)
-        if not abs(turn) < 3:
-            turn = leg_of(course, rows.start + index - 1, job).turn
-        yaw, stride, previous = yaw + turn, max(stride, dot(chord, chord)), pose
         knot.x, knot.y, knot.yaw, knot.other_yaw, knot.inflation, knot.bend = (
             pose.x,
             pose.y,
-            yaw,
+            pose.yaw,
             0.0,
             0.0,
             0.0,
         )
+    # Where all steps are short, no yaw wraps and their bound is close enough.
+    if window.skip == 1 or job.stride >= 3 or abs(knots[0].yaw) > TAME_YAW:
+        knots[0].yaw, stride = tame(knots[0].yaw), 0.0
+        for index in range(count - 1):
+            leg = leg_of(course, rows.start + index, job)
+            knots[index + 1].yaw, stride = knots[index].yaw + leg.turn, max(stride, dot(leg.chord, leg.chord))
     for index in range(count if len(margins) else 0):
         knots[index].inflation = margins[min(index, len(margins) - 1)]
     if window.span < 1:

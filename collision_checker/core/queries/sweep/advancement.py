@@ -57,7 +57,7 @@ def first_contact(pair: PiecePair, margin: float, tolerance: float, job: Record)
         room = slab.gap - margin - job.roundoff
         safe = safe_by_lever_arm(pair, station, slab, room, 1)
         if safe < pair.high and pair.a.lever_arm > 0:
-            safe = safe_by_pivot(pair, station, slab, pivot_of(pair, slab), room, 1, safe)
+            safe = safe_by_pivot(pair, station, slab, pivot_of(pair, slab), room - tolerance / 8, 1, safe)
         if not safe > station:
             give_up(job, SOLVER)
             break

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ...codes import BUDGET, UNKNOWN
-from ...geometry import POINT, Array, Point, Record, dot, length, lerp, minus
+from ...geometry import POINT, Array, Point, Record, dot, forward, length, lerp, minus
 from ...jit import inline, linked
 from ...memory import on_stack
 from ...motion import Legs
@@ -42,14 +42,21 @@ def range_of_interest(search: Search, job: Record) -> float:
 
 
 @inline
+def _is_near(knot: Record, centre: Circle, square: float) -> bool:
+    return dot(minus(knot, centre), minus(knot, centre)) <= square
+
+
+@inline
 def _stations_within(legs: Legs, circle: Circle) -> tuple[float, float]:
     """Brackets the stations at which the origin is in a circle. Each is within half a stride of a knot."""
     knots, limit = legs.knots, (circle.radius + legs.stride / 2) ** 2
-    first, last = len(knots), -1
-    for index in range(len(knots)):
-        offset = minus(knots[index], circle)
-        near = dot(offset, offset) <= limit
-        first, last = min(first, index if near else first), index if near else last
+    first, last = 0, len(knots) - 1
+    while first <= last and not _is_near(knots[forward(first)], circle, limit):
+        first += 1
+    if first > last:
+        return 1.0, 0.0
+    while not _is_near(knots[forward(last)], circle, limit):
+        last -= 1
     return max(first - 0.5, 0.0), min(last + 0.5, len(knots) - 1.0)
 
 
