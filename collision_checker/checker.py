@@ -24,7 +24,7 @@ from .engine.validation import as_amount, as_count
 from .jit import load_kernels
 from .results import PathResult, PathResults, result_of
 from .scene import Scene
-from .shapes import DOT, Shape, ShapeLike, as_shape, circle
+from .shapes import DOT, Part, Shape, ShapeLike, as_shape, circle
 
 _USUAL = Options()
 
@@ -196,7 +196,7 @@ class Checker:
 @functools.lru_cache(maxsize=16)
 def _core_of(footprint: Shape) -> Handle:
     """For each part, a disc half as wide as the largest that is found to fit in it."""
-    discs = []
+    discs: list[Part] = []
     for part in footprint.parts:
         xs, ys = np.linspace(part.points.min(axis=0), part.points.max(axis=0), 17).T
         centres = np.array([part.points[0], *((x, y) for x in xs for y in ys)])

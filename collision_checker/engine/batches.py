@@ -1,6 +1,6 @@
 """Paths in any of the forms that callers use, as one flat batch."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,7 +22,7 @@ class Batch(NamedTuple):
     margins: Array = NOT_GIVEN  # as the times
 
 
-def is_plain(path: Any) -> bool:
+def is_plain(path: Any) -> TypeGuard[Array]:
     """Whether it is (N, 3) poses that a kernel can take as they are."""
     return type(path) is np.ndarray and path.dtype is _FLOAT and path.shape[1:] == (3,) and path.flags.carray
 

@@ -114,9 +114,9 @@ class PathCheck:
         return jobs
 
     def _run(self, first_task: int, last_task: int, jobs: Array) -> None:
-        paths = self._batch.poses, self._batch.times, self._batch.margins
-        handles = self._handle.address, self._core.address
-        run_jobs(*handles, *paths, *self._options, first_task, last_task, self._credit, jobs)
+        handles, batch = (self._handle.address, self._core.address), self._batch
+        arguments: tuple[Any, ...] = (*handles, batch.poses, batch.times, batch.margins, *self._options)
+        run_jobs(*arguments, first_task, last_task, self._credit, jobs)
 
 
 def _cut_into_stretches(jobs: Array) -> tuple[Array, Array]:

@@ -76,7 +76,7 @@ def _largest_step(numbers: Array) -> float:
     largest = 0
     for index in range(len(numbers) - 3):
         step = numbers[forward(index + 3)] - numbers[forward(index)]
-        largest = max(largest, np.float64(step).view(np.int64) & _MAGNITUDE)
+        largest = max(largest, int(np.float64(step).view(np.int64)) & _MAGNITUDE)
     return np.int64(largest).view(np.float64)  # type: ignore[return-value]
 
 
