@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from . import three_d as three_d
     from .checker import Checker
     from .conflicts import Conflicts, find_conflicts
+    from .guard import Guard, GuardResult
     from .io.scenes import load_scene
     from .movers import Mover, drifting, moving
     from .overlaps import SweepAndPrune, overlapping_pairs
@@ -28,6 +29,8 @@ __all__ = [
     "Checker",
     "Conflicts",
     "Distance",
+    "Guard",
+    "GuardResult",
     "Mover",
     "PathResult",
     "PathResults",
@@ -57,6 +60,7 @@ __all__ = [
 _NAMES_BY_MODULE = {
     "checker": ("Checker",),
     "conflicts": ("Conflicts", "find_conflicts"),
+    "guard": ("Guard", "GuardResult"),
     "io.scenes": ("load_scene",),
     "movers": ("Mover", "drifting", "moving"),
     "overlaps": ("SweepAndPrune", "overlapping_pairs"),

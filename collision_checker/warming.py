@@ -4,6 +4,7 @@ import numpy as np
 
 from .checker import Checker
 from .conflicts import find_conflicts
+from .guard import Guard
 from .jit import load_kernels
 from .movers import drifting
 from .overlaps import SweepAndPrune, overlapping_pairs
@@ -23,9 +24,15 @@ def warm_up_checks() -> None:
     Checker(Scene([drifting(robot, (0, 0, 0))]), robot).check_path(long_path, times=long_path[:, 0])
 
 
+def warm_up_guard() -> None:
+    """All that a guard runs besides."""
+    Guard(box(1.0, 1.0)).limit(Scene([]), (0, 0, 0), (0, 0, 0), (1, 0, 0))
+
+
 def warm_up() -> None:
     """Compile every 2D kernel, or load it from the cache. No query compiles anything afterwards."""
     warm_up_checks()
+    warm_up_guard()
     load_kernels()
     boxes, sweep = np.zeros((2, 4)), SweepAndPrune()
     overlapping_pairs(boxes, "spatial_hash")
