@@ -25,7 +25,8 @@ FROM_THE_BOTTOM = [
 ]
 LEVELS = {layer: level for level, layers in enumerate(FROM_THE_BOTTOM) for layer in layers}
 KERNEL_LIBRARIES = {"numpy", "numba", "llvmlite"}
-LIBRARIES = KERNEL_LIBRARIES | {"PIL", "yaml", "matplotlib"}
+LIBRARIES = KERNEL_LIBRARIES | {"PIL", "yaml", "matplotlib", "rosbags", "tqdm"}
+LIBRARIES |= {"backports", "compression", "lz4"}  # what rosbags decompresses with
 
 
 def layer_of(module):

@@ -12,6 +12,7 @@ from ..io.path_files import read_path
 from ..io.scenes import load_scene
 from ..results import Status
 from ..shapes import Shape, capsule, circle, polygon
+from .pictures import picture_files, saving
 from .report import Refusal, Verdict
 from .terminal import EXIT_COLLISION, EXIT_FREE, EXIT_UNKNOWN, announce_compiling, describe_error, notify
 from .yaws import doubt_about_yaws
@@ -20,7 +21,7 @@ _EXIT_BY_STATUS = {Status.FREE: EXIT_FREE, Status.COLLISION: EXIT_COLLISION, Sta
 
 
 def check(options: Namespace) -> int:
-    pictures = _picture_files(options.plot, len(options.path)) if options.plot else None
+    pictures = picture_files(options.plot, len(options.path)) if options.plot else None
     announce_compiling()
     footprint = _footprint(options)
     reading = _pick(options, "unknown", "threshold", "cell_shape", "broadphase")
@@ -89,24 +90,8 @@ def _is_round(footprint: Shape) -> bool:
     return not any(part.points.any() for part in footprint.parts)
 
 
-def _picture_files(name: str, count: int) -> list[Path]:
-    """Whatever would stop a picture is found here, before any work is done."""
-    from .. import plot  # noqa: F401  (says how to install matplotlib)
-
-    file = Path(name)
-    if file.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise ValueError(f"--plot {name}: the name must end in .png, .svg or .pdf")
-    if not file.parent.is_dir():
-        raise ValueError(f"--plot {name}: the folder {file.parent} does not exist")
-    return [file] if count == 1 else [file.with_stem(f"{file.stem}-{n + 1}") for n in range(count)]
-
-
 def _save_picture(file: Path, checker: Checker, verdict: Verdict, how: dict[str, Any]) -> None:
-    from matplotlib import pyplot
-
     from .. import plot
 
-    pyplot.switch_backend("agg")
-    figure = plot.path(checker, verdict.path.poses, **how)
-    figure.savefig(file, dpi=150)
-    pyplot.close(figure)
+    with saving(file):
+        plot.path(checker, verdict.path.poses, **how)

@@ -22,6 +22,13 @@ examples:
 exit status of check: 0 free, 1 collision, 2 unknown or bad input
 """
 
+_REPLAY_EXAMPLES = """\
+example:
+  collision-checker replay my_bag --params robot.yaml --plot stop.png
+
+exit status of replay: 0 free, 1 a collision at any time, 2 unknown or bad input
+"""
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
@@ -43,6 +50,10 @@ def _run(options: argparse.Namespace) -> int:
         from .check import check
 
         return check(options)
+    if options.command == "replay":
+        from .replay import replay_bag
+
+        return replay_bag(options)
     if options.command == "explore":
         from .explore import explore
 
@@ -62,7 +73,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="collision-checker",
         description="Will the robot hit anything, where first, and how close does it come?",
-        epilog=_EXAMPLES,
+        epilog=f"{_EXAMPLES}\n{_REPLAY_EXAMPLES}",
         formatter_class=style,
         allow_abbrev=False,
     )
@@ -70,6 +81,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary in [
         ("check", "check paths against obstacles, in metres and radians"),
+        ("replay", "play a rosbag through the node's checks, without ROS"),
         ("explore", "drag shapes and paths in a window to see how the checks work"),
         ("warm-up", "compile the kernels now rather than on first use"),
     ]:
@@ -79,7 +91,20 @@ def build_parser() -> argparse.ArgumentParser:
         if name == "check":
             command.epilog = _EXAMPLES
             _add_check_options(command)
+        elif name == "replay":
+            command.epilog = _REPLAY_EXAMPLES
+            _add_replay_options(command)
     return parser
+
+
+def _add_replay_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("bag", metavar="BAG", help="a rosbag's folder, or one .mcap or .db3 file")
+    add("--params", required=True, metavar="FILE", help="the node's parameter file")
+    add("--node", metavar="NAME", help="the node's full name, such as /robot1/collision_checker")
+    add("--use-sim-time", action="store_true", help="follow the bag's /clock, whatever the file says")
+    add("--json", action="store_true", help="print one JSON object a line, one for each check")
+    add("--plot", metavar="FILE", help="save a picture (.png, .svg, .pdf)")
 
 
 def _add_check_options(parser: argparse.ArgumentParser) -> None:

@@ -196,5 +196,9 @@ def _set_title(ax: "Axes", result: PathResult) -> None:
         title += f" after {result.travelled:.2f} m" + (
             "" if math.isnan(result.time) else f", at {result.time:.2f} s"
         )
+    _show_title(ax, title)
+
+
+def _show_title(ax: "Axes", title: str) -> None:
     # A pair of dollar signs in an id would be read as a formula.
     ax.set_title(plain(title)[:110].replace("$", r"\$"), usetex=False)

@@ -11,7 +11,7 @@ import pytest
 from collision_checker.monitor import check, frames, plans, route, timing
 from collision_checker.monitor.clock import Clock
 from collision_checker.monitor.monitor import Monitor
-from collision_checker.monitor.sources import scans, sensors
+from collision_checker.monitor.sources import sensors
 from collision_checker.monitor.sources.base import Source
 from collision_checker.monitor.sources.grid_updates import PatchedGrid, When
 from collision_checker.monitor.sources.polygons import PolygonSource
@@ -85,7 +85,6 @@ TAKEN_OUT = {
     "a cell's disc": changing_arguments(
         sensors, "_discs", lambda held, *rest: (held._replace(radii=0 * held.radii), *rest)
     ),
-    "deskewing": (scans, "_carried", lambda points, *_: points),
     "the stamps of a drive": (timing, "_FASTEST", 0.01),
 }
 

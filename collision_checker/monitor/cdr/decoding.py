@@ -150,6 +150,13 @@ def decode_transforms(data: bytes) -> list[StampedTransform]:
     return links
 
 
+def decode_clock(data: bytes) -> int:
+    reader = Reader(data)
+    time = reader.time()
+    reader.finish(reader.at)
+    return time
+
+
 def flatten(poses: Floats) -> Floats:
     """Rows of position and quaternion as rows of x, y, yaw."""
     return np.column_stack([poses[:, :2], quaternion_yaw(*poses[:, 3:].T)])

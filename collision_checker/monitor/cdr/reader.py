@@ -38,10 +38,14 @@ class Reader:
         dtype = np.dtype(self.order + code)
         return np.frombuffer(self._take(dtype.itemsize, dtype.itemsize * width * count), dtype)
 
-    def header(self) -> tuple[int, NDArray[np.int64]]:
-        """The stamp in nanoseconds, and the frame."""
+    def time(self) -> int:
+        """In nanoseconds."""
         seconds, nanoseconds = self.numbers("i", 2)
-        return seconds * 1_000_000_000 + nanoseconds % 2**32, self.frame()
+        return int(seconds * 1_000_000_000 + nanoseconds % 2**32)
+
+    def header(self) -> tuple[int, NDArray[np.int64]]:
+        """The stamp and the frame."""
+        return self.time(), self.frame()
 
     def frame(self) -> NDArray[np.int64]:
         """As a span for `text`, less any leading slash."""

@@ -1,0 +1,84 @@
+"""`collision-checker replay`."""
+
+import contextlib
+import logging
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+try:
+    from tqdm import tqdm
+
+    from ..io.bags import open_bag
+except ImportError as error:
+    raise ImportError('replay needs the "bags" extra: pip install "rosbags>=0.11.9" tqdm') from error
+
+from ..io.parameters import Parameters, parameters_of, read_sections
+from ..monitor.clock import SECOND
+from ..monitor.faults import log
+from ..monitor.replay import NODE, replay
+from .pictures import picture_files, saving
+from .replay_report import Timeline, as_json
+from .terminal import announce_compiling, notify
+
+_BAR = "{percentage:3.0f}%|{bar}| {n:.0f} of {total:.0f} s [{elapsed}<{remaining}]"
+
+
+def replay_bag(options: Namespace) -> int:
+    pictures = picture_files(options.plot, 1) if options.plot else []
+    node, parameters = _parameters(Path(options.params), options.node)
+    if options.use_sim_time:
+        parameters["use_sim_time"] = True
+    announce_compiling()
+    timeline = Timeline(keeps_clearances=bool(pictures))
+    with (
+        _printing_the_log(),
+        open_bag(Path(options.bag)) as bag,
+        tqdm(total=(bag.end - bag.start + 1) / SECOND, bar_format=_BAR, leave=False, disable=None) as bar,
+    ):
+        for check in replay(bag, parameters, node):
+            change = timeline.add(check)
+            if line := as_json(options.bag, check) if options.json else change:
+                with tqdm.external_write_mode() if sys.stdout.isatty() else contextlib.nullcontext():
+                    print(line, flush=True)
+            bar.update(check.bag_time - bar.n)
+    print(timeline.summary(), file=sys.stderr if options.json else sys.stdout)
+    for file in pictures:
+        with saving(file):
+            timeline.draw()
+    return timeline.exit_status
+
+
+def _parameters(file: Path, node: str | None) -> tuple[str, Parameters]:
+    """With the node's full name, which the file may give."""
+    sections = read_sections(file)
+    named = [name for name in sections if name.endswith(NODE) and "*" not in name]
+    node = "/" + (node or (named[0] if len(named) == 1 else NODE)).strip("/")
+    if not (parameters := parameters_of(sections, node)):
+        raise ValueError(f"{file} has no parameters for {node}, only for {', '.join(sections)}: use --node")
+    return node, parameters
+
+
+class _OnceEach(logging.Handler):
+    """Of each subject, which is a format and its first argument."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._seen: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (subject := f"{record.msg} {tuple(record.args or ())[:1]}") not in self._seen:
+            self._seen.add(subject)
+            with tqdm.external_write_mode(sys.stderr):
+                for line in f"{record.levelname.lower()}: {self.format(record)}".splitlines():
+                    notify(line)
+
+
+@contextlib.contextmanager
+def _printing_the_log() -> Iterator[None]:
+    log.addHandler(handler := _OnceEach())
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)

@@ -1,0 +1,121 @@
+"""A replay's checks, for a person and for a program."""
+
+import array
+import json
+import math
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from ..engine.text import plain
+from ..monitor.faults import Code
+from ..monitor.replay import Check
+from ..results import Status
+from .report import _RESULT_FIELDS, _json_value, _record
+from .terminal import EXIT_COLLISION, EXIT_FREE, EXIT_UNKNOWN
+
+
+def as_json(bag: str, check: Check) -> str:
+    verdict = check.verdict
+    record = {"bag_time": check.bag_time, **_record(bag, verdict.status, verdict.reason, verdict.reason_code)}
+    record |= {
+        name: _json_value(getattr(verdict, name)) for name in (*_RESULT_FIELDS, "time", "free", "proved")
+    }
+    record["segment"] = None if verdict.segment < 0 else verdict.segment
+    record |= {name: getattr(verdict, name) or None for name in ("obstacle", "heading", "source")}
+    record["robot_clearance"] = _json_value(check.robot_clearance)
+    return json.dumps(record, allow_nan=False)
+
+
+class Timeline:
+    """Keeps a few of the checks that it is given, and for a picture four numbers of each."""
+
+    def __init__(self, keeps_clearances: bool) -> None:
+        self._rows = array.array("d") if keeps_clearances else None
+        self._counts: Counter[Status] = Counter()
+        self._gist: tuple[Any, ...] = ()
+        self._duration, self._was_free, self._has_lapsed = 0.0, False, False
+        self._first_collision: Check | None = None
+        self._closest_plan: Check | None = None
+        self._closest_robot: Check | None = None
+
+    def add(self, check: Check) -> str:
+        """Returns a line if the verdict has changed."""
+        verdict, robot, plan = check.verdict, self._closest_robot, self._closest_plan
+        self._duration = check.bag_time
+        self._counts[verdict.status] += 1
+        self._was_free |= verdict.free
+        self._has_lapsed |= self._was_free and not verdict.free and verdict.reason_code != Code.NO_PLAN
+        if verdict.status == Status.COLLISION:
+            self._first_collision = self._first_collision or check
+        elif verdict.clearance < (plan.verdict.clearance if plan else math.inf):
+            self._closest_plan = check
+        if check.robot_clearance < (robot.robot_clearance if robot else math.inf):
+            self._closest_robot = check
+        if self._rows is not None:
+            self._rows.extend([check.bag_time, verdict.status, verdict.clearance, check.robot_clearance])
+        # Two sources that see one obstacle take turns at being the nearer.
+        at_fault = verdict.source if verdict.status == Status.UNKNOWN else ""
+        gist = (verdict.status, verdict.free, verdict.reason_code, at_fault)
+        previous, self._gist = self._gist, gist
+        return (
+            ""
+            if gist == previous
+            else plain(f"{check.bag_time:8.2f} s  {verdict.status.name:<9}  {_cause(check)}")
+        )
+
+    @property
+    def exit_status(self) -> int:
+        """Every recording starts as UNKNOWN, and between two goals there is nothing to check."""
+        if self._first_collision:
+            return EXIT_COLLISION
+        return EXIT_FREE if self._was_free and not self._has_lapsed else EXIT_UNKNOWN
+
+    def summary(self) -> str:
+        statuses = (Status.FREE, Status.COLLISION, Status.UNKNOWN)
+        counts = ", ".join(f"{self._counts[status]:,} {status.name}" for status in statuses)
+        lines = [f"{self._counts.total():,} checks in {self._duration:.2f} s: {counts}"]
+        if check := self._first_collision:
+            lines.append(f"first collision at {check.bag_time:.2f} s: {_cause(check)}")
+        elif check := self._closest_plan:
+            lines.append(f"the plan came closest at {check.bag_time:.2f} s: {_cause(check)}")
+        if (check := self._closest_robot) and check.robot:
+            place = f"{check.robot.clearance:.3f} m, at {_place(check.robot.pose)}"
+            lines.append(f"the robot came closest at {check.bag_time:.2f} s: {place}")
+        return "\n" + "\n".join(map(plain, lines))
+
+    def draw(self) -> None:
+        from ..plot.replay import Moment, draw_replay
+
+        moment = None
+        if check := self._first_collision or self._closest_robot or self._closest_plan:
+            verdict, robot = check.verdict, check.robot
+            scene, footprint = (robot.scene, robot.footprint) if robot else (verdict.scene, verdict.footprint)
+            assert scene is not None and footprint is not None
+            title = "first collision" if self._first_collision else "closest approach"
+            title += f", at {check.bag_time:.2f} s"
+            if self._first_collision:
+                title += f": {verdict.reason}"
+            elif robot:
+                title += f": {robot.clearance:.3f} m"
+            pose = robot.pose if robot else None
+            moment = Moment(check.bag_time, title, scene, footprint, pose, verdict.poses, verdict.result)
+        draw_replay(*np.reshape(self._rows or [], (-1, 4)).T, moment)
+
+
+def _cause(check: Check) -> str:
+    verdict, parts = check.verdict, [check.verdict.reason]
+    if verdict.segment >= 0:
+        if verdict.status == Status.FREE:
+            parts.append(f"passes {verdict.clearance:.3f} m from '{verdict.source}'")
+        elif f"'{verdict.source}'" not in verdict.reason:
+            parts[0] += f" of '{verdict.source}'"
+        parts[-1] += f" at {_place(verdict.point)}, after {verdict.travelled:.2f} m"
+    if check.robot:
+        parts.append(f"robot at {_place(check.robot.pose)}")
+    return "; ".join(filter(None, parts))
+
+
+def _place(point: tuple[float, ...]) -> str:
+    return f"({point[0]:.2f}, {point[1]:.2f})"

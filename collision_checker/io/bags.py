@@ -1,0 +1,139 @@
+"""ROS 2 bags, as bytes: a folder or one of its files, in MCAP or sqlite3, compressed or not."""
+
+import contextlib
+import functools
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+from rosbags.rosbag2 import Reader
+
+from . import InputWarning
+from .cut_bags import Message, database_messages, is_database_whole, mcap_messages, zstd
+
+_SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+"""No CDR message starts so. Only metadata.yaml says that messages are compressed, and it may be missing."""
+
+
+class _Part(NamedTuple):
+    """One of a bag's files."""
+
+    name: str
+    topics: set[tuple[str, str]]  # names and types
+    count: int
+    start: int
+    end: int
+    read: Callable[[Collection[str]], Iterator[Message]]
+
+
+class Bag:
+    """`topics` has the types of each topic that has messages. Times are nanoseconds, as they were filed."""
+
+    def __init__(self, parts: list[_Part]) -> None:
+        self._parts = parts
+        self.start, self.end = min(part.start for part in parts), max(part.end for part in parts)
+        self.topics: dict[str, set[str]] = {}
+        for name, kind in sorted(topic for part in parts for topic in part.topics):
+            self.topics.setdefault(name, set()).add(kind)
+
+    def messages(self, topics: Collection[str]) -> Iterator[Message]:
+        for part in self._parts:
+            try:
+                for message in part.read(topics):
+                    is_compressed = message.data.startswith(_ZSTD_MAGIC)
+                    yield message._replace(data=zstd.decompress(message.data)) if is_compressed else message
+            except Exception as error:  # each storage and compression library has its own
+                _warn(f"{part.name} is damaged, so the rest of it is left out: {error}")
+
+
+@contextlib.contextmanager
+def open_bag(path: Path) -> Iterator[Bag]:
+    """Warns of a recording that was cut off. Raises ValueError or OSError if none of it can be read."""
+    if path.name == "metadata.yaml":
+        path = path.parent
+    with contextlib.ExitStack() as stack:
+        parts = [part for file in _storage_files(path) if (part := _open_part(file, stack)).count]
+        if not parts:
+            raise ValueError(f"{path}: it holds no message that can be read")
+        if path.is_dir():
+            _compare_with_metadata(path, sum(part.count for part in parts))
+        yield Bag(parts)
+
+
+def _storage_files(path: Path) -> list[Path]:
+    """In the order of their numbers. Where one is there both plain and compressed, the plain one."""
+    path.stat()
+    files = sorted(path.iterdir(), reverse=True) if path.is_dir() else [path]
+    by_name = {file.name.removesuffix(".zstd"): file for file in files if file.name.endswith(_SUFFIXES)}
+    if not by_name:
+        hint = ". rosbags-convert makes one of a ROS 1 bag" if path.suffix == ".bag" else ""
+        raise ValueError(f"{path}: not a ROS 2 bag, which is a .mcap or .db3 file or a folder of them{hint}")
+    return [by_name[name] for name in sorted(by_name, key=lambda name: (len(name), name))]
+
+
+def _open_part(file: Path, stack: contextlib.ExitStack) -> _Part:
+    name = str(file)
+    if file.suffix == ".zstd":
+        file = _decompressed(file, _scratch_file(file.stem, stack))
+    is_mcap = file.suffix == ".mcap"
+    with contextlib.suppress(Exception):  # whatever stopped rosbags, the messages may still be there
+        if is_mcap or is_database_whole(file):
+            if set("#?%") & set(str(file)):  # rosbags makes a URI of a database's name, unescaped
+                (link := _scratch_file(file.name, stack)).symlink_to(file.resolve())
+                file = link
+            return _whole_part(name, stack.enter_context(Reader(file)))
+    return _cut_part(name, functools.partial(mcap_messages if is_mcap else database_messages, file))
+
+
+def _scratch_file(name: str, stack: contextlib.ExitStack) -> Path:
+    return Path(stack.enter_context(tempfile.TemporaryDirectory()), "bag" + Path(name).suffix)
+
+
+def _whole_part(name: str, reader: Reader) -> _Part:
+    def read(topics: Collection[str]) -> Iterator[Message]:
+        if wanted := [connection for connection in reader.connections if connection.topic in topics]:
+            for connection, time, data in reader.messages(wanted):
+                yield Message(connection.topic, connection.msgtype, time, data)
+
+    topics = {(c.topic, c.msgtype) for c in reader.connections if c.msgcount}
+    return _Part(name, topics, reader.message_count, reader.start_time, reader.end_time - 1, read)
+
+
+def _cut_part(name: str, messages: Callable[[], Iterator[Message]]) -> _Part:
+    topics, count, start, end = set(), 0, sys.maxsize, 0
+    for topic, kind, time, _ in messages():
+        topics.add((topic, kind))
+        count, start, end = count + 1, min(start, time), max(end, time)
+    _warn(f"{name} is cut off or damaged: {count:,} of its messages can be read")
+    return _Part(name, topics, count, start, end, lambda wanted: (m for m in messages() if m.topic in wanted))
+
+
+def _decompressed(file: Path, plain: Path) -> Path:
+    """As far as it goes."""
+    with zstd.open(file) as source, plain.open("wb") as target:
+        try:
+            while block := source.read1(1 << 20):
+                target.write(block)
+        except (EOFError, zstd.ZstdError) as error:
+            _warn(f"{file} is cut off or damaged: {error}")
+    return plain
+
+
+def _compare_with_metadata(folder: Path, count: int) -> None:
+    try:
+        metadata = yaml.safe_load((folder / "metadata.yaml").read_bytes())
+        recorded = int(metadata["rosbag2_bagfile_information"]["message_count"])
+    except (OSError, yaml.YAMLError, LookupError, TypeError, ValueError):
+        _warn(f"{folder} has no metadata.yaml that can be read, so the recording was probably cut off")
+    else:
+        if count < recorded:
+            _warn(f"{folder} is cut off or lacks a file: it has {count:,} of its {recorded:,} messages")
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=2)

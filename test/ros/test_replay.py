@@ -1,0 +1,53 @@
+"""A bag's replay against the running node. DRIVES='*' compares every recorded drive."""
+
+import os
+from collections import deque
+from fractions import Fraction
+
+import pytest
+
+pytest.importorskip("rosbags")
+pytest.importorskip("nav2_msgs")
+
+from rclpy.duration import Duration
+
+from collision_checker.io.bags import open_bag
+from collision_checker.io.parameters import read_parameters
+from collision_checker.monitor.monitor import Monitor
+from collision_checker.monitor.replay import replay
+from collision_checker.monitor.transform_buffer import TransformBuffer
+from collision_checker.ros.messages import interface
+
+from ..conftest import SHARED_DATA
+from ..pages import ROOT
+from .harness import LATCHED, RELIABLE
+from .messages import SECOND
+
+NAV2 = ROOT / "launch" / "nav2.yaml"
+BAGS = sorted(SHARED_DATA.glob(f"nav2_drives/{os.environ.get('DRIVES', 'round_other_plan')}/*.mcap"))
+
+
+@pytest.mark.parametrize("file", BAGS, ids=lambda file: file.stem)
+def test_replay_gives_the_verdicts_of_the_node(file, start_node):
+    node = start_node(params_file=NAV2, tf=True, use_sim_time=True, check_rate=100.0)
+    parameters, publishers = read_parameters(NAV2, "collision_checker"), {}
+    for topic in Monitor(
+        lambda wanted: parameters.get(wanted.name, wanted.default), TransformBuffer()
+    ).topics:
+        name, qos = topic.name.lstrip("/"), LATCHED if topic.qos == "latched" else RELIABLE
+        publishers[f"/{name}"] = node.publisher(name, interface(topic.type, topic.owner), qos)
+    with open_bag(file) as bag:
+        checks, waiting = list(replay(bag, parameters)), deque(bag.messages(publishers))
+
+    for bag_time, verdict, _ in checks:
+        node.set_clock(Fraction(verdict.stamp - 1, SECOND))
+        while waiting and waiting[0].time <= verdict.stamp:
+            message = waiting.popleft()
+            publishers[message.topic].publish(message.data)
+        for publisher in publishers.values():
+            assert publisher.wait_for_all_acked(Duration(seconds=30))
+        result = node.set_clock(Fraction(verdict.stamp, SECOND))
+        names = ("status", "free", "reason_code", "source", "segment", "travelled", "clearance")
+        said = {name: getattr(result, name) for name in names}
+        assert said == pytest.approx({n: getattr(verdict, n) for n in names}, abs=1e-6, nan_ok=True), bag_time
+    assert len(checks) > 30
