@@ -29,6 +29,8 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples_run_and_print_what_the_page_shows(page):
+    if page.name == "bags.md":
+        pytest.importorskip("rosbags")
     for printed, shown in itertools.chain(run_commands(page), run_python(page)):
         assert shown is None or agrees(printed, shown), printed
 

@@ -12,19 +12,21 @@ from ..engine.text import plain
 from ..monitor.faults import Code
 from ..monitor.replay import Check
 from ..results import Status
-from .report import _RESULT_FIELDS, _json_value, _record
+from .report import blank_record, json_value, result_fields
 from .terminal import EXIT_COLLISION, EXIT_FREE, EXIT_UNKNOWN
 
 
 def as_json(bag: str, check: Check) -> str:
     verdict = check.verdict
-    record = {"bag_time": check.bag_time, **_record(bag, verdict.status, verdict.reason, verdict.reason_code)}
-    record |= {
-        name: _json_value(getattr(verdict, name)) for name in (*_RESULT_FIELDS, "time", "free", "proved")
+    record = {
+        "bag_time": check.bag_time,
+        **blank_record(bag, verdict.status, verdict.reason, verdict.reason_code),
     }
-    record["segment"] = None if verdict.segment < 0 else verdict.segment
+    record |= result_fields(verdict)
     record |= {name: getattr(verdict, name) or None for name in ("obstacle", "heading", "source")}
-    record["robot_clearance"] = _json_value(check.robot_clearance)
+    record |= {"time": json_value(verdict.time), "robot_clearance": json_value(check.robot_clearance)}
+    if verdict.result is not None:
+        record["started_in_contact"] = verdict.result.started_in_contact
     return json.dumps(record, allow_nan=False)
 
 
@@ -101,7 +103,8 @@ class Timeline:
                 title += f": {robot.clearance:.3f} m"
             pose = robot.pose if robot else None
             moment = Moment(check.bag_time, title, scene, footprint, pose, verdict.poses, verdict.result)
-        draw_replay(*np.reshape(self._rows or [], (-1, 4)).T, moment)
+        times, statuses, of_plan, of_robot = np.reshape(self._rows or [], (-1, 4)).T
+        draw_replay(times, statuses, of_plan, of_robot, moment)
 
 
 def _cause(check: Check) -> str:

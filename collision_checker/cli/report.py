@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ class Refusal:
         return plain(f"UNKNOWN  {self.file}: the file cannot be read")
 
     def as_json(self) -> str:
-        return json.dumps(_record(self.file, self.status, self.cause, Reason.MALFORMED_PATH))
+        return json.dumps(blank_record(self.file, self.status, self.cause, Reason.MALFORMED_PATH))
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,10 @@ class Verdict:
 
     def as_json(self) -> str:
         result = self.result
-        record = _record(self.file, self.status, result.reason, result.reason_code)
-        record |= {name: _json_value(getattr(result, name)) for name in _RESULT_FIELDS}
-        record |= {"free": bool(result.free), "proved": bool(result.proved), "obstacle": result.obstacle}
+        record = blank_record(self.file, self.status, result.reason, result.reason_code)
+        record |= {**result_fields(result), "obstacle": result.obstacle}
         record |= {"obstacle_file": self._obstacle_file(), "line": self._line()}
         record["started_in_contact"] = result.started_in_contact
-        if result.segment < 0:
-            record["segment"] = None
         return json.dumps(record, allow_nan=False)
 
     def _details(self) -> Iterator[tuple[str, str]]:
@@ -112,13 +110,19 @@ class Verdict:
         return f"poses {start + 1} and {end + 1}"
 
 
-def _record(file: str, status: Status, reason: str, code: Reason) -> dict[str, Any]:
+def blank_record(file: str, status: Status, reason: str, code: IntEnum) -> dict[str, Any]:
     verdict = {"path": file, "status": status.name, "free": False, "proved": False}
     details = dict.fromkeys(("obstacle", "obstacle_file", "line", "started_in_contact", *_RESULT_FIELDS))
     return {**verdict, "reason": reason, "reason_code": code.name, **details}
 
 
-def _json_value(value: Any) -> Any:
+def result_fields(result: Any) -> dict[str, Any]:
+    """What the library's result and the monitor's verdict both have."""
+    fields = {name: json_value(getattr(result, name)) for name in ("free", "proved", *_RESULT_FIELDS)}
+    return fields if result.segment >= 0 else fields | {"segment": None}
+
+
+def json_value(value: Any) -> Any:
     """JSON has neither NaN nor infinity."""
     if isinstance(value, str):
         return value

@@ -25,7 +25,7 @@ class _Part(NamedTuple):
 
     name: str
     topics: set[tuple[str, str]]  # names and types
-    count: int
+    message_count: int
     start: int
     end: int
     read: Callable[[Collection[str]], Iterator[Message]]
@@ -57,11 +57,11 @@ def open_bag(path: Path) -> Iterator[Bag]:
     if path.name == "metadata.yaml":
         path = path.parent
     with contextlib.ExitStack() as stack:
-        parts = [part for file in _storage_files(path) if (part := _open_part(file, stack)).count]
+        parts = [part for file in _storage_files(path) if (part := _open_part(file, stack)).message_count]
         if not parts:
             raise ValueError(f"{path}: it holds no message that can be read")
         if path.is_dir():
-            _compare_with_metadata(path, sum(part.count for part in parts))
+            _compare_with_metadata(path, sum(part.message_count for part in parts))
         yield Bag(parts)
 
 

@@ -117,7 +117,7 @@ def database_messages(file: Path) -> Iterator[Message]:
                 target.write(page)
                 for topic, time, data in _rows(f"{address}?immutable=1", _MESSAGES):
                     if topic in topics and isinstance(data, bytes):  # rather than another table's row
-                        yield Message(*topics[topic], time, data)
+                        yield Message(topics[topic][0], topics[topic][1], time, data)
 
 
 def _rows(address: str, query: str) -> Iterator[Any]:

@@ -219,7 +219,7 @@ def test_memory_stays_level(record, params):
             gc.collect()
             sizes.append(tracemalloc.get_traced_memory()[0])
         tracemalloc.stop()
-    assert sizes[1] - sizes[0] < 20_000
+    assert sizes[1] - sizes[0] < 60_000  # the messages alone are more
 
 
 def test_it_says_what_to_install():

@@ -2,7 +2,6 @@
 
 import os
 from collections import deque
-from fractions import Fraction
 
 import pytest
 
@@ -10,6 +9,7 @@ pytest.importorskip("rosbags")
 pytest.importorskip("nav2_msgs")
 
 from rclpy.duration import Duration
+from rosgraph_msgs.msg import Clock
 
 from collision_checker.io.bags import open_bag
 from collision_checker.io.parameters import read_parameters
@@ -21,10 +21,10 @@ from collision_checker.ros.messages import interface
 from ..conftest import SHARED_DATA
 from ..pages import ROOT
 from .harness import LATCHED, RELIABLE
-from .messages import SECOND
+from .messages import header
 
 NAV2 = ROOT / "launch" / "nav2.yaml"
-BAGS = sorted(SHARED_DATA.glob(f"nav2_drives/{os.environ.get('DRIVES', 'round_other_plan')}/*.mcap"))
+BAGS = sorted(SHARED_DATA.glob(f"nav2_drives/{os.environ.get('DRIVES', 'round_follow_path_only')}/*.mcap"))
 
 
 @pytest.mark.parametrize("file", BAGS, ids=lambda file: file.stem)
@@ -39,14 +39,19 @@ def test_replay_gives_the_verdicts_of_the_node(file, start_node):
     with open_bag(file) as bag:
         checks, waiting = list(replay(bag, parameters)), deque(bag.messages(publishers))
 
+    def result_at(time):
+        stamp = header(stamp=time).stamp
+        node.publisher("clock", Clock).publish(Clock(clock=stamp))
+        return node.result(lambda result: result.header.stamp == stamp)
+
     for bag_time, verdict, _ in checks:
-        node.set_clock(Fraction(verdict.stamp - 1, SECOND))
+        result_at(verdict.stamp - 1)
         while waiting and waiting[0].time <= verdict.stamp:
             message = waiting.popleft()
             publishers[message.topic].publish(message.data)
         for publisher in publishers.values():
             assert publisher.wait_for_all_acked(Duration(seconds=30))
-        result = node.set_clock(Fraction(verdict.stamp, SECOND))
+        result = result_at(verdict.stamp)
         names = ("status", "free", "reason_code", "source", "segment", "travelled", "clearance")
         said = {name: getattr(result, name) for name in names}
         assert said == pytest.approx({n: getattr(verdict, n) for n in names}, abs=1e-6, nan_ok=True), bag_time
