@@ -10,6 +10,7 @@ find_package(nav_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/GuardState.msg
   msg/Obstacle.msg
   msg/ObstacleArray.msg
   msg/PathResult.msg
@@ -34,7 +35,9 @@ install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_N
   PATTERN __pycache__ EXCLUDE
   PATTERN *.pyc EXCLUDE
 )
-install(PROGRAMS scripts/collision_checker_node scripts/collision_checker_demo DESTINATION lib/${PROJECT_NAME})
+install(PROGRAMS scripts/collision_checker_node scripts/velocity_guard scripts/collision_checker_demo
+  DESTINATION lib/${PROJECT_NAME}
+)
 install(DIRECTORY launch resource DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
 if(BUILD_TESTING)

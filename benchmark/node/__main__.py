@@ -25,7 +25,7 @@ from collision_checker.srv import CheckPath, CheckPaths
 
 from ..rows import Row, save
 from ..workloads import FOOTPRINT
-from . import messages
+from . import guard, messages
 from .inputs import Inputs, checker_of, make_inputs
 from .prepared import prepared
 from .probe import Probe
@@ -82,6 +82,7 @@ def _measure(inputs: Inputs) -> Iterator[Row]:
         ours.connect(plan, obstacles)
         yield _longest_valid_path(ours, inputs)
         yield _delay_by_a_request(ours, plan, inputs)
+    yield from guard.rows()
 
 
 def _milliseconds(work: Callable[[], Any], count: int) -> list[float]:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from ..workloads import FOOTPRINT
 
-_PROGRAM = Path(__file__).resolve().parents[2] / "scripts" / "collision_checker_node"
+_PROGRAMS = Path(__file__).resolve().parents[2] / "scripts"
 _ROUTINE = ("[INFO]", "tf2_ros is not installed")
 
 
@@ -39,19 +39,21 @@ def calm_the_collector() -> None:
     gc.set_threshold(50_000)
 
 
-def our_node(**parameters: Any) -> contextlib.AbstractContextManager[Process]:
+def our_node(
+    program: str = "collision_checker_node", **parameters: Any
+) -> contextlib.AbstractContextManager[Process]:
     """With default settings but for these and the footprint."""
     parameters["footprint"] = str(FOOTPRINT.tolist())
     settings = [word for name, value in parameters.items() for word in ("-p", f"{name}:={json.dumps(value)}")]
-    return _running("/ours", str(_PROGRAM), "--ros-args", *settings)
+    return running("/ours", str(_PROGRAMS / program), "--ros-args", *settings)
 
 
 def bare_node() -> contextlib.AbstractContextManager[Process]:
-    return _running("/bare", "-m", "benchmark.node.bare_node", "--ros-args")
+    return running("/bare", "-m", "benchmark.node.bare_node", "--ros-args")
 
 
 @contextlib.contextmanager
-def _running(namespace: str, *arguments: str) -> Iterator[Process]:
+def running(namespace: str, *arguments: str) -> Iterator[Process]:
     command = [sys.executable, *arguments, "-r", f"__ns:={namespace}"]
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as child:

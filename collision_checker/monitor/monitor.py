@@ -39,7 +39,9 @@ class Monitor:
         self.clock = Clock()
         self.frames = Frames(settings, tree, self.clock)
         self._publishers: dict[str, int] = {}
-        context = Context(settings, self.clock, self.frames, self._publishers, self._known_footprint)
+        self._context = context = Context(
+            settings, self.clock, self.frames, self._publishers, self._known_footprint
+        )
         self._obstacles = [declare_source(name, declare, context) for name in settings.sources]
         self._footprint = FootprintSource(context) if settings.footprint_topic else None
         self.sources: list[Source] = [*self._obstacles, *filter(None, [self._footprint])]
@@ -75,11 +77,14 @@ class Monitor:
     def set_time(self, now: int) -> None:
         if self.clock.set(now):
             log.warning("the clock went back: dropping obstacles and transforms")
-            self.frames.rewind()
-            for source in self.sources:
-                source.rewind()
-            for plan in self.plans:
-                plan.rewind()
+            self._rewind()
+
+    def _rewind(self) -> None:
+        self.frames.rewind()
+        for source in self.sources:
+            source.rewind()
+        for plan in self.plans:
+            plan.rewind()
 
     def advance(self, now: int) -> bool:
         """Time has passed, or transforms have come. Returns whether any waiting data was taken in."""

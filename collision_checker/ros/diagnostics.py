@@ -1,22 +1,27 @@
-"""What the node tells /diagnostics: each source's health, and the last verdict."""
+"""What a node tells /diagnostics: each source's health, and what it last decided."""
 
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from ..engine.text import plain
-from ..monitor.faults import Code
 from ..monitor.monitor import Monitor
 from ..monitor.sources.base import Source
 from ..monitor.verdict import Verdict
-from ..results import Reason, Status
 from .messages import as_stamp
 
 
 def summary(verdict: Verdict) -> str:
     return plain(verdict.status.name + (f": {verdict.reason}" if verdict.reason else ""))
+
+
+class Headline(NamedTuple):
+    subject: str
+    level: Any
+    text: str
+    values: dict[str, str]
 
 
 class Diagnostics:
@@ -30,30 +35,26 @@ class Diagnostics:
         """A check that began at this `time.perf_counter` has just ended."""
         self._latencies.append(time.perf_counter() - started)
 
-    def publish(self, verdict: Verdict) -> None:
+    def publish(self, headline: Headline) -> None:
         """Latencies are over the time since the last call."""
         statuses = [
-            self._of_verdict(verdict),
+            self._with_latencies(headline),
             *(self._of(source) for source in self._monitor.sources),
         ]
         message = DiagnosticArray(status=statuses)
         message.header.stamp = as_stamp(self._monitor.clock.now)
         self._publisher.publish(message)
 
-    def _of_verdict(self, verdict: Verdict) -> DiagnosticStatus:
+    def _with_latencies(self, headline: Headline) -> DiagnosticStatus:
         latencies, self._latencies = sorted(self._latencies), []
         median, most = (latencies[len(latencies) // 2], latencies[-1]) if latencies else (float("nan"),) * 2
-        is_idle = verdict.reason_code in (Code.NO_PLAN, Reason.EMPTY_PATH)
-        level = DiagnosticStatus.ERROR if verdict.status == Status.UNKNOWN else DiagnosticStatus.WARN
         values = {
-            "status": verdict.status.name,
+            **headline.values,
             "checks": str(len(latencies)),
             "median latency (ms)": f"{median * 1e3:.3f}",
             "greatest latency (ms)": f"{most * 1e3:.3f}",
         }
-        return self._status(
-            "verdict", DiagnosticStatus.OK if verdict.free or is_idle else level, summary(verdict), values
-        )
+        return self._status(*headline._replace(values=values))
 
     def _of(self, source: Source) -> DiagnosticStatus:
         publishers = source.publishers

@@ -3,6 +3,7 @@
 import functools
 import threading
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
 from rclpy.node import Node
 
@@ -13,12 +14,16 @@ from .messages import interface
 from .parameters import declare
 from .subscriptions import Subscriber, WakeOnly
 
+MonitorType = TypeVar("MonitorType", bound=Monitor)
 
-class Inputs:
+
+class Inputs(Generic[MonitorType]):
     """Hold `lock` to use the monitor. `on_change` is called, with it held, when a verdict may be outdated."""
 
-    def __init__(self, node: Node, tree: TransformTree | None, on_change: Callable[[], None]) -> None:
-        self.monitor = Monitor(functools.partial(declare, node), tree)
+    def __init__(
+        self, node: Node, tree: TransformTree | None, on_change: Callable[[], None], kind: type[MonitorType]
+    ) -> None:
+        self.monitor = kind(functools.partial(declare, node), tree)
         self.lock = threading.RLock()
         self._node, self._on_change = node, on_change
         self._group = WakeOnly(self.catch_up)

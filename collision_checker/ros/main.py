@@ -1,4 +1,4 @@
-"""The node's process: start, serve, and stop cleanly at any moment."""
+"""A node's process: start, serve, and stop cleanly at any moment."""
 
 import gc
 import os
@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 
-def _refuse_to_start(reason: str) -> int:
-    print(f"collision_checker cannot start: {reason}", file=sys.stderr)
+def _refuse_to_start(name: str, reason: str) -> int:
+    print(f"{name} cannot start: {reason}", file=sys.stderr)
     return 2
 
 
@@ -28,8 +28,8 @@ def _on_signal(action: Callable[[], None]) -> None:
         signal.signal(number, lambda *_: action())
 
 
-def main(tree: Any = None) -> int:
-    """`tree` is a `TransformTree` to use in place of tf2_ros."""
+def main(tree: Any = None, name: str = "collision_checker") -> int:
+    """`tree` is a `TransformTree` to use in place of tf2_ros. `name` says which node to run."""
     # An exception would not do: raised while numba loads or compiles, it can be swallowed.
     _on_signal(lambda: os._exit(0))
     # Imported here so that a signal during these slow imports is handled too.
@@ -39,7 +39,11 @@ def main(tree: Any = None) -> int:
 
     from ..monitor.settings import HOW_TO_QUOTE
     from .dds import quick_heartbeats
-    from .node import CollisionCheckerNode
+
+    if name == "velocity_guard":
+        from .guard_node import VelocityGuardNode as NodeType
+    else:
+        from .node import CollisionCheckerNode as NodeType  # type: ignore[assignment]
 
     os.environ.update(quick_heartbeats())
     # ROS will not start without a folder for its log files, unless it is told to write none.
@@ -47,10 +51,10 @@ def main(tree: Any = None) -> int:
     try:
         # rclpy's own handlers would close the publishers before the last verdict is out.
         rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
-        handle = rclpy.create_node("collision_checker")
+        handle = rclpy.create_node(name)
     except (RuntimeError, ValueError) as error:
         hint = f"\n{HOW_TO_QUOTE}" if "Sequences cannot be" in str(error) else ""
-        return _refuse_to_start(f"{error}{hint}")
+        return _refuse_to_start(name, f"{error}{hint}")
 
     def leave() -> None:
         _on_signal(lambda: None)
@@ -63,10 +67,10 @@ def main(tree: Any = None) -> int:
 
     _on_signal(abandon)
     try:
-        node = CollisionCheckerNode(handle, tree)
+        node = NodeType(handle, tree)
     except (ValueError, OSError, NameValidationException, ParameterException) as error:
         leave()
-        return _refuse_to_start(str(error))
+        return _refuse_to_start(name, str(error))
     _on_signal(node.stop)
     # Otherwise the objects of one long Path set off collections that walk through all of numba.
     gc.freeze()

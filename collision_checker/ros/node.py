@@ -1,57 +1,34 @@
-"""The node: its topics, services, timers and parameters. Each callback converts, calls and publishes."""
+"""The checker's topics and services. Each callback converts, calls and publishes."""
 
 import functools
-import logging
 import time
-from collections.abc import Callable
 from typing import Any
 
-from rcl_interfaces.msg import SetParametersResult
-from rclpy.clock import Clock as RosClock
-from rclpy.clock import ClockType
+from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.duration import Duration
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from std_msgs.msg import Bool
-from visualization_msgs.msg import MarkerArray
 
-from ..core.jit import is_cached
 from ..monitor import route
-from ..monitor.cdr import decoding
 from ..monitor.check import check
-from ..monitor.faults import Code, Fault, log
+from ..monitor.faults import Code, Fault
 from ..monitor.frames import TransformTree
-from ..monitor.settings import Settings
+from ..monitor.monitor import Monitor
 from ..monitor.verdict import Verdict
 from ..msg import PathResult
-from ..warming import warm_up_checks
-from .diagnostics import Diagnostics, summary
-from .inputs import Inputs
-from .log import RosLog
+from ..results import Reason, Status
+from .base import MonitorNode
+from .diagnostics import Headline, summary
 from .markers import Markers
 from .messages import interface, result_message
-from .parameters import unused_parameters
 from .servers import ThreadedServer
 from .services import SERVICES, Service
-from .tf2 import tf2_if_installed
-
-_SURVEY_PERIOD = 1.0
 
 
-class CollisionCheckerNode:
-    """Raises ValueError or OSError if it cannot start."""
-
+class CollisionCheckerNode(MonitorNode[Monitor]):
     def __init__(self, node: Node, tree: TransformTree | None = None) -> None:
-        log.addHandler(RosLog(node.get_logger()))
-        log.setLevel(logging.INFO)
-        if not is_cached():
-            log.info("Compiling the kernels. Later starts load them from the cache.")
-        self._node, self._is_stopping, self._is_outdated = node, False, True
-        self._inputs = Inputs(node, tree or tf2_if_installed(), self._on_change)
-        self._monitor = monitor = self._inputs.monitor
-        if unused := unused_parameters(node):
-            log.warning("these parameters are misspelt or do not apply: %s", ", ".join(unused))
-        node.add_on_set_parameters_callback(self._on_parameters)
+        super().__init__(node, tree, Monitor)
+        monitor = self._monitor
         served = [
             name for name in SERVICES if name != "is_path_valid" or monitor.settings.serve_is_path_valid
         ]
@@ -59,90 +36,51 @@ class CollisionCheckerNode:
 
         self._result_publisher = node.create_publisher(PathResult, "~/result", 10)
         self._free_publisher = node.create_publisher(Bool, "~/path_is_free", 10)
-        self._marker_publisher = node.create_publisher(MarkerArray, "~/markers", 1)
         self._markers = Markers(monitor.frames.global_frame, monitor.settings.marker_rate)
-        self._logged: tuple[Any, ...] = ()
-        self._logged_at = 0.0
         self._wake = node.create_guard_condition(lambda: None)
 
-        self._inputs.subscribe([*monitor.frames.topics(), *(plan.topic for plan in monitor.plans)])
-        warm_up_checks()
-        decoding.warm_up()
-        route.warm_up()
-        # Only now, or unstamped data that had queued up meanwhile would pass for fresh.
-        self._inputs.subscribe(monitor.topics)
-        self._diagnostics = Diagnostics(node, monitor)
-        self._start_timers()
-        self._renew_verdict()
+        self._start(route.warm_up, [plan.topic for plan in monitor.plans])
         self._servers = [
             ThreadedServer(node, kind, name, functools.partial(self._on_request, SERVICES[name]))
             for name, kind in service_types.items()
         ]
 
     def serve(self) -> None:
-        """Until `stop`. The last verdict is then UNKNOWN."""
-        executor = SingleThreadedExecutor()
-        executor.add_node(self._node)
-        plans = ", ".join(self._node.resolve_topic_name(plan.topic.name) for plan in self._monitor.plans)
-        log.info("Ready: checking %s against %s", plans, ", ".join(self._monitor.settings.sources))
-        while not self._is_stopping:
-            try:
-                executor.spin_once()
-                if self._is_outdated:
-                    self._renew_verdict()
-            except Exception:
-                log.exception("unexpected error in %s:", "a callback")
-        farewell = Verdict(self._inputs.now(), self._verdict.path_stamp)
-        self._publish(farewell.unknown(Fault(Code.SHUTDOWN, "the node has shut down")))
-        self._free_publisher.wait_for_all_acked(Duration(seconds=0.1))
+        super().serve()
         for server in self._servers:
             server.stop()
-        executor.shutdown()
 
-    def stop(self) -> None:
-        self._is_stopping = True
+    def _purpose(self) -> str:
+        plans = (self._node.resolve_topic_name(plan.topic.name) for plan in self._monitor.plans)
+        return f"checking {', '.join(plans)}"
 
-    def _start_timers(self) -> None:
-        # Steady, so that verdicts keep coming when a simulation's clock stops or jumps.
-        steady, settings = RosClock(clock_type=ClockType.STEADY_TIME), self._monitor.settings
-
-        def every(period: float, callback: Callable[[], None]) -> Any:
-            return self._node.create_timer(period, callback, clock=steady)
-
-        every(1 / settings.check_rate, self._renew_verdict)
-        every(_SURVEY_PERIOD, self._survey)
-        if settings.marker_rate:
-            every(1 / max(settings.marker_rate, 1e-3), self._show)
-
-    def _on_change(self) -> None:
-        """Whichever callback notices a change, the verdict is renewed once, after it has returned."""
-        self._is_outdated = True
-
-    def _renew_verdict(self) -> None:
+    def _renew(self) -> None:
         started = time.perf_counter()
         with self._inputs.lock:
             self._inputs.catch_up()
             self._is_outdated = False
             self._verdict = verdict = self._monitor.verdict()
         self._publish(verdict)
-        self._diagnostics.record(started)
-        gist = (verdict.status, verdict.free, verdict.reason_code, "" if verdict.free else verdict.source)
-        if gist != self._logged and started - self._logged_at > 1.01:
-            self._logged, self._logged_at = gist, started
-            log.info("%s%s", "", summary(verdict))
+        source = "" if verdict.free else verdict.source
+        self._conclude(started, (verdict.status, verdict.free, verdict.reason_code, source))
+
+    def _stand_down(self, fault: Fault) -> None:
+        self._publish(Verdict(self._inputs.now(), self._verdict.path_stamp).unknown(fault))
+        self._free_publisher.wait_for_all_acked(Duration(seconds=0.1))
 
     def _publish(self, verdict: Verdict) -> None:
         self._result_publisher.publish(result_message(verdict, self._monitor.frames.global_frame))
         self._free_publisher.publish(Bool(data=verdict.free))
 
-    def _survey(self) -> None:
-        with self._inputs.lock:
-            self._inputs.survey()
-            self._diagnostics.publish(self._verdict)
+    def _headline(self) -> Headline:
+        verdict = self._verdict
+        level = DiagnosticStatus.ERROR if verdict.status == Status.UNKNOWN else DiagnosticStatus.WARN
+        if verdict.free or verdict.reason_code in (Code.NO_PLAN, Reason.EMPTY_PATH):
+            level = DiagnosticStatus.OK
+        return Headline("verdict", level, summary(verdict), {"status": verdict.status.name})
 
-    def _show(self) -> None:
-        if self._marker_publisher.get_subscription_count():
-            self._marker_publisher.publish(self._markers.encode(self._verdict))
+    def _picture(self) -> bytes:
+        return self._markers.encode(self._verdict)
 
     def _on_request(self, service: Service, taken: Any, response: Any) -> Any:
         started, (request, paths, overrides, strictness) = time.perf_counter(), service.ask(taken)
@@ -154,13 +92,3 @@ class CollisionCheckerNode:
         service.respond(check(snapshot, paths, overrides), request, response)
         self._diagnostics.record(started)
         return response
-
-    def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
-        try:
-            self._monitor.configure(
-                {p.name: p.value for p in parameters if p.name in Settings.__dataclass_fields__}
-            )
-        except ValueError as error:
-            return SetParametersResult(successful=False, reason=str(error))
-        self._on_change()
-        return SetParametersResult(successful=True)

@@ -37,8 +37,8 @@ def _starter(tmp_path_factory):
 
     with contextlib.ExitStack() as stack:
 
-        def start(wait=True, **options):
-            node = RunningNode(tmp_path_factory.mktemp("node"), **options)
+        def start(wait=True, kind=RunningNode, **options):
+            node = kind(tmp_path_factory.mktemp("node"), **options)
             stack.callback(node.close)
             if wait:
                 node.wait_until_ready()

@@ -43,6 +43,8 @@ _serials = itertools.count()
 class RunningNode:
     """`prelude` is Python that runs in the node's process first. `env` adds to its environment."""
 
+    NAME, RESULTS = "collision_checker", ("~/result", PathResult)
+
     def __init__(
         self, folder, params_file=None, tf=False, prelude="", env=None, namespace=None, **parameters
     ):
@@ -53,7 +55,7 @@ class RunningNode:
         self.client = rclpy.create_node("tester", namespace=self.namespace, start_parameter_services=False)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.client)
-        self.results = self.listen("~/result", PathResult)
+        self.results = self.listen(*self.RESULTS)
 
         arguments = ["--ros-args", "-r", f"__ns:={self.namespace}"]
         for topic in ("tf", "tf_static", "clock"):
@@ -61,14 +63,15 @@ class RunningNode:
         if params_file:
             arguments += ["--params-file", str(params_file)]
         if parameters:
-            overrides = {f"{self.namespace}/collision_checker": {"ros__parameters": parameters}}
+            overrides = {f"{self.namespace}/{self.NAME}": {"ros__parameters": parameters}}
             (folder / "parameters.yaml").write_text(yaml.safe_dump(overrides))
             arguments += ["--params-file", str(folder / "parameters.yaml")]
         tree = "None"
         if tf and not HAS_TF2:
             prelude += "\nfrom collision_checker.monitor.transform_buffer import TransformBuffer"
             tree = "TransformBuffer()"
-        program = f"{prelude}\nfrom collision_checker.ros.main import main\nraise SystemExit(main({tree}))"
+        program = f"{prelude}\nfrom collision_checker.ros.main import main"
+        program += f"\nraise SystemExit(main({tree}, {self.NAME!r}))"
         with (folder / "log.txt").open("w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-c", program, *arguments],
@@ -120,7 +123,7 @@ class RunningNode:
             self.spin()
 
     def _resolve(self, name):
-        return name.replace("~", "collision_checker")
+        return name.replace("~", self.NAME)
 
     def listen(self, topic, kind, qos=RELIABLE):
         inbox = []
@@ -218,7 +221,7 @@ class RunningNode:
                 SimpleNamespace(level=s.level, message=s.message, values={v.key: v.value for v in s.values})
                 for message in self._diagnostics
                 for s in message.status
-                if s.name == f"{self.namespace}/collision_checker: {subject}"
+                if s.name == f"{self.namespace}/{self.NAME}: {subject}"
             ]
             return list(filter(condition, statuses))
 

@@ -19,14 +19,14 @@ POST = cc.box(1, 1).at((6, 0, 0))
 ELL = [(0, 0), (4, 0), (4, 1), (1, 1), (1, 4), (0, 4)]
 
 
-def assert_valid_in_rviz(array):
+def assert_valid_in_rviz(array, frame="map"):
     """The conditions under which RViz's marker displays warn, fail or show nothing."""
     clear, *added = array.markers
     assert (clear.action, clear.ns) == (Marker.DELETEALL, "")
     assert len({(marker.ns, marker.id) for marker in array.markers}) == len(array.markers)
     for marker in added:
         turn, scale, count = marker.pose.orientation, marker.scale, len(marker.points)
-        assert (marker.action, marker.header.frame_id) == (Marker.ADD, "map")
+        assert (marker.action, marker.header.frame_id) == (Marker.ADD, frame)
         assert math.hypot(turn.x, turn.y, turn.z, turn.w) == 1
         assert min(scale.x, scale.y, scale.z, marker.color.a, marker.lifetime.sec) > 0
         assert np.isfinite(

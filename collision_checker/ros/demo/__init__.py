@@ -23,6 +23,7 @@ from rclpy.utilities import remove_ros_args
 
 from ...msg import ObstacleArray, PathResult
 from ...srv import CheckPath
+from .guarded import GuardedRobot
 from .scenes import DemoScene, Warehouse, plan, straight_to
 
 _SENSOR_PERIOD, _SCENE_SECONDS, _PATIENCE = 0.1, 4.0, 30.0  # [s]
@@ -152,13 +153,19 @@ def main() -> int:
     parser.add_argument(
         "--interactive", action="store_true", help="pause at each scene, then take clicks and goals from RViz"
     )
-    interactive = parser.parse_args(remove_ros_args(sys.argv)[1:]).interactive
+    parser.add_argument(
+        "--guard", action="store_true", help="drive a robot at a wall, through velocity_guard"
+    )
+    options = parser.parse_args(remove_ros_args(sys.argv)[1:])
     warehouse = Warehouse(
         Path(get_package_share_directory("collision_checker"), "resource", "warehouse.yaml")
     )
     rclpy.init()
     try:
-        Demo(warehouse).run(interactive)
+        if options.guard:
+            GuardedRobot().run()
+        else:
+            Demo(warehouse).run(options.interactive)
     except (KeyboardInterrupt, ExternalShutdownException):
         pass
     except TimeoutError as error:

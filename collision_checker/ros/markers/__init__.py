@@ -50,16 +50,23 @@ class Markers:
         focus = result.pose[:2] if result is not None else poses[0, :2] if len(poses) else np.zeros(2)
         movers = [] if verdict.scene is None else movers_of(verdict.scene)
 
-        marks = [*self._still(verdict.scene, focus), *_moving(movers, focus, result)]
+        marks = self._scene(verdict.scene, focus, result)
         marks += _path(poses[:, :2], verdict.free, result)
         if verdict.footprint is not None and len(poses):
             marks.append(_shapes("footprint", BLUE, [verdict.footprint.at(poses[0])], focus))
         if verdict.footprint is not None and result is not None:
             marks += _encounter(verdict.footprint, movers, result)
+        return self._encode(marks, focus, _caption("verdict", *_wording(verdict), focus))
+
+    def _scene(self, scene: Scene | None, focus: Array, result: PathResult | None = None) -> list[Mark]:
+        movers = [] if scene is None else movers_of(scene)
+        return [*self._still(scene, focus), *_moving(movers, focus, result)]
+
+    def _encode(self, marks: list[Mark], focus: Array, caption: Mark) -> bytes:
         # RViz draws in float32, which at UTM coordinates is too coarse for the points themselves.
         origin = np.round(focus, -3)
         marks = [_about(origin, mark, level) for level, mark in enumerate(marks, 1) if np.size(mark.points)]
-        return encode_markers([*marks, _caption(verdict, focus)], self._frame, self._lifetime)
+        return encode_markers([*marks, caption], self._frame, self._lifetime)
 
     def _still(self, scene: Scene | None, focus: Array) -> Iterator[Mark]:
         layers = [] if scene is None else layers_of(scene)
@@ -133,22 +140,21 @@ def _encounter(footprint: Shape, movers: list[PlacedMover], result: PathResult) 
         yield _lines(name, colour, np.array([result.point - result.clearance * result.normal, result.point]))
 
 
-def _caption(verdict: Verdict, focus: Array) -> Mark:
+def _wording(verdict: Verdict) -> tuple[Colour, str]:
     if verdict.status == Status.COLLISION:
-        colour, text = RED, f"COLLISION: {verdict.reason}"
-    elif verdict.status == Status.UNKNOWN:
-        colour, text = GREY, f"UNKNOWN: {verdict.reason}"
-    elif not verdict.free:
-        colour, text = GREY, "FREE at the samples, not proved"
-    else:
-        colour, text = (
-            GREEN,
-            f"FREE by {verdict.clearance:.3f} m" if math.isfinite(verdict.clearance) else "FREE",
-        )
+        return RED, f"COLLISION: {verdict.reason}"
+    if verdict.status == Status.UNKNOWN:
+        return GREY, f"UNKNOWN: {verdict.reason}"
+    if not verdict.free:
+        return GREY, "FREE at the samples, not proved"
+    return GREEN, f"FREE by {verdict.clearance:.3f} m" if math.isfinite(verdict.clearance) else "FREE"
+
+
+def _caption(name: str, colour: Colour, text: str, focus: Array) -> Mark:
     # RViz's font has only ASCII.
     text = textwrap.fill(re.sub("[^ -~]", "?", text[:300]), 36, max_lines=5)
     scale = (_TEXT_HEIGHT / 3, _TEXT_HEIGHT, _TEXT_HEIGHT)  # x is the width of a space
-    return Mark("verdict", Marker.TEXT_VIEW_FACING, colour, scale, (), (focus[0], focus[1] + 1.0, 1.0), text)
+    return Mark(name, Marker.TEXT_VIEW_FACING, colour, scale, (), (focus[0], focus[1] + 1.0, 1.0), text)
 
 
 def _shapes(name: str, colour: Colour, shapes: list[Shape], focus: Array) -> Mark:

@@ -1,0 +1,73 @@
+"""The velocity guard, from a command's publication to the receipt of its answer."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+
+import numpy as np
+from geometry_msgs.msg import Twist
+
+from ..rows import Row
+from .probe import Caller
+from .processes import our_node, running
+from .sensors import HAS_TF2
+
+_COMMANDS, _MEAN_PAUSE = 1000, 0.025
+_ABOVE_FLOOR = {"sensor.min_height": 0.05}
+
+
+def rows() -> Iterator[Row]:
+    for kind, load, limit in [
+        ("scan", "a 1,080-beam scan at 40 Hz", {"peer": "the limit", "theirs": 5.0, "at_most": 1}),
+        ("pointcloud", "a 640 x 480 cloud at 15 Hz", {}),
+    ]:
+        settings = {"sources": ["sensor"], "sensor.type": kind} | ({} if kind == "scan" else _ABOVE_FLOOR)
+        with (
+            our_node("velocity_guard", **settings) as guard,
+            running(guard.namespace, "-m", "benchmark.node.sensors", kind, "--ros-args"),
+            contextlib.closing(_Driver(guard.namespace)) as driver,
+        ):
+            latencies = driver.latencies()
+        median, most = np.percentile(latencies, [50, 99]).tolist()
+        frames = "placed by tf2" if HAS_TF2 else "with no transforms"
+        note = f"p50 {median:.2f} ms, of {len(latencies):,} commands that it slows; {frames}"
+        yield Row(f"the guard with {load}, command in to command out, p99", most, "ms", note=note, **limit)
+
+
+class _Driver(Caller):
+    """Each command has a sideways part of its own, by which a share of it is known."""
+
+    def __init__(self, namespace: str) -> None:
+        super().__init__("driver", namespace)
+        self._commands = self.node.create_publisher(Twist, "cmd_vel_smoothed", 1)
+        self.node.create_subscription(Twist, "cmd_vel", self._hear, 10)
+        self._number, self._answered_at = 0, 0.0
+
+    def latencies(self) -> list[float]:
+        """In milliseconds. Pauses are random, so that commands meet the sensor's messages at every phase."""
+
+        def is_heard() -> float:
+            self._send()
+            self.spin_for(0.1)
+            return self._answered_at
+
+        self.spin_until(is_heard, "the guard to pass a command")
+        found = []
+        for pause in np.random.default_rng(0).uniform(0, 2 * _MEAN_PAUSE, _COMMANDS):
+            self.spin_for(pause)
+            sent = self._send()
+            self.spin_until(lambda: self._answered_at, "the guard to slow a command")
+            found.append((self._answered_at - sent) * 1e3)
+        return found
+
+    def _send(self) -> float:
+        self._number, self._answered_at, command = self._number + 1, 0.0, Twist()
+        command.linear.x, command.linear.y = 2.0, 2e-6 * self._number
+        sent = time.perf_counter()
+        self._commands.publish(command)
+        return sent
+
+    def _hear(self, twist: Twist) -> None:
+        is_answer = 0 < twist.linear.x < 2 and round(1e6 * twist.linear.y / twist.linear.x) == self._number
+        if is_answer and not self._answered_at:
+            self._answered_at = time.perf_counter()
