@@ -112,6 +112,7 @@ class Guard:
             0.0,
         )
         self.footprint = footprint
+        self._checker: Checker | None = None
         self._now = 0.0
         self._seen: _Sighting | None = None
         self._sent: dict[Twist, float] = {}  # when each was last sent
@@ -187,7 +188,11 @@ class Guard:
         Otherwise each call could give up a little more. Every proof keeps the gap above the floor, so a gap
         that is not is none of the guard's doing. Nor is a scene in which that place is clear.
         """
-        checker = Checker(scene, self._footprint, self._margin, _TOLERANCE, budget=_BUDGET)
+        checker = self._checker
+        if not (checker and checker.scene is scene and checker.footprint is self._footprint):
+            self._checker = checker = Checker(
+                scene, self._footprint, self._margin, _TOLERANCE, budget=_BUDGET
+            )
         poses = pose[None] if self._entry is None else np.array([pose, self._entry])
         gaps = checker.clearance(
             poses, time if has_movers(checker.scene) else None, limit=self._margin + 1.0

@@ -26,7 +26,9 @@ def warm_up_checks() -> None:
 
 def warm_up_guard() -> None:
     """All that a guard runs besides."""
-    Guard(box(1.0, 1.0)).limit(Scene([]), (0, 0, 0), (0, 0, 0), (1, 0, 0))
+    robot = box(1.0, 1.0)
+    for gap in (0.01, 1.0):  # within the margin, and outside it
+        Guard(robot).limit(Scene([robot]), (1 + gap, 0, 0), (0, 0, 0), (1, 0, 0))
 
 
 def warm_up() -> None:

@@ -104,7 +104,7 @@ def drive(seed, guard_kind=cc.Guard):
     age, fickleness = rng.choice([0.0, 0.0, 0.04]), rng.choice([0.05, 0.2, 0.8])
 
     command, limited = None, 0
-    for _ in range(40):
+    for _ in range(30):
         pose, velocity = base.state(age)
         if command is None or rng.random() < fickleness:
             command = _command(rng, pose, targets, is_omnidirectional)

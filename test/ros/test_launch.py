@@ -93,6 +93,18 @@ def test_arguments_reach_the_node(ros, launch, tmp_path, file, has_own_parameter
 
 
 @needs_launch
+def test_the_guard_starts_in_its_namespace(launch):
+    namespace = f"guarded_{os.getpid()}"
+    process, output = launch("velocity_guard.launch.py", f"namespace:={namespace}", "use_sim_time:=true")
+    deadline = time.monotonic() + PATIENCE_TO_COMPILE
+    while "Ready" not in output():
+        assert process.poll() is None and time.monotonic() < deadline, output()
+        time.sleep(0.05)
+    assert f"/{namespace}/cmd_vel_smoothed to /{namespace}/cmd_vel" in output()
+    assert "/clock is silent" in output()
+
+
+@needs_launch
 def test_the_demo_plays_and_ends_leaving_no_process(launch):
     process, output = launch("demo.launch.py", f"namespace:=demo_{os.getpid()}")
     assert process.wait(PATIENCE_TO_COMPILE) == 0
