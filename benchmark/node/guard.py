@@ -1,6 +1,7 @@
 """The velocity guard, from a command's publication to the receipt of its answer."""
 
 import contextlib
+import importlib.util
 import time
 from collections.abc import Iterator
 
@@ -10,10 +11,18 @@ from geometry_msgs.msg import Twist
 from ..rows import Row
 from .probe import Caller
 from .processes import our_node, running
-from .sensors import HAS_TF2
 
 _COMMANDS, _MEAN_PAUSE = 1000, 0.025
+_PATIENCE = 0.2
+"""Seconds. A command that is stopped, as for a stale sensor, counts as having taken this long."""
+
 _ABOVE_FLOOR = {"sensor.min_height": 0.05}
+_HAS_TF2 = importlib.util.find_spec("tf2_ros") is not None
+_PROGRAM = f"""
+from collision_checker.monitor.transform_buffer import TransformBuffer
+from collision_checker.ros.main import main
+main(None if {_HAS_TF2} else TransformBuffer(), "velocity_guard")
+"""
 
 
 def rows() -> Iterator[Row]:
@@ -23,14 +32,14 @@ def rows() -> Iterator[Row]:
     ]:
         settings = {"sources": ["sensor"], "sensor.type": kind} | ({} if kind == "scan" else _ABOVE_FLOOR)
         with (
-            our_node("velocity_guard", **settings) as guard,
+            our_node("-c", _PROGRAM, **settings) as guard,
             running(guard.namespace, "-m", "benchmark.node.sensors", kind, "--ros-args"),
             contextlib.closing(_Driver(guard.namespace)) as driver,
         ):
             latencies = driver.latencies()
         median, most = np.percentile(latencies, [50, 99]).tolist()
-        frames = "placed by tf2" if HAS_TF2 else "with no transforms"
-        note = f"p50 {median:.2f} ms, of {len(latencies):,} commands that it slows; {frames}"
+        frames = "tf2_ros" if _HAS_TF2 else "the monitor's own buffer"
+        note = f"p50 {median:.2f} ms, of {len(latencies):,} commands that it slows; transforms by {frames}"
         yield Row(f"the guard with {load}, command in to command out, p99", most, "ms", note=note, **limit)
 
 
@@ -41,7 +50,7 @@ class _Driver(Caller):
         super().__init__("driver", namespace)
         self._commands = self.node.create_publisher(Twist, "cmd_vel_smoothed", 1)
         self.node.create_subscription(Twist, "cmd_vel", self._hear, 10)
-        self._number, self._answered_at = 0, 0.0
+        self._number, self._sent_at, self._answered_at = 0, 0.0, 0.0
 
     def latencies(self) -> list[float]:
         """In milliseconds. Pauses are random, so that commands meet the sensor's messages at every phase."""
@@ -55,17 +64,19 @@ class _Driver(Caller):
         found = []
         for pause in np.random.default_rng(0).uniform(0, 2 * _MEAN_PAUSE, _COMMANDS):
             self.spin_for(pause)
-            sent = self._send()
-            self.spin_until(lambda: self._answered_at, "the guard to slow a command")
-            found.append((self._answered_at - sent) * 1e3)
+            self._send()
+            self.spin_until(self._is_over, "an answer")
+            found.append((self._answered_at - self._sent_at) * 1e3 if self._answered_at else _PATIENCE * 1e3)
         return found
 
-    def _send(self) -> float:
+    def _is_over(self) -> bool:
+        return bool(self._answered_at) or time.perf_counter() > self._sent_at + _PATIENCE
+
+    def _send(self) -> None:
         self._number, self._answered_at, command = self._number + 1, 0.0, Twist()
         command.linear.x, command.linear.y = 2.0, 2e-6 * self._number
-        sent = time.perf_counter()
+        self._sent_at = time.perf_counter()
         self._commands.publish(command)
-        return sent
 
     def _hear(self, twist: Twist) -> None:
         is_answer = 0 < twist.linear.x < 2 and round(1e6 * twist.linear.y / twist.linear.x) == self._number

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from ..workloads import FOOTPRINT
 
-_PROGRAMS = Path(__file__).resolve().parents[2] / "scripts"
+_PROGRAM = Path(__file__).resolve().parents[2] / "scripts" / "collision_checker_node"
 _ROUTINE = ("[INFO]", "tf2_ros is not installed")
 
 
@@ -39,13 +39,11 @@ def calm_the_collector() -> None:
     gc.set_threshold(50_000)
 
 
-def our_node(
-    program: str = "collision_checker_node", **parameters: Any
-) -> contextlib.AbstractContextManager[Process]:
-    """With default settings but for these and the footprint."""
+def our_node(*program: str, **parameters: Any) -> contextlib.AbstractContextManager[Process]:
+    """With default settings but for these and the footprint. Python runs `program` for another node."""
     parameters["footprint"] = str(FOOTPRINT.tolist())
     settings = [word for name, value in parameters.items() for word in ("-p", f"{name}:={json.dumps(value)}")]
-    return running("/ours", str(_PROGRAMS / program), "--ros-args", *settings)
+    return running("/ours", *(program or [str(_PROGRAM)]), "--ros-args", *settings)
 
 
 def bare_node() -> contextlib.AbstractContextManager[Process]:

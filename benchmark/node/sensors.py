@@ -3,7 +3,7 @@
 The odometry and one sensor of a robot in a corridor, whose end is near enough to slow it.
 """
 
-import importlib.util
+import os
 import sys
 import time
 from typing import Any
@@ -16,11 +16,13 @@ from rclpy.serialization import serialize_message
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
+
+from collision_checker.ros.dds import quick_heartbeats
 
 from .messages import restamped
 
-HAS_TF2 = importlib.util.find_spec("tf2_ros") is not None
-_HALF_WIDTH, _END, _SPEED = 0.6, 1.6, 1.0
+_HALF_WIDTH, _END, _SPEED = 0.6, 1.3, 1.0
 
 
 def _depths(sideways: Any, downwards: Any = 0.0) -> Any:
@@ -48,31 +50,28 @@ def _cloud(header: Header) -> PointCloud2:
 
 
 def main() -> None:
+    os.environ.update(quick_heartbeats())  # or a cloud that loses a fragment comes 3 s late
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node, odom = rclpy.create_node("sensors"), Header(frame_id="odom")
+    node = rclpy.create_node("sensors")
     make, rate = {"scan": (_scan, 40), "pointcloud": (_cloud, 15)}[sys.argv[1]]
 
     def repeat(topic: str, message: Any, rate: float) -> None:
         publisher, data = node.create_publisher(type(message), topic, 1), serialize_message(message)
         node.create_timer(1 / rate, lambda: publisher.publish(restamped(data, time.time_ns())))
 
-    odometry = Odometry(header=odom)
+    odometry = Odometry(header=Header(frame_id="odom"))
     odometry.twist.twist.linear.x = _SPEED
     repeat("odom", odometry, 50)
-    repeat("sensor", make(Header(frame_id="base_link") if HAS_TF2 else odom), rate)
-    if HAS_TF2:
-        from tf2_ros import TransformBroadcaster
+    repeat("sensor", make(Header(frame_id="base_link")), rate)
+    transforms = node.create_publisher(TFMessage, "/tf", 10)
 
-        broadcaster, link = (
-            TransformBroadcaster(node),
-            TransformStamped(header=odom, child_frame_id="base_link"),
+    def place() -> None:
+        header = Header(frame_id="odom", stamp=node.get_clock().now().to_msg())
+        transforms.publish(
+            TFMessage(transforms=[TransformStamped(header=header, child_frame_id="base_link")])
         )
 
-        def place() -> None:
-            link.header.stamp = node.get_clock().now().to_msg()
-            broadcaster.sendTransform(link)
-
-        node.create_timer(1 / 50, place)
+    node.create_timer(1 / 50, place)
     print("Ready", flush=True)
     rclpy.spin(node)
 
