@@ -18,13 +18,11 @@ from .core.geometry import Array
 from .core.tolerances import finest_tolerance
 from .engine.limits import MAX_COORDINATE
 from .engine.stopping import Base, Twist, seconds_to_shed, steady_path, stopping_path
+from .engine.unheard import SentCommands, Sighting
 from .engine.validation import IN_RANGE, as_amount, as_numbers, as_time
 from .results import PathResult, Reason, Status
 from .scene import Scene, has_movers
 from .shapes import Shape, ShapeLike, as_shape
-
-_SHORTEST_PERIOD = 0.01
-"""Seconds. Calls that are not given the time are taken to be at least this far apart."""
 
 _LEAST_ROOM, _ROOM_TO_RESTART = 0.01, 0.05
 """Metres ahead without which the robot stops, and without which it stays stopped. Noise lies in between."""
@@ -41,7 +39,7 @@ _HAIR = 1e-6
 _TOLERANCE = 1e-4
 _BUDGET = 20_000_000
 _HALVINGS = 7
-_MOST_REMEMBERED = 500
+_MOST_TWISTS = 500
 _STOP = Twist(0.0, 0.0, 0.0)
 
 
@@ -68,12 +66,6 @@ class _Objection(NamedTuple):
     code: Reason
     reason: str
     contact: PathResult | None = None
-
-
-class _Sighting(NamedTuple):
-    time: float
-    pose: list[float]
-    velocity: Twist
 
 
 class _Look(NamedTuple):
@@ -113,9 +105,7 @@ class Guard:
         )
         self.footprint = footprint
         self._checker: Checker | None = None
-        self._now = 0.0
-        self._seen: _Sighting | None = None
-        self._sent: dict[Twist, float] = {}  # when each was last sent
+        self._sent = SentCommands(self._reaction_time)
         self._limited, self._has_stopped = _STOP, False  # the last command, if an obstacle limited it
         self._entry: Array | None = None  # where the robot was found within the margin
 
@@ -127,8 +117,9 @@ class Guard:
     @footprint.setter
     def footprint(self, footprint: ShapeLike) -> None:
         self._footprint = as_shape(footprint, "footprint")
-        lever = max(np.hypot(*part.points.T).max() for part in self._footprint.parts)
-        self._base = self._base._replace(lever=float(lever))
+        self._base = self._base._replace(
+            lever=float(self._footprint._body.geometry.pieces["lever_arm"].max())
+        )
 
     def limit(
         self,
@@ -154,33 +145,21 @@ class Guard:
                 return _result(_STOP, 0.0, _Objection(code, f"the {name} must be {IN_RANGE}"))
 
         place, moving, wish = vectors["pose"], Twist(*vectors["velocity"]), Twist(*vectors["command"])
-        self._now = self._earliest_now(place, moving, age) if time is None else time
-        self._seen, horizon = _Sighting(self._now - age, place, moving), self._reaction_time + age
-        self._sent = {  # `min` is for a clock that has gone back
-            twist: min(sent, self._now) for twist, sent in self._sent.items() if sent + horizon > self._now
-        }
-        look = self._look(scene, np.array(place), [moving, _STOP, *self._sent], horizon, time or 0.0)
+        sent = self._sent.outstanding(Sighting(place, moving, age), time, self._base)
+        # Zero is always among them, since a caller may send it without asking.
+        look = self._look(
+            scene, np.array(place), [moving, _STOP, *sent], self._reaction_time + age, time or 0.0
+        )
         share, objection = 1.0, None
         if wish != _STOP:
             share, objection = self._prove(look, wish, *self._ease(look, wish))
             self._limited, self._has_stopped = wish if objection else _STOP, share == 0
         twist = _times(wish, share)
         if twist != _STOP:
-            self._sent[twist] = self._now
+            self._sent.add(twist)
             if not look.is_inside:
                 self._entry = None
         return _result(twist, share, objection, self._sweep(look, twist))
-
-    def _earliest_now(self, pose: list[float], velocity: Twist, age: float) -> float:
-        """Without a clock: at least as much time has passed as the robot needed to get here."""
-        if self._seen is None:
-            return self._now
-        then, before, was = self._seen
-        period = max(self._reaction_time, _SHORTEST_PERIOD)  # at most
-        speed = max(math.hypot(*was[:2]), math.hypot(*velocity[:2])) + self._base.acceleration * period
-        rate = max(abs(was.yaw), abs(velocity.yaw)) + self._base.angular_acceleration * period
-        distance, turn = math.dist(pose[:2], before[:2]), math.remainder(pose[2] - before[2], math.tau)
-        return max(self._now + _SHORTEST_PERIOD, then + max(distance / speed, abs(turn) / rate) + age)
 
     def _look(self, scene: Scene, pose: Array, twists: list[Twist], horizon: float, time: float) -> _Look:
         """Within the margin, the floor is set by where the robot was found there, and not by where it is now.
@@ -190,13 +169,10 @@ class Guard:
         """
         checker = self._checker
         if not (checker and checker.scene is scene and checker.footprint is self._footprint):
-            self._checker = checker = Checker(
-                scene, self._footprint, self._margin, _TOLERANCE, budget=_BUDGET
-            )
+            checker = self._checker = self._checker_for(scene, _TOLERANCE)
         poses = pose[None] if self._entry is None else np.array([pose, self._entry])
-        gaps = checker.clearance(
-            poses, time if has_movers(checker.scene) else None, limit=self._margin + 1.0
-        ).tolist()
+        when = time if has_movers(checker.scene) else None
+        gaps = checker.clearance(poses, when, limit=self._margin + 1.0).tolist()
         gap, at_entry = gaps[0], gaps[-1]
         if gap > self._margin:
             return _Look(checker, pose, twists, horizon, time, False, gap - self._margin)
@@ -243,15 +219,16 @@ class Guard:
         proved, refused = 0.0, most
         for _ in range(0 if self._refusal(look, _STOP) else _HALVINGS):
             share = (proved + refused) / 2
-            proved, refused = (
-                (proved, share) if self._refusal(look, _times(wish, share)) else (share, refused)
-            )
+            if self._refusal(look, _times(wish, share)):
+                refused = share
+            else:
+                proved = share
         return proved, refusal
 
     def _refusal(self, look: _Look, twist: Twist) -> _Objection | None:
         """None if the robot is proved to stop in time after this twist."""
         path, margins = self._sweep(look, twist)
-        if not len(path) or len(self._sent) >= _MOST_REMEMBERED:
+        if not len(path) or len(look.twists) > _MOST_TWISTS:
             return _Objection(Reason.TOO_LARGE, "too many turns before rest, or too many commands at once")
         # Leaving a contact may cost the tolerance, and the first margin too. Without room for that, stay.
         tolerance = look.room - margins[0] if look.is_inside else _TOLERANCE
@@ -270,11 +247,13 @@ class Guard:
         if not look.is_inside:  # The robot must not count as in contact where it stands.
             tolerance = min(tolerance, look.room / 2) if look.room > 0 else tolerance
         if tolerance != checker.tolerance:
-            tolerance = max(tolerance, self._finest(checker, look.pose))
-            checker = Checker(scene, self._footprint, self._margin, tolerance, budget=_BUDGET)
+            checker = self._checker_for(scene, max(tolerance, self._finest(checker, look.pose)))
         times = np.linspace(look.time, look.time + seconds, len(path)) if has_movers(scene) else None
         start = "leave" if look.is_inside else "blocked"
         return checker.check_path(path, times=times, between="arc", start=start, margins=margins)
+
+    def _checker_for(self, scene: Scene, tolerance: float) -> Checker:
+        return Checker(scene, self._footprint, self._margin, tolerance, budget=_BUDGET)
 
     def _finest(self, checker: Checker, pose: Array) -> float:
         extent = max(checker.scene._stack.extent, abs(pose[0]), abs(pose[1]))

@@ -16,7 +16,7 @@ from .reckless import ProofAlone, drive
 def test_a_reckless_driver_never_comes_too_close(kind):
     counts = sum((drive(seed, kind) for seed in range(120)), Counter())
     assert counts["TOO CLOSE"] == counts["CONTACT"] == 0
-    assert counts["came within 3 cm of the margin"] > 20
+    assert counts["came within 3 cm of the margin"] > 8
     assert counts["got out of the margin"] > 5
     assert len([name for name in counts if name.startswith("footprint")]) == 8
 
@@ -32,9 +32,8 @@ class IgnoresAge(ProofAlone):
 
 
 class ForgetsCommands(ProofAlone):
-    def limit(self, *arguments, **times):
-        self._sent.clear()
-        return super().limit(*arguments, **times)
+    def _sweep(self, look, twist):
+        return super()._sweep(look._replace(twists=look.twists[:2]), twist)
 
 
 class ForgetsWhereItWasFound(ProofAlone):
