@@ -6,7 +6,7 @@ from collections import deque
 import pytest
 
 pytest.importorskip("rosbags")
-pytest.importorskip("nav2_msgs")
+pytest.importorskip("map_msgs")
 
 from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
@@ -21,7 +21,7 @@ from collision_checker.ros.messages import interface
 from ..conftest import SHARED_DATA
 from ..pages import ROOT
 from .harness import LATCHED, RELIABLE
-from .messages import header
+from .messages import SECOND, header
 
 NAV2 = ROOT / "launch" / "nav2.yaml"
 BAGS = sorted(SHARED_DATA.glob(f"nav2_drives/{os.environ.get('DRIVES', 'round_follow_path_only')}/*.mcap"))
@@ -29,12 +29,13 @@ BAGS = sorted(SHARED_DATA.glob(f"nav2_drives/{os.environ.get('DRIVES', 'round_fo
 
 @pytest.mark.parametrize("file", BAGS, ids=lambda file: file.stem)
 def test_replay_gives_the_verdicts_of_the_node(file, start_node):
-    node = start_node(params_file=NAV2, tf=True, use_sim_time=True, check_rate=100.0)
+    node = start_node(params_file=NAV2, tf=True, use_sim_time=True, check_rate=100.0, serve_is_path_valid=False)
     parameters, publishers = read_parameters(NAV2, "collision_checker"), {}
     for topic in Monitor(
         lambda wanted: parameters.get(wanted.name, wanted.default), TransformBuffer()
     ).topics:
-        name, qos = topic.name.lstrip("/"), LATCHED if topic.qos == "latched" else RELIABLE
+        name, is_latched = topic.name.lstrip("/"), topic.usually_latched or topic.qos == "latched"
+        qos = LATCHED if is_latched else RELIABLE
         publishers[f"/{name}"] = node.publisher(name, interface(topic.type, topic.owner), qos)
     with open_bag(file) as bag:
         checks, waiting = list(replay(bag, parameters)), deque(bag.messages(publishers))
@@ -44,6 +45,7 @@ def test_replay_gives_the_verdicts_of_the_node(file, start_node):
         node.publisher("clock", Clock).publish(Clock(clock=stamp))
         return node.result(lambda result: result.header.stamp == stamp)
 
+    node.set_clock(bag.start // SECOND - 1)  # which repeats it until the node listens
     for bag_time, verdict, _ in checks:
         result_at(verdict.stamp - 1)
         while waiting and waiting[0].time <= verdict.stamp:
