@@ -86,7 +86,7 @@ def _open_part(file: Path, stack: contextlib.ExitStack) -> _Part:
             if set("#?%") & set(str(file)):  # rosbags makes a URI of a database's name, unescaped
                 (link := _scratch_file(file.name, stack)).symlink_to(file.resolve())
                 file = link
-            return _whole_part(name, stack.enter_context(Reader(file)))
+            return _whole_part(name, file, stack.enter_context(Reader(file)))
     return _cut_part(name, functools.partial(mcap_messages if is_mcap else database_messages, file))
 
 
@@ -94,9 +94,12 @@ def _scratch_file(name: str, stack: contextlib.ExitStack) -> Path:
     return Path(stack.enter_context(tempfile.TemporaryDirectory()), "bag" + Path(name).suffix)
 
 
-def _whole_part(name: str, reader: Reader) -> _Part:
+def _whole_part(name: str, file: Path, reader: Reader) -> _Part:
     def read(topics: Collection[str]) -> Iterator[Message]:
-        if wanted := [connection for connection in reader.connections if connection.topic in topics]:
+        if getattr(reader.storage, "chunks", None) == []:
+            # An MCAP with no index, as the preset fastwrite leaves. rosbags stops where two are out of order.
+            yield from (message for message in mcap_messages(file) if message.topic in topics)
+        elif wanted := [connection for connection in reader.connections if connection.topic in topics]:
             for connection, time, data in reader.messages(wanted):
                 yield Message(connection.topic, connection.msgtype, time, data)
 

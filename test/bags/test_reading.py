@@ -100,6 +100,14 @@ def test_an_mcap_without_its_summary_gives_every_message(tail, messages, tmp_pat
         assert read(file) == messages
 
 
+def test_an_mcap_without_an_index_may_be_out_of_order(messages, tmp_path):
+    swapped = [messages[1], messages[0], messages[2]]
+    file = storage_file(write(tmp_path / "bag", swapped))
+    data = file.read_bytes()
+    file.write_bytes(data[: struct.unpack("<Q", data[-28:-20])[0]] + data[-37:-28] + bytes(20) + data[-8:])
+    assert read(file) == swapped
+
+
 def test_half_a_chunk_of_lz4_is_read(messages, tmp_path):
     file = storage_file(write(tmp_path / "bag", messages[:400]))
     data = file.read_bytes()

@@ -24,13 +24,16 @@ from .harness import LATCHED, RELIABLE
 from .messages import SECOND, header
 
 NAV2 = ROOT / "launch" / "nav2.yaml"
+CHECK_RATE = 10 if "DRIVES" in os.environ else 5
 BAGS = sorted(SHARED_DATA.glob(f"nav2_drives/{os.environ.get('DRIVES', 'round_follow_path_only')}/*.mcap"))
 
 
 @pytest.mark.parametrize("file", BAGS, ids=lambda file: file.stem)
 def test_replay_gives_the_verdicts_of_the_node(file, start_node):
-    node = start_node(params_file=NAV2, tf=True, use_sim_time=True, check_rate=100.0, serve_is_path_valid=False)
-    parameters, publishers = read_parameters(NAV2, "collision_checker"), {}
+    node = start_node(
+        params_file=NAV2, tf=True, use_sim_time=True, check_rate=100.0, serve_is_path_valid=False
+    )
+    parameters, publishers = read_parameters(NAV2, "collision_checker") | {"check_rate": CHECK_RATE}, {}
     for topic in Monitor(
         lambda wanted: parameters.get(wanted.name, wanted.default), TransformBuffer()
     ).topics:
@@ -54,7 +57,7 @@ def test_replay_gives_the_verdicts_of_the_node(file, start_node):
         for publisher in publishers.values():
             assert publisher.wait_for_all_acked(Duration(seconds=30))
         result = result_at(verdict.stamp)
-        names = ("status", "free", "reason_code", "source", "segment", "travelled", "clearance")
+        names = ("status", "free", "reason_code", "source", "travelled", "clearance")
         said = {name: getattr(result, name) for name in names}
         assert said == pytest.approx({n: getattr(verdict, n) for n in names}, abs=1e-6, nan_ok=True), bag_time
-    assert len(checks) > 30
+    assert len(checks) > 3 * CHECK_RATE

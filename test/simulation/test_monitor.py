@@ -46,7 +46,8 @@ def creeping(timed, *_):
     stretch, times = timed
     kept = np.arange(len(times)) != route.APPROACH_POSES
     is_wait = len(times) > 3 and (stretch.poses[2] == stretch.poses[3]).all()
-    return (route.Route(*(whole[kept] for whole in stretch)), times[kept]) if is_wait else timed
+    shorter = stretch._replace(poses=stretch.poses[kept], places=stretch.places[kept])
+    return (shorter, times[kept]) if is_wait else timed
 
 
 def in_the_global_frame(self, frame, stamp=0):
@@ -88,12 +89,15 @@ TAKEN_OUT = {
     "the stamps of a drive": (timing, "_FASTEST", 0.01),
 }
 
+# Where few episodes show a fault, the search starts at one that does.
+FIRST_SEEDS = {"an early robot waits": 1397, "a lost update": 311, "data moves with the plan's frame": 270}
+
 
 @pytest.mark.parametrize("safeguard", TAKEN_OUT)
 def test_the_simulation_fails_without(safeguard, monkeypatch, tmp_path):
     monkeypatch.setattr(*TAKEN_OUT[safeguard])
     with pytest.raises(BrokenPromise, match=r"seed \d+: (FREE|not FREE)"):
-        for seed in range(3000):
+        for seed in range(FIRST_SEEDS.get(safeguard, 0), 3000):
             Episode(seed, tmp_path).run()
 
 
