@@ -76,8 +76,12 @@ class _Look(NamedTuple):
     twists: list[Twist]  # the velocity, and each command that the base may yet obey
     horizon: float  # seconds from the pose until the base has heard the next call's command
     time: float
-    is_inside: bool  # the margin
-    room: float  # by which the robot may come closer
+    gap: float
+    floor: float  # the gap that must be kept: the margin, or less for a robot that is within it
+
+    @property
+    def is_inside(self) -> bool:
+        return not self.gap > self.checker.margin
 
 
 class Guard:
@@ -169,16 +173,18 @@ class Guard:
         """
         checker = self._checker
         if not (checker and checker.scene is scene and checker.footprint is self._footprint):
-            checker = self._checker = self._checker_for(scene, _TOLERANCE)
+            checker = self._checker = Checker(
+                scene, self._footprint, self._margin, _TOLERANCE, budget=_BUDGET
+            )
         poses = pose[None] if self._entry is None else np.array([pose, self._entry])
         when = time if has_movers(checker.scene) else None
         gaps = checker.clearance(poses, when, limit=self._margin + 1.0).tolist()
         gap, at_entry = gaps[0], gaps[-1]
         if gap > self._margin:
-            return _Look(checker, pose, twists, horizon, time, False, gap - self._margin)
+            return _Look(checker, pose, twists, horizon, time, gap, self._margin)
         if self._entry is None or at_entry > self._margin or not gap > _floor(at_entry):
             self._entry, at_entry = pose, gap
-        return _Look(checker, pose, twists, horizon, time, True, min(gap - _floor(at_entry), _ALLOWANCE))
+        return _Look(checker, pose, twists, horizon, time, gap, _floor(at_entry))
 
     def _ease(self, look: _Look, wish: Twist) -> tuple[float, _Objection | None]:
         """The share that brings the robot smoothly to rest. The proof alone would give all or nothing.
@@ -199,7 +205,7 @@ class Guard:
 
         ahead = min(max(needed(1.0), least), math.tau / max(abs(wish.yaw), 1e-9))
         path = steady_path(look.pose, *wish, ahead)
-        found = self._check(look, path, None, _TOLERANCE, min(ahead, needed(1.0)))
+        found = _check(look, path, None, self._margin, seconds=min(ahead, needed(1.0)))
         if found.status != Status.COLLISION:
             return 1.0, None
         free = ahead * (found.segment + found.fraction) / (len(path) - 1)
@@ -230,34 +236,39 @@ class Guard:
         path, margins = self._sweep(look, twist)
         if not len(path) or len(look.twists) > _MOST_TWISTS:
             return _Objection(Reason.TOO_LARGE, "too many turns before rest, or too many commands at once")
-        # Leaving a contact may cost the tolerance, and the first margin too. Without room for that, stay.
-        tolerance = look.room - margins[0] if look.is_inside else _TOLERANCE
-        if not tolerance >= self._finest(look.checker, look.pose):
-            look, tolerance = look._replace(is_inside=False), _TOLERANCE
-        found = self._check(look, path, margins, tolerance, 0.0)
+        if look.floor > 0 and not (found := _check(look, path, margins, look.floor)).free:
+            return _objection_to(found)
+        if not look.is_inside:
+            return None
+        # All that it is not yet near keeps the whole margin. Margins do not count against what is being left,
+        # so where no floor has been checked, since the robot touches, they come out of the tolerance.
+        tolerance = _ALLOWANCE if look.floor > 0 else min(look.gap - look.floor, _ALLOWANCE) - margins.max()
+        found = _check(look, path, margins, self._margin, tolerance)
         return None if found.free else _objection_to(found)
 
     def _sweep(self, look: _Look, twist: Twist) -> tuple[Array, Array]:
         return stopping_path(look.pose, np.array([*look.twists, twist]), look.horizon, *self._base)
 
-    def _check(
-        self, look: _Look, path: Array, margins: Array | None, tolerance: float, seconds: float
-    ) -> PathResult:
-        checker, scene = look.checker, look.checker.scene
-        if not look.is_inside:  # The robot must not count as in contact where it stands.
-            tolerance = min(tolerance, look.room / 2) if look.room > 0 else tolerance
-        if tolerance != checker.tolerance:
-            checker = self._checker_for(scene, max(tolerance, self._finest(checker, look.pose)))
-        times = np.linspace(look.time, look.time + seconds, len(path)) if has_movers(scene) else None
-        start = "leave" if look.is_inside else "blocked"
-        return checker.check_path(path, times=times, between="arc", start=start, margins=margins)
 
-    def _checker_for(self, scene: Scene, tolerance: float) -> Checker:
-        return Checker(scene, self._footprint, self._margin, tolerance, budget=_BUDGET)
-
-    def _finest(self, checker: Checker, pose: Array) -> float:
-        extent = max(checker.scene._stack.extent, abs(pose[0]), abs(pose[1]))
-        return 1e-8 + 2 * finest_tolerance(extent, self._footprint._body.reach)
+def _check(
+    look: _Look,
+    path: Array,
+    margins: Array | None,
+    margin: float,
+    tolerance: float = _TOLERANCE,
+    seconds: float = 0.0,
+) -> PathResult:
+    """A robot within this margin may leave it, at the cost of the tolerance. The path takes `seconds`."""
+    checker, scene, footprint = look.checker, look.checker.scene, look.checker.footprint
+    extent = max(scene._stack.extent, abs(look.pose[0]), abs(look.pose[1]))
+    finest = 1e-8 + 2 * finest_tolerance(extent, footprint._body.reach)
+    start = "leave" if look.gap <= margin and tolerance >= finest else "blocked"
+    if look.gap > margin:  # The robot must not count as in contact where it stands.
+        tolerance = min(tolerance, (look.gap - margin) / 2)
+    if (margin, tolerance) != (checker.margin, checker.tolerance):
+        checker = Checker(scene, footprint, margin, max(finest, tolerance), budget=_BUDGET)
+    times = np.linspace(look.time, look.time + seconds, len(path)) if has_movers(scene) else None
+    return checker.check_path(path, times=times, between="arc", start=start, margins=margins)
 
 
 def _floor(gap: float) -> float:

@@ -107,3 +107,17 @@ def test_pressing_on_from_within_the_margin_does_not_creep(kind):
         base.send(guard.limit(scene, *base.state(), (0.004, 0, 0)).twist)
     lost = 0.03 - gaps(robot, base.states[-1:], post)[0]
     assert lost < (0.01 if kind is ProofAlone else 1e-9)
+
+
+def test_what_is_being_left_must_stay_clear_of_the_whole_sweep():
+    """The middle of this sweep keeps its 5 mm from the post. Its side does not."""
+    guard, post = ProofAlone(cc.circle(0.3)), cc.Scene([cc.circle(0.0, (0.01, 0.305))])
+    result = guard.limit(post, (0, 0, 0), (0.3, -0.05, 0), (0.3, 0.05, 0))
+    sides = cc.Checker(post, guard.footprint).clearance(result.path) - result.margins
+    assert result.share < 0.9 and sides.min() > 0.0025
+    assert not drive(6775, ProofAlone)["TOO CLOSE"]
+
+
+def test_where_nowhere_is_free_the_output_is_zero():
+    scene = cc.Scene.from_grid([[100]], 1.0)
+    assert not ProofAlone(cc.circle(0.3)).limit(scene, (0, 0, 0), (0, 0, 0), (1, 0, 0)).twist.any()
