@@ -67,7 +67,7 @@ def moving(
         )
     seconds = check_range(seconds.astype(np.float64), "times")
     waypoints, twin, doubtful = waypoints_of(
-        seconds, track, np.array([0, len(track)]), after == "continue", lambda _: ""
+        np.column_stack([seconds, track]), np.array([0, len(track)]), after == "continue", lambda _: ""
     )
     since = float(seconds[0]) if before == "absent" else -math.inf
     until = float(seconds[-1]) if after == "vanish" else math.inf
@@ -78,7 +78,8 @@ def moving(
 def drifting(shape: ShapeLike, velocity: ArrayLike, *, time: float = 0.0, growth: float = 0.0) -> Mover:
     """A shape, placed as at `time`, whose centroid goes straight at (vx, vy) while it spins at omega."""
     placed = as_shape(shape)
-    x, y = centroids(outlines_of([placed], [0]))[0]
+    outlines = outlines_of([placed], [0])
+    x, y = centroids(outlines, np.array([0, len(outlines.kinds)]))[0]
     start = np.array([[as_time(time, "time"), x, y, 0.0, *as_vector(velocity, 3, "velocity")]])
     return Mover(placed._shifted(-x, -y), start, as_amount(growth, "growth"), _drifts=True)
 

@@ -6,7 +6,7 @@ from .checker import Checker
 from .conflicts import find_conflicts
 from .guard import Guard
 from .jit import load_kernels
-from .movers import drifting
+from .movers import drifting, moving
 from .overlaps import SweepAndPrune, overlapping_pairs
 from .scene import Scene
 from .shapes import box
@@ -21,7 +21,8 @@ def warm_up_checks() -> None:
     checker.clearance(np.zeros((1, 3)))
     checker.check_path(np.zeros((1, 3)))
     long_path = np.zeros((5000, 2))
-    Checker(Scene([drifting(robot, (0, 0, 0))]), robot).check_path(long_path, times=long_path[:, 0])
+    movers = [drifting(robot, (0, 0, 0)), moving(robot, [0], [(0, 0, 0)])]
+    Checker(movers, robot).check_path(long_path, times=long_path[:, 0])
 
 
 def warm_up_guard() -> None:

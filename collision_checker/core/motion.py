@@ -157,9 +157,7 @@ def moment_of(knot: Record) -> Moment:
 def moment_at(knots: Array, station: float) -> Moment:
     leg = leg_at(knots, station)
     a, b, share = knots[forward(leg)], knots[forward(leg + 1)], station - leg
-    turn = b.yaw - a.yaw
-    curved = a.bend > 0 and turn != 0
-    aside = _bulge(Point(a.chord_x, a.chord_y), turn, share) if curved else Point(0.0, 0.0)
+    aside = _bulge(Point(a.chord_x, a.chord_y), b.yaw - a.yaw, share) if a.bend > 0 else Point(0.0, 0.0)
     return Moment(
         lerp(a.x, b.x, share) + aside.x,
         lerp(a.y, b.y, share) + aside.y,
@@ -167,6 +165,14 @@ def moment_at(knots: Array, station: float) -> Moment:
         lerp(a.other_yaw, b.other_yaw, share),
         lerp(a.inflation, b.inflation, share),
     )
+
+
+@helper
+def velocity_on(a: Record, b: Record, share: float) -> Point:
+    """Of the origin, for each station, on a leg that bends from knot a to knot b."""
+    chord, turn = Point(a.chord_x, a.chord_y), b.yaw - a.yaw
+    own = rotated(scaled(chord, turn / 2 / _sine(turn / 2)), transform_of(0.0, 0.0, (share - 0.5) * turn))
+    return minus(minus(b, a), minus(chord, own))
 
 
 @kernel

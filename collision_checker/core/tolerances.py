@@ -22,6 +22,9 @@ SAME_VERTEX = 1e-13
 HARMLESS_DENT = 1e-10
 """Metres. A ring dented by less than this, as round-off does to a straight side, is convex."""
 
+NO_AREA = 1e-12
+"""Of the square of its perimeter. A shape with less area has the centroid of its outline."""
+
 LEAST_DEPTH = 1e-9
 """Metres. The depth given to concave shapes that overlap although their outlines only touch."""
 

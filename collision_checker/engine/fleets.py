@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.geometry import Array, as_records
-from ..core.tolerances import HALF_TURN_BAND, MAX_COORDINATE, NEXT_TO_NOTHING
+from ..core.fleets import HALF_TURN, TIMES_FALL, TOO_FAST, find_centroids, lay_tracks
+from ..core.geometry import POINT, Array, as_records
+from ..core.tolerances import MAX_COORDINATE, NEXT_TO_NOTHING
 from ..core.tracks import MOVER, WAYPOINT, Tracks
 from .layers import MovingLayer
 from .limits import MAX_BATCH_POSES, check_count
-from .outlines import HOLE, POLYLINE, Outlines, cut, half_sizes
-from .transforms import unwrapped
+from .outlines import Outlines, cut, half_sizes
 from .validation import IN_RANGE
 
 
@@ -39,59 +39,34 @@ def layer_of(fleet: Fleet, movers: Sequence[object], broadphase: str) -> MovingL
 
 
 def waypoints_of(
-    times: Array, poses: Array, bounds: Array, continues: bool, name_of: Callable[[int], str]
+    rows: Array, bounds: Array, continues: bool, name_of: Callable[[int], str]
 ) -> tuple[Array, Array, Array]:
-    """Rows of WAYPOINT for tracks that are not empty; the same with each half turn made the other way round;
-    and whether each track has a half turn. An error starts with `name_of` the track.
+    """From (time, x, y, yaw) of tracks, none empty: rows of WAYPOINT; the same with each half turn made
+    the other way round; and whether each track has a half turn. An error starts with `name_of` the track.
     """
-    firsts, sizes = bounds[:-1], np.diff(bounds)
-    track = np.repeat(np.arange(len(sizes)), sizes)
-    legs = np.flatnonzero(track[1:] == track[:-1])
-    periods, lasts = times[legs + 1] - times[legs], bounds[1:][sizes > 1] - 1
-    if (periods < NEXT_TO_NOTHING).any():
-        row = legs[(periods < NEXT_TO_NOTHING).argmax()] + 1
-        raise ValueError(
-            f"{name_of(track[row])}times must rise, but times[{row - firsts[track[row]]}] does not"
-        )
+    findings = np.empty(len(bounds) - 1, np.int64)
 
-    def turning(yaws: Array) -> Array:
-        places, velocities = np.column_stack([poses[:, :2], yaws]), np.zeros_like(poses)
-        velocities[legs] = (places[legs + 1] - places[legs]) / periods[:, None]
-        if continues:
-            velocities[lasts] = velocities[lasts - 1]
-            if (wild := np.abs(velocities[lasts]).max(axis=1) > MAX_COORDINATE).any():
-                raise ValueError(f"{name_of(track[lasts[wild][0]])}the last velocity must be {IN_RANGE}")
-        return np.column_stack([times, places, velocities])
+    def laid(other_way: bool) -> Array:
+        waypoints = np.zeros((len(rows), len(WAYPOINT)))
+        waypoints[:, :4] = rows
+        lay_tracks(as_records(waypoints, WAYPOINT), bounds, continues, other_way, findings)
+        track = int(findings.argmax())
+        if findings[track] == TOO_FAST:
+            raise ValueError(f"{name_of(track)}the last velocity must be {IN_RANGE}")
+        if findings[track] == TIMES_FALL:
+            row = (np.diff(rows[bounds[track] :, 0]) < NEXT_TO_NOTHING).argmax() + 1
+            raise ValueError(f"{name_of(track)}times must rise, but times[{row}] does not")
+        return waypoints
 
-    yaws, halves = unwrapped(poses[:, 2], firsts[track]), np.zeros(len(times))
-    halves[legs + 1] = np.trunc((yaws[legs + 1] - yaws[legs]) / (math.pi - HALF_TURN_BAND))
-    waypoints, doubtful, flips = turning(yaws), np.logical_or.reduceat(halves != 0, firsts), halves.cumsum()
-    twins = turning(yaws - math.tau * (flips - flips[firsts[track]])) if doubtful.any() else waypoints
-    return waypoints, twins, doubtful
+    waypoints, doubtful = laid(False), findings == HALF_TURN
+    return waypoints, laid(True) if doubtful.any() else waypoints, doubtful
 
 
-def centroids(outlines: Outlines) -> Array:
-    """Of each owner's area without the radius; of its outline if it has no area, and else of its points."""
-    starts, sizes, owners = outlines.offsets[:-1], np.diff(outlines.offsets), outlines.owners
-    first_rings, closed = np.flatnonzero(np.diff(owners, prepend=-1)), outlines.kinds != POLYLINE
-    origins = outlines.vertices[starts[first_rings]]
-    a = outlines.vertices - np.repeat(origins[owners], sizes, axis=0)
-    following = np.arange(1, len(a) + 1)
-    following[starts + sizes - 1] = np.where(closed, starts, starts + sizes - 1)
-    b = a[following]
-
-    def moments(weights: Array, places: Array) -> Array:
-        """For each ring, the total weight and its two moments."""
-        return np.add.reduceat(np.column_stack([weights, weights[:, None] * places]), starts)
-
-    areas = moments(a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0], (a + b) / 3)
-    areas *= (np.sign(areas[:, 0]) * closed * np.where(outlines.kinds == HOLE, -1, 1))[:, None]
-    rings = (areas, moments(np.hypot(*(b - a).T), (a + b) / 2), moments(np.ones(len(a)), a) / sizes[:, None])
-    area, length, points = (np.add.reduceat(sums, first_rings) for sums in rings)
-    sums = np.where(
-        area[:, :1] > 1e-12 * length[:, :1] ** 2, area, np.where(length[:, :1] > 0, length, points)
-    )
-    return origins + sums[:, 1:] / sums[:, :1]
+def centroids(outlines: Outlines, ring_bounds: Array) -> Array:
+    """Shape i has the rings `ring_bounds[i]:ring_bounds[i + 1]`."""
+    found, points = np.empty((len(ring_bounds) - 1, 2)), as_records(outlines.vertices, POINT)
+    find_centroids(points, outlines.offsets, outlines.kinds, ring_bounds, as_records(found, POINT))
+    return found
 
 
 def fleet_as_placed(
@@ -114,25 +89,20 @@ def fleet_as_placed(
         name = name_of(owners[faulty[owners].argmax()])
         raise ValueError(f"{name}: its motion must be {IN_RANGE}, and its growth at least 0")
     outlines = outlines._replace(owners=np.searchsorted(owners, outlines.owners))
+    ring_bounds = np.searchsorted(outlines.owners, np.arange(len(owners) + 1))
     drifts, counts = sizes[owners] == 0, np.maximum(sizes[owners], 1)
     bounds, rows = np.append(0, counts.cumsum()), np.zeros((counts.sum(), 4))
     tracked = np.repeat(~drifts, counts)
     rows[tracked] = tracks[_runs(track_offsets[owners], sizes[owners])]
-    rows[~tracked, 1:3] = centroids(outlines)[drifts]
+    rows[~tracked, 1:3] = centroids(outlines, ring_bounds)[drifts]
     origins = rows[bounds[:-1], 1:]
     rows[:, 3] -= np.repeat(origins[:, 2], counts)
-    waypoints, twins, doubtful = waypoints_of(
-        rows[:, 0], rows[:, 1:], bounds, True, lambda i: f"{name_of(owners[i])}: "
-    )
+    waypoints, twins, doubtful = waypoints_of(rows, bounds, True, lambda i: f"{name_of(owners[i])}: ")
     waypoints[~tracked, 4:] = twists[owners[drifts]]
 
     # A mover with a half turn is listed again, to make it the other way round.
     listed = np.append(np.arange(len(owners)), np.flatnonzero(doubtful))
-    ring_bounds, ring_sizes = (
-        np.searchsorted(outlines.owners, np.arange(len(owners) + 1)),
-        np.diff(outlines.offsets),
-    )
-    ring_counts = np.diff(ring_bounds)[listed]
+    ring_counts, ring_sizes = np.diff(ring_bounds)[listed], np.diff(outlines.offsets)
     rings = _runs(ring_bounds[listed], ring_counts)
     vertices = outlines.vertices - np.repeat(origins[outlines.owners, :2], ring_sizes, axis=0)
     bodies = Outlines(

@@ -115,8 +115,9 @@ class PathCheck:
 
     def _run(self, first_task: int, last_task: int, jobs: Array) -> None:
         handles, batch = (self._handle.address, self._core.address), self._batch
-        arguments: tuple[Any, ...] = (*handles, batch.poses, batch.times, batch.margins, *self._options)
-        run_jobs(*arguments, first_task, last_task, self._credit, jobs)
+        paths = (batch.poses, batch.times, batch.margins)
+        step, arcs, leaves, clearance = self._options
+        run_jobs(*handles, *paths, step, arcs, leaves, clearance, first_task, last_task, self._credit, jobs)
 
 
 def _cut_into_stretches(jobs: Array) -> tuple[Array, Array]:

@@ -14,11 +14,10 @@ def wrapped(angles: Any) -> Any:
     return angles - math.tau * np.rint(angles / math.tau)
 
 
-def unwrapped(yaws: Array, firsts: Array | int = 0) -> Array:
-    """Each yaw plus whole turns, so that every step is the shorter turn. `firsts` is where its run starts."""
+def unwrapped(yaws: Array) -> Array:
+    """Each yaw plus whole turns, so that every step is the shorter turn."""
     tame = np.where(np.abs(yaws) <= TAME_YAW, yaws, np.arctan2(np.sin(yaws), np.cos(yaws)))
-    turns = np.append(0.0, np.rint((tame[1:] - tame[:-1]) / math.tau).cumsum())
-    return tame - math.tau * (turns - turns[firsts])
+    return tame - math.tau * np.append(0.0, np.rint((tame[1:] - tame[:-1]) / math.tau).cumsum())
 
 
 def quaternion_yaw(x: Any, y: Any, z: Any, w: Any) -> Any:

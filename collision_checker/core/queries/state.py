@@ -7,7 +7,7 @@ import numpy as np
 
 from ..broadphase.entries import EMPTY_INDEX, Index
 from ..codes import BUDGET, COLLISION, UNKNOWN
-from ..geometry import POINT, Array, Record, record_type
+from ..geometry import POINT, POSE, Array, Record, record_type
 from ..grid import NO_GRID, Grid
 from ..jit import inline
 from ..motion import KNOT
@@ -52,7 +52,7 @@ JOB = record_type(
     slab_gap="f8",  # as last measured at a contact or a closer approach, with its normal
     slab_x="f8",
     slab_y="f8",
-    described="i8",  # the first obstacle of a still layer that need not be asked what is nearest at the spot
+    described="i8",  # the key of a layer that need not be asked what is nearest at the spot
     nearest="f8",  # the signed gap at the spot, to this:
     obstacle="i8",
     point_x="f8",
@@ -64,6 +64,7 @@ JOB = record_type(
     proved="?",
     half_turn="?",  # seen on the way
     started_in_contact="?",
+    glanced="?",  # its clearance was sought nearby only
 )
 """A path, or a stretch of a long one. Each layer of the scene narrows the answer in turn."""
 
@@ -108,6 +109,18 @@ class Query(NamedTuple):
     credit: Array  # one number, which all threads share: see `settle`
 
 
+def read_only(*shape: int) -> Array:
+    """As an example, it admits arrays that may be written and those that may not."""
+    array = np.empty(shape)
+    array.flags.writeable = False
+    return array
+
+
+EXAMPLE_QUERY = Query(
+    np.empty(0, POSE), read_only(0), read_only(0), 0.0, 0.0, 0.0, False, 0.0, np.empty(0, np.int64)
+)
+
+
 class Scratch(NamedTuple):
     found: Array
     finders: Array  # the pose for which each was found
@@ -146,6 +159,12 @@ def make_scratch(items: int, pieces: int = 0, waypoints: int = 0) -> Scratch:
 @inline
 def moves(layer: Layer) -> bool:
     return len(layer.tracks.movers) > 0
+
+
+@inline
+def key_of(layer: Layer) -> int:
+    """Obstacles that were given together make at most one still layer and one that moves."""
+    return 2 * layer.first_obstacle + int(moves(layer))
 
 
 @inline

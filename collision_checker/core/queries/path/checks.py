@@ -10,7 +10,7 @@ from ...geometry import POSE, Array, Record
 from ...jit import inline, linked
 from ...memory import array_at, on_stack
 from ..handle import EXAMPLE, body_of, borrow_scratch, contents_of, layer_at, layer_count, return_scratch
-from ..state import JOB, Query, Scratch, check_credit, moves, settle
+from ..state import JOB, WINDOW, Query, Scratch, check_credit, moves, read_only, settle
 from ..sweep.piece_pairs import CLEARANCE, CONTACT, PRESSING
 from ..sweep.swept_boxes import forget_swept_boxes
 from .continuous import sweep
@@ -18,18 +18,15 @@ from .jobs import finish_job, start_job
 from .sampled import describe_located, is_near_at_start, sample, seed, test_start
 from .windows import margin_at
 
-BEGIN, FIND_TOUCH, TEST_CORE, PRESS, SAMPLE, TEST_START, SWEEP, SEED, MEASURE, DESCRIBE, FINISH = range(11)
-"""The tasks of a job, in their order. The verdict is known after SWEEP."""
+BEGIN, FIND_TOUCH, TEST_CORE, PRESS, SAMPLE, TEST_START, SWEEP, GLANCE, SEED, MEASURE, DESCRIBE, FINISH = (
+    range(12)
+)
+"""The tasks of a job, in their order. The verdict is known after SWEEP.
 
+GLANCE is a MEASURE that looks only nearby. For a short path it usually saves the search for a SEED.
+"""
 
-def _constant(*shape: int) -> Array:
-    """As an example, it admits arrays that may be written and those that may not."""
-    array = np.empty(shape)
-    array.flags.writeable = False
-    return array
-
-
-_TABLE, _NUMBERS = _constant(0, 3), _constant(0)
+_TABLE, _NUMBERS = read_only(0, 3), read_only(0)
 _PATH = (EXAMPLE, EXAMPLE, _TABLE, _NUMBERS, _NUMBERS, 0.0, False, False, False)
 
 
@@ -57,7 +54,7 @@ def run_jobs(
     query = Query(records, times, margins, contents.margin, contents.tolerance, step, arcs, slight, credit)
     tasks = (2 << last_task) - (1 << first_task)
     tasks &= ~(0 if leaves else 1 << FIND_TOUCH | 1 << TEST_CORE | 1 << PRESS)
-    tasks &= ~(0 if step > 0 else 1 << SAMPLE) & ~(0 if clearance else 1 << SEED | 1 << MEASURE)
+    tasks &= ~(0 if step > 0 else 1 << SAMPLE) & ~(0 if clearance else 1 << GLANCE | 1 << SEED | 1 << MEASURE)
     forget_swept_boxes(scratch.swept_boxes)
     for index in range(len(jobs)):
         job = jobs[index]
@@ -65,7 +62,8 @@ def run_jobs(
             start_job(query, contents.extent, contents.body.reach, job)
         check_credit(query, job)
         for task in range(BEGIN + 1, FINISH):
-            for number in range(layer_count(handle) if tasks >> task & 1 and _needs(job, task) else 0):
+            needed = tasks >> task & 1 != 0 and _begin(task, query, contents.body.reach, job)
+            for number in range(layer_count(handle) if needed else 0):
                 if job.status != UNKNOWN:
                     _run_task(task, handle, core, number, query, clearance, scratch, job)
         settle(query, job)
@@ -75,12 +73,20 @@ def run_jobs(
 
 
 @inline
-def _needs(job: Record, task: int) -> bool:
-    if task == DESCRIBE:
-        return job.segment >= 0
-    if task >= SEED:
-        return job.status == FREE
-    return job.started_in_contact or not TEST_CORE <= task <= PRESS
+def _begin(task: int, query: Query, reach: float, job: Record) -> bool:
+    """Whether the job needs a task. If so, it is made ready for it."""
+    if task < GLANCE:
+        return job.started_in_contact or not TEST_CORE <= task <= PRESS
+    if task == DESCRIBE or job.status != FREE:
+        return task == DESCRIBE and job.segment >= 0
+    if task == GLANCE:
+        job.glanced = query.step == 0 and job.last - job.first <= WINDOW and not job.started_in_contact
+        if job.glanced:
+            job.gap = query.margin + 2 * reach + query.tolerance
+        return job.glanced
+    if job.glanced and job.segment < 0:
+        job.gap, job.clearance, job.glanced = math.inf, math.inf, False
+    return not job.glanced
 
 
 @inline
@@ -98,9 +104,9 @@ def _run_task(
     # Samples could not show that a body passes through what it starts in contact with.
     leaving = job.started_in_contact
     swept = query.step == 0 or leaving or moves(layer_at(handle, number))
-    if swept and task in (PRESS, SWEEP, MEASURE):
+    if swept and task in (PRESS, SWEEP, GLANCE, MEASURE):
         goal = PRESSING if task == PRESS else CONTACT if task == SWEEP else CLEARANCE
-        sweep(query, body_of(handle), layer_at(handle, number), goal, scratch, job)
+        sweep(query, handle, number, goal, scratch, job)
     elif task == DESCRIBE:
         describe_located(query, body_of(handle), layer_at(handle, number), scratch, job)
     elif task == SEED and swept:

@@ -9,13 +9,18 @@ import math
 import numpy as np
 
 from ...broadphase.sorting import sort_items
-from ...codes import BUDGET, COLLISION, FREE, UNKNOWN
-from ...geometry import Record, transform_of
-from ...jit import inline
+from ...codes import BUDGET, COLLISION, UNKNOWN
+from ...geometry import Record, Transform, forward, transform_of
+from ...jit import inline, linked
 from ...memory import on_stack
+from ...motion import Legs
 from ...narrowphase.containment import NOWHERE
 from ...tolerances import EPSILON
+from ...tracks import Tracks
+from ..handle import EXAMPLE, body_of, layer_at
 from ..state import (
+    EXAMPLE_JOB,
+    EXAMPLE_QUERY,
     SWEPT_BOX_MEMOS,
     WINDOW_AMONG_MOVERS,
     Body,
@@ -24,16 +29,18 @@ from ..state import (
     Scratch,
     Spot,
     give_up,
+    key_of,
     locate,
+    make_scratch,
     moves,
     note_contact,
 )
 from ..sweep.leaving import NO_START, Start
-from ..sweep.movers import meet_mover, no_meeting
+from ..sweep.movers import frame_of, meet_mover, no_meeting
 from ..sweep.piece_pairs import CLEARANCE, CONTACT, PRESSING, Search, meet_piece, range_of_interest
 from ..sweep.safe_steps import NEVER, Circle
-from ..sweep.swept_boxes import knots_near, swept_box_of, swept_box_through
-from .encounters import describe_hit, describe_if_alone
+from ..sweep.swept_boxes import SweptBox, knots_near, swept_box_of, swept_box_through
+from .encounters import Encounter, describe_encounter, is_alone
 from .shortlists import SAMPLE_ROOM, narrowed, passing, samples_of, shortlist
 from .windows import (
     Course,
@@ -48,23 +55,34 @@ from .windows import (
     value_at,
 )
 
+_MANY_PIECES = 8
+"""For more, a window's knots are loaded once, and not those near each piece in turn."""
 
-@inline
-def sweep(query: Query, body: Body, layer: Layer, goal: int, scratch: Scratch, job: Record) -> None:
+
+@linked(EXAMPLE_QUERY, EXAMPLE, 0, 0, make_scratch(0), EXAMPLE_JOB)
+def sweep(query: Query, handle: int, number: int, goal: int, scratch: Scratch, job: Record) -> None:
+    """Against one layer of the handle."""
     if goal == CLEARANCE and job.started_in_contact and job.gap <= query.tolerance:
         # Depths are not searched, but none is more than the tolerance beyond that at the start.
         job.clearance = job.gap - query.tolerance
         return
+    body, layer = body_of(handle), layer_at(handle, number)
     start = _start_of(query, layer, job) if job.started_in_contact else NO_START
     # A piece that is set back must be found wherever the body comes near it.
     search = Search(goal, start.within + start.slight if goal == PRESSING else query.margin, query.tolerance)
-    side = 1
-    while job.status == FREE or (job.status == COLLISION and goal != CLEARANCE):
-        course = course_of(query, job, goal == CONTACT, side)
-        _follow(course, body, layer, search, start, scratch, job)
-        if side < 0 or not job.half_turn:
+    for side in range(1, -2, -2):
+        course, window = course_of(query, job, goal == CONTACT, side), before_first_window()
+        while job.status != UNKNOWN and window.start + window.span < _segments_of_interest(job):
+            radius = body.reach + range_of_interest(search, job) + job.roundoff
+            window = next_window(course, job, window, layer, radius, scratch.found)
+            if job.work < 0:
+                give_up(job, BUDGET)
+            elif window.found > 0 and moves(layer):
+                _meet_movers(course, window, body, layer, search, start, scratch, job)
+            elif window.found > 0:
+                _meet_pieces(course, window, body, layer, search, start, scratch, job)
+        if not job.half_turn:
             break
-        side = -1
 
 
 @inline
@@ -72,24 +90,6 @@ def _start_of(query: Query, layer: Layer, job: Record) -> Start:
     pose, time = query.poses[job.first], value_at(query.times, job.first, 0.0, 0.0) + layer.time_offset
     within = margin_at(query, job, 0, 0.0) + query.tolerance
     return Start(transform_of(pose.x, pose.y, pose.yaw), time, 0.0, within, query.slight)
-
-
-@inline
-def _follow(
-    course: Course, body: Body, layer: Layer, search: Search, start: Start, scratch: Scratch, job: Record
-) -> None:
-    window = before_first_window()
-    while job.status != UNKNOWN and window.start + window.span < _segments_of_interest(job):
-        radius = body.reach + range_of_interest(search, job) + job.roundoff
-        window = next_window(course, job, window, layer, radius, scratch.found)
-        if job.work < 0:
-            give_up(job, BUDGET)
-        if window.found == 0 or job.status == UNKNOWN:
-            continue
-        if moves(layer):
-            _meet_movers(course, window, body, layer, search, start, scratch, job)
-        else:
-            _meet_pieces(course, window, body, layer, search, start, scratch, job)
 
 
 @inline
@@ -107,6 +107,12 @@ def _note(spot: Spot, search: Search, job: Record) -> bool:
 
 
 @inline
+def _may_be_excused(search: Search, job: Record) -> bool:
+    """Then what is nearest at a contact need not be what was hit."""
+    return job.started_in_contact and search.goal != CLEARANCE
+
+
+@inline
 def _meet_pieces(
     course: Course,
     window: Window,
@@ -121,13 +127,20 @@ def _meet_pieces(
     items, within = scratch.found[: window.found], reach + range_of_interest(search, job)
     samples = samples_of(course, window, on_stack(SAMPLE_ROOM, np.float32))
     items = items[: shortlist(samples, window, theirs.pieces, within, search.goal == CLEARANCE, items, job)]
+    shared, loaded = len(items) > _MANY_PIECES, Legs(scratch.knots[:0], 0.0, 0.0, 0.0)
     for item in items:
         piece = theirs.pieces[item]
         way = passing(samples, window, piece, reach + range_of_interest(search, job))
         part = narrowed(window, way)
         if way.end == 0 or part.start >= _segments_of_interest(job) or job.status == UNKNOWN:
             continue
-        legs, bound = load_knots(course, job, part, scratch.knots), Circle(piece.x, piece.y, piece.outer)
+        if not shared or len(loaded.knots) == 0:
+            loaded = load_knots(course, job, window if shared else part, scratch.knots)
+        knots = loaded.knots[way.first : way.end + 1] if shared else loaded.knots
+        legs, bound = (
+            Legs(knots, loaded.stride, loaded.stray, loaded.inflation),
+            Circle(piece.x, piece.y, piece.outer),
+        )
         # A contact that is known limits the search, with a little to spare for the rounding of its station.
         known = (_segments_of_interest(job) * (1 + 4 * EPSILON) - part.start) / min(part.span, 1.0)
         known = known if job.status == COLLISION else NEVER
@@ -136,10 +149,11 @@ def _meet_pieces(
             continue
         if not _note(spot_at(course, part, legs.knots, station, math.nan), search, job):
             continue
-        if job.started_in_contact and search.goal != CLEARANCE:
-            describe_hit(body, layer, item, NOWHERE, 0.0, scratch.counting, job)
-        elif station > 0:
-            describe_if_alone(body, layer, item, items, job)
+        at = transform_of(job.x, job.y, job.yaw)
+        if _may_be_excused(search, job) or (station > 0 and is_alone(body, at, theirs, item, items, job)):
+            met = Encounter(piece, Transform(0.0, 0.0, 1.0, 0.0), 0.0, layer.first_obstacle + piece.owner)
+            describe_encounter(own, at, theirs.vertices, met, scratch.counting, job)
+            job.described = key_of(layer)
 
 
 @inline
@@ -153,23 +167,28 @@ def _meet_movers(
     scratch: Scratch,
     job: Record,
 ) -> None:
-    legs, items = load_knots(course, job, window, scratch.knots), scratch.found[: window.found]
-    job.work -= sort_items(items)  # so that the answer does not depend on the broadphase
+    legs, tracks = load_knots(course, job, window, scratch.knots), layer.tracks
     set_times(course, window, layer.time_offset, legs.knots)
-    best, met, tracks, knots = no_meeting(), NOWHERE, layer.tracks, legs.knots
-    opens, closes = knots[0].time, knots[-1].time
-    own = swept_box_through(knots, knots[0], knots[-1], opens, closes, body)
-    first_memo = int(window.start) // WINDOW_AMONG_MOVERS * (len(tracks.movers) | 1)
-    for item in items:
-        mover, memo = tracks.movers[item], scratch.swept_boxes[(first_memo + item) & (SWEPT_BOX_MEMOS - 1)]
-        other = swept_box_of(tracks, item, opens, closes, memo, job)
-        within = range_of_interest(search, job) + legs.stray + legs.inflation + job.roundoff
-        near = knots_near(knots, own, other, within)
+    knots, items, kept = legs.knots, scratch.found, 0
+    own = swept_box_through(knots, knots[0], knots[-1], knots[0].time, knots[-1].time, body)
+    for item in items[: window.found]:
+        if job.work >= 0 and _knots_near(window, legs, own, tracks, item, search, scratch, job).stop > 0:
+            items[kept], kept = item, kept + 1
+    if job.work < 0:
+        give_up(job, BUDGET)
+    if kept > 1:
+        job.work -= sort_items(items[:kept])  # so that the answer does not depend on the broadphase
+    best, met = no_meeting(), NOWHERE
+    for item in items[:kept]:
+        near = _knots_near(window, legs, own, tracks, item, search, scratch, job)
         if job.work < 0:
             give_up(job, BUDGET)
-        if job.status == UNKNOWN:
-            return
-        if near.stop > 0 and (search.goal == CLEARANCE or near.start < best.station):
+        if (
+            job.status != UNKNOWN
+            and near.stop > 0
+            and (search.goal == CLEARANCE or near.start < best.station)
+        ):
+            mover = tracks.movers[item]
             meeting = meet_mover(
                 body.geometry, knots, near, layer.geometry, tracks, mover, search, start, scratch, job
             )
@@ -178,6 +197,33 @@ def _meet_movers(
                 best, met = meeting, item
     if best.station == NEVER or job.status == UNKNOWN:
         return
-    spot = spot_at(course, window, knots, best.station, best.time - layer.time_offset)
-    if _note(spot, search, job) and job.started_in_contact and search.goal != CLEARANCE:
-        describe_hit(body, layer, best.piece, met, best.time, scratch.counting, job)
+    if not _note(spot_at(course, window, knots, best.station, best.time - layer.time_offset), search, job):
+        return
+    mover, at = tracks.movers[met], transform_of(job.x, job.y, job.yaw)
+    alone = kept == len(body.geometry.pieces) == mover.end_piece - mover.first_piece == 1
+    if alone or _may_be_excused(search, job):
+        frame, inflation = frame_of(tracks, mover, best.time)
+        found = Encounter(
+            layer.geometry.pieces[best.piece], frame, inflation, layer.first_obstacle + mover.owner
+        )
+        describe_encounter(body.geometry, at, layer.geometry.vertices, found, scratch.counting, job)
+        job.described = key_of(layer)
+
+
+@inline
+def _knots_near(
+    window: Window,
+    legs: Legs,
+    own: SweptBox,
+    tracks: Tracks,
+    item: int,
+    search: Search,
+    scratch: Scratch,
+    job: Record,
+) -> slice:
+    slot = int(window.start) // WINDOW_AMONG_MOVERS * (len(tracks.movers) | 1) + item
+    memo, knots = scratch.swept_boxes[forward(slot & (SWEPT_BOX_MEMOS - 1))], legs.knots
+    other = swept_box_of(tracks, item, knots[0].time, knots[-1].time, memo, job)
+    return knots_near(
+        knots, own, other, range_of_interest(search, job) + legs.stray + legs.inflation + job.roundoff
+    )

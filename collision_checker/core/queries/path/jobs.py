@@ -18,6 +18,7 @@ from ...codes import (
 )
 from ...geometry import Array, Record, forward, length, minus, shorter_turn
 from ...jit import inline, kernel
+from ...memory import on_stack
 from ...motion import leg_between, length_of, sweep_of
 from ...tolerances import MAX_COORDINATE, ROUNDOFFS_PER_TOLERANCE, roundoff_for
 from ..state import Query, Spot, give_up, locate
@@ -28,6 +29,7 @@ MAX_POSES = 10_000_000
 
 _MAGNITUDE = 2**63 - 1
 _DIAGONAL = 1.4143
+_BLOCK = 128
 
 
 @inline
@@ -50,7 +52,7 @@ def _forget_spot(job: Record) -> None:
 def start_job(query: Query, extent: float, reach: float, job: Record) -> None:
     """`extent` is the scene's largest coordinate and `reach` the body's."""
     job.status, job.reason, job.proved = FREE, NONE, True
-    job.half_turn = job.started_in_contact = False
+    job.half_turn = job.started_in_contact = job.glanced = False
     job.gap, job.clearance, job.s = math.inf, math.inf, math.nan
     _forget_spot(job)
     rows = slice(job.first, job.last + 1)
@@ -72,12 +74,12 @@ def start_job(query: Query, extent: float, reach: float, job: Record) -> None:
 
 @inline
 def _largest_step(numbers: Array) -> float:
-    """Of x, y or yaw from a pose to the next, as `largest_magnitude` would find it."""
-    largest = 0
+    """Of x, y or yaw from a pose to the next. As `largest_magnitude`, but in float32 and never too small."""
+    largest = np.int32(0)
     for index in range(len(numbers) - 3):
-        step = numbers[forward(index + 3)] - numbers[forward(index)]
-        largest = max(largest, int(np.float64(step).view(np.int64)) & _MAGNITUDE)
-    return np.int64(largest).view(np.float64)  # type: ignore[return-value]
+        step = np.float32(numbers[forward(index + 3)] - numbers[forward(index)])
+        largest = np.maximum(largest, np.float32(abs(step)).view(np.int32))
+    return np.float64(np.int32(largest).view(np.float32)) * (1 + 2.0**-20)
 
 
 @inline
@@ -151,7 +153,13 @@ def finish_job(query: Query, with_clearance: bool, job: Record) -> None:
 @inline
 def _travelled(query: Query, job: Record) -> float:
     poses, total = query.poses[job.first : min(job.first + job.segment + 1, job.last) + 1], 0.0
-    for index in range(job.segment):
-        a, b = poses[forward(index)], poses[forward(index + 1)]
-        total += length_of(leg_between(a, b, 1, True)) if query.arcs else length(minus(b, a))
+    for index in range(job.segment if query.arcs else 0):
+        total += length_of(leg_between(poses[index], poses[index + 1], 1, True))
+    lengths = on_stack(_BLOCK, np.float64)  # a sum must keep its order, but the roots can be taken in vectors
+    for first in range(0, 0 if query.arcs else job.segment, _BLOCK):
+        count = min(job.segment - first, _BLOCK)
+        for index in range(count):
+            lengths[index] = length(minus(poses[forward(first + index + 1)], poses[forward(first + index)]))
+        for index in range(count):
+            total += lengths[index]
     return total + job.fraction * length_of(leg_between(poses[job.segment], poses[-1], 1, query.arcs))

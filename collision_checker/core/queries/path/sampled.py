@@ -16,6 +16,7 @@ from ..state import (
     Scratch,
     Spot,
     give_up,
+    key_of,
     locate,
     moves,
     note_contact,
@@ -101,7 +102,7 @@ def describe_located(query: Query, body: Body, layer: Layer, scratch: Scratch, j
     """Say what is nearest at the job's own spot."""
     # A contact after leaving has been described by the search that found it.
     left = job.status == COLLISION and job.started_in_contact and job.segment + job.fraction > 0
-    if left or (job.described == layer.first_obstacle and not moves(layer)):
+    if left or job.described == key_of(layer):
         return
     spot = Spot(job.segment, job.fraction, job.x, job.y, job.yaw, job.time)
     known = margin_at(query, job, job.segment, job.fraction) if job.status == COLLISION else max(job.gap, 0.0)

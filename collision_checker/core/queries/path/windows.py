@@ -183,8 +183,8 @@ def load_knots(course: Course, job: Record, window: Window, knots: Array) -> Leg
     rows = covered(window.start, window.span)
     poses, margins = course.poses[rows], course.margins[rows]
     count, stride = max(len(poses), 2), job.stride**2
-    for index in range(count):
-        pose, knot = poses[forward(min(index, len(poses) - 1))], knots[index]
+    for index in range(len(poses)):
+        pose, knot = poses[index], knots[index]
         knot.x, knot.y, knot.yaw, knot.other_yaw, knot.inflation, knot.bend = (
             pose.x,
             pose.y,
@@ -193,12 +193,18 @@ def load_knots(course: Course, job: Record, window: Window, knots: Array) -> Leg
             0.0,
             0.0,
         )
-    # Where all steps are short, no yaw wraps and their bound is close enough.
-    if window.skip == 1 or job.stride >= 3 or abs(knots[0].yaw) > TAME_YAW:
-        knots[0].yaw, stride = tame(knots[0].yaw), 0.0
+    if len(poses) == 1:
+        knots[1] = knots[0]
+    turn = job.stride  # as a bound for both, that is close enough where all steps are short
+    if window.skip == 1 or turn >= 3:
+        stride = turn = 0.0
+        for index in range(len(poses) - 1):
+            a, b = poses[forward(index)], poses[forward(index + 1)]
+            stride, turn = max(stride, dot(minus(b, a), minus(b, a))), max(turn, abs(b.yaw - a.yaw))
+    if turn >= 3 or abs(knots[0].yaw) > TAME_YAW:
+        knots[0].yaw = tame(knots[0].yaw)
         for index in range(count - 1):
-            leg = leg_of(course, rows.start + index, job)
-            knots[index + 1].yaw, stride = knots[index].yaw + leg.turn, max(stride, dot(leg.chord, leg.chord))
+            knots[index + 1].yaw = knots[index].yaw + leg_of(course, rows.start + index, job).turn
     for index in range(count if len(margins) else 0):
         knots[index].inflation = margins[min(index, len(margins) - 1)]
     if window.span < 1:

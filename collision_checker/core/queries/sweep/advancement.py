@@ -7,17 +7,29 @@ many knots that takes; so step that far, and measure again. Without turning, thi
 import math
 
 from ...codes import BUDGET, SOLVER, UNKNOWN
-from ...geometry import Array, Point, Record, Transform, minus, rotated, seen_from, transform_of, unrotated
+from ...geometry import (
+    Array,
+    Point,
+    Record,
+    Transform,
+    forward,
+    minus,
+    rotated,
+    seen_from,
+    transform_of,
+    unrotated,
+)
 from ...jit import inline
 from ...motion import moment_at
-from ...narrowphase.gjk import direction_to, separate
+from ...narrowphase.gjk import separate
 from ..state import give_up
-from .safe_steps import NEVER, PiecePair, Slab, pivot_of, safe_by_lever_arm, safe_by_pivot
+from .safe_steps import NEVER, PiecePair, Slab, pivot_of, safe_by_lever_arm, safe_by_pivot, turns_matter
 
 
 @inline
 def _first_guess(pair: PiecePair, station: float) -> Point:
-    return direction_to(minus(pair.bound, pair.knots[int(station)]))
+    """GJK needs no unit vector when no gap is enough to stop it."""
+    return minus(pair.bound, pair.knots[forward(int(station))])
 
 
 @inline
@@ -56,7 +68,7 @@ def first_contact(pair: PiecePair, margin: float, tolerance: float, job: Record)
             return station
         room = slab.gap - margin - job.roundoff
         safe = safe_by_lever_arm(pair, station, slab, room, 1)
-        if safe < pair.high and pair.a.lever_arm > 0:
+        if turns_matter(pair, slab, room, safe):
             safe = safe_by_pivot(pair, station, slab, pivot_of(pair, slab), room - tolerance / 8, 1, safe)
         if not safe > station:
             give_up(job, SOLVER)
@@ -87,14 +99,14 @@ def closest_approach(pair: PiecePair, slack: float, stack: Array, job: Record) -
         if slab.gap < job.gap:
             job.gap, closest = slab.gap, station
             _keep(slab, job)
-        room, normal, pivot = slab.gap - job.gap + slack, slab.normal, pivot_of(pair, slab)
-        rest = PiecePair(pair.a, pair.b, pair.set_back, pair.bound, pair.knots, pair.stride, low, high)
-        behind = safe_by_pivot(
-            rest, station, slab, pivot, room, -1, safe_by_lever_arm(rest, station, slab, room, -1)
-        )
-        ahead = safe_by_pivot(
-            rest, station, slab, pivot, room, 1, safe_by_lever_arm(rest, station, slab, room, 1)
-        )
+        room, normal = slab.gap - job.gap + slack, slab.normal
+        rest = PiecePair(pair.a, pair.b, pair.set_back, pair.bound, pair.knots, pair.speed, low, high)
+        behind = safe_by_lever_arm(rest, station, slab, room, -1)
+        ahead = safe_by_lever_arm(rest, station, slab, room, 1)
+        if turns_matter(rest, slab, room, behind) or turns_matter(rest, slab, room, ahead):
+            pivot = pivot_of(rest, slab)
+            behind = safe_by_pivot(rest, station, slab, pivot, room, -1, behind)
+            ahead = safe_by_pivot(rest, station, slab, pivot, room, 1, ahead)
         # The side that was cleared less is where the gap falls, and is searched first.
         first, then = (low, behind), (ahead, high)
         if ahead - station < station - behind:

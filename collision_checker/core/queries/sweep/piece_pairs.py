@@ -75,7 +75,7 @@ def _slack(pair: PiecePair, job: Record) -> float:
 def _meet_target(
     body: Geometry, target: Target, legs: Legs, search: Search, stack: Array, job: Record, best: float
 ) -> float:
-    bound = target.bound
+    bound, speed = target.bound, legs.stride + 2 * legs.stray
     for own in body.pieces:
         if not is_outline(own) or job.status == UNKNOWN:
             continue
@@ -89,7 +89,7 @@ def _meet_target(
         if low > high:
             continue
         a = convex_of(body, own)
-        pair = PiecePair(a, target.convex, target.set_back, bound, legs.knots, legs.stride, low, high)
+        pair = PiecePair(a, target.convex, target.set_back, bound, legs.knots, speed, low, high)
         if search.goal != CLEARANCE:
             best = min(best, first_contact(pair, search.margin, search.tolerance, job))
             continue

@@ -12,14 +12,28 @@ A turn is bounded more closely while one vertex stays ahead of the others. Turne
 most t (w x n) + |w| t^2 / 2 along n. If that vertex is the obstacle's, the slab lies along a side of the
 robot and is best turned with it. Then w leads from the robot's origin to the vertex, and changes as it moves.
 Either way the loss is a parabola on each leg, and a step falls short only by terms of second order.
+For that an arc is taken along its tangent, which it leaves by no more than bend * u^2 / 2.
 """
 
 import math
 from typing import NamedTuple
 
-from ...geometry import Array, Point, Record, Transform, cross, dot, forward, length, lerp, minus, unrotated
+from ...geometry import (
+    Array,
+    Point,
+    Record,
+    Transform,
+    cross,
+    dot,
+    forward,
+    length,
+    lerp,
+    minus,
+    scaled,
+    unrotated,
+)
 from ...jit import inline
-from ...motion import Moment, moment_of
+from ...motion import Moment, moment_of, velocity_on
 from ...pieces import Convex
 from ...tolerances import EPSILON, PARABOLA_SHARE
 
@@ -27,6 +41,9 @@ NEVER = math.inf
 
 _MOST_TURN = 0.5
 """Radians for which a pivot is used. Farther on, its second-order term is no gain."""
+
+_NEGLIGIBLE = 0.01
+"""Of a step."""
 
 
 class Circle(NamedTuple):
@@ -41,7 +58,7 @@ class PiecePair(NamedTuple):
     set_back: Point  # b is taken to be moved by this, in its own frame
     bound: Circle  # holds b throughout
     knots: Array
-    stride: float  # no leg is longer
+    speed: float  # the most that the origin moves for each station
     low: float  # the stations between which they may come close
     high: float
 
@@ -75,6 +92,16 @@ def _foremost(points: Array, origin: Point, direction: Point) -> tuple[Point, fl
 
 
 @inline
+def turns_matter(pair: PiecePair, slab: Slab, room: float, safe: float) -> bool:
+    """Whether a pivot could gain much on a step by the lever arm, which ends at `safe`."""
+    if not pair.low < safe < pair.high:
+        return False
+    a, b = pair.knots[forward(int(safe))], pair.knots[forward(int(safe) + 1)]
+    turn = lerp(a.yaw, b.yaw, safe - int(safe)) - slab.now.yaw
+    return a.bend > 0 or pair.a.lever_arm * abs(turn) > _NEGLIGIBLE * room
+
+
+@inline
 def pivot_of(pair: PiecePair, slab: Slab) -> Pivot:
     n, own_n = slab.local_normal, unrotated(slab.local_normal, slab.at)
     own, own_lead = _foremost(pair.a.points, Point(0.0, 0.0), own_n)
@@ -83,9 +110,7 @@ def pivot_of(pair: PiecePair, slab: Slab) -> Pivot:
         lever, arm = cross(own, own_n), pair.a.lever_arm
         return Pivot(lever, arm, 0.0, min(_MOST_TURN, own_lead / (arm + abs(lever) + EPSILON)))
     width = 2 * pair.bound.radius + EPSILON
-    farthest = (
-        length(minus(pair.bound, slab.now)) + pair.bound.radius + pair.stride * (pair.high - pair.low + 1)
-    )
+    farthest = length(minus(pair.bound, slab.now)) + pair.bound.radius + pair.speed * (pair.high - pair.low)
     return Pivot(cross(other, n), farthest, 1.0, min(_MOST_TURN, other_lead / width))
 
 
@@ -110,7 +135,9 @@ def _end_knot(pair: PiecePair, way: int) -> int:
 
 @inline
 def _swerve(pair: PiecePair, previous: float, knot: int, way: int) -> float:
-    """At the share u of the way to a knot, an arc is within this times u (1 - u) of its chord."""
+    """At the share u of the way to a knot, an arc is within this * u (1 - u) of its chord, and this * u^2 of
+    its tangent.
+    """
     return pair.knots[forward(knot - (way > 0))].bend * (knot - previous) ** 2 / 2
 
 
@@ -152,22 +179,34 @@ def safe_by_pivot(
     knot, end, room = _next_knot(safe, way), _end_knot(pair, way), room * PARABOLA_SHARE
     previous = station if knot == _next_knot(station, way) else float(knot - way)
     start = slab.now if previous == station else moment_of(pair.knots[forward(knot - way)])
-    turn, lever, loss = _about_pivot(pair, slab, pivot, start)
-    if not (loss < room and abs(turn) < pivot.most_turn):
-        return safe
     while knot * way < end * way:
-        next_turn, next_lever, next_loss = _about_pivot(pair, slab, pivot, pair.knots[forward(knot)])
-        spin = next_turn - turn
-        square = spin * (next_lever - lever + pivot.radius / 2 * spin) - _swerve(pair, previous, knot, way)
-        if max(loss, next_loss) - min(square, 0.0) / 4 >= room or abs(next_turn) >= pivot.most_turn:
-            share = _first_root(square, next_loss - loss - square, room - loss)
-            if abs(next_turn) >= pivot.most_turn:
-                share = min(share, (math.copysign(pivot.most_turn, spin) - turn) / spin, 1.0)
-            if share < 1 or next_loss >= room or abs(next_turn) >= pivot.most_turn:
-                reached = _short_of(previous, knot, min(share, 1.0), way)
-                return reached if (reached - safe) * way > 0 else safe
-        previous, turn, lever, loss, knot = float(knot), next_turn, next_lever, next_loss, knot + way
+        turn, lever, loss = _about_pivot(pair, slab, pivot, start)
+        share = 0.0
+        if loss < room and abs(turn) < pivot.most_turn:
+            swerve = _swerve(pair, previous, knot, way)
+            next_turn, next_lever, next_loss = _about_pivot(
+                pair, slab, pivot, _ahead(pair, start, previous, knot, way)
+            )
+            spin = next_turn - turn
+            square = spin * (next_lever - lever + pivot.radius / 2 * spin)
+            share = _first_root(square + swerve, next_loss - loss - square, room - loss)
+            if abs(next_turn) > pivot.most_turn:
+                share = min(share, (math.copysign(pivot.most_turn, spin) - turn) / spin)
+        if not share >= 1:
+            reached = _short_of(previous, knot, share, way)
+            return reached if (reached - safe) * way > 0 else safe
+        start, previous, knot = moment_of(pair.knots[forward(knot)]), float(knot), knot + way
     return way * NEVER
+
+
+@inline
+def _ahead(pair: PiecePair, start: Moment, previous: float, knot: int, way: int) -> Moment:
+    """The moment at a knot, if the origin went straight on from the start."""
+    leg, then = knot - (way > 0), moment_of(pair.knots[forward(knot)])
+    if pair.knots[forward(leg)].bend == 0:
+        return then
+    move = scaled(velocity_on(pair.knots[leg], pair.knots[leg + 1], previous - leg), knot - previous)
+    return Moment(start.x + move.x, start.y + move.y, then.yaw, then.other_yaw, then.inflation)
 
 
 @inline

@@ -64,6 +64,12 @@ def swept_box_of(
 
 
 @inline
+def _beyond(offset: float, closing: float) -> float:
+    """The least size of `offset - share * closing`; or less, if it passes zero. This needs no division."""
+    return abs(offset - closing / 2) - abs(closing) / 2
+
+
+@inline
 def _shares_within(offset: float, closing: float, limit: float) -> tuple[float, float]:
     """The shares of a period between which `offset - share * closing` is within a limit of zero."""
     rate = 1 / (closing if abs(closing) > NEXT_TO_NOTHING else NEXT_TO_NOTHING)
@@ -79,6 +85,8 @@ def knots_near(knots: Array, own: SweptBox, other: SweptBox, within: float) -> s
     heading = unrotated(Point(own.start.cos, own.start.sin), other.start)
     along = other.half_length + abs(heading.x) * own.half_length + abs(heading.y) * own.half_width + within
     across = other.half_width + abs(heading.y) * own.half_length + abs(heading.x) * own.half_width + within
+    if max(_beyond(offset.x, closing.x) - along, _beyond(offset.y, closing.y) - across) > 0:
+        return slice(0, 0)
     first_along, last_along = _shares_within(offset.x, closing.x, along)
     first_across, last_across = _shares_within(offset.y, closing.y, across)
     first, last = max(max(first_along, first_across), 0.0), min(min(last_along, last_across), 1.0)
