@@ -1,6 +1,6 @@
 """Shapely, by its array functions. It has no motion, so a segment is the hull of its two poses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import shapely
@@ -29,6 +29,20 @@ class Shapely:
         chains = shapely.linestrings(both.reshape(-1, *both.shape[2:]))
         hits = self._hit(chains, shapely.convex_hull).reshape(len(paths), -1)
         return np.where(hits.any(axis=1), hits.argmax(axis=1), -1)
+
+    def each_is_free(self, paths: Sequence[NDArray]) -> list[bool]:
+        """A call for each path. For a single hull, the tree's own predicate is the fastest."""
+        return [
+            len(
+                self._tree.query(
+                    shapely.convex_hull(shapely.linestrings(self._corners(path).reshape(-1, 2))), "intersects"
+                )
+            )
+            == 0
+            if len(path) == 2
+            else self.first_blocked(path[None])[0] < 0
+            for path in paths
+        ]
 
     def clearance_at_poses(self, paths: NDArray) -> NDArray:
         """Asking for a run of poses at once, as one geometry, is faster than for each."""

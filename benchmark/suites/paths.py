@@ -1,9 +1,13 @@
 """Continuous checks, as a sampling planner asks for them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+import numba
 import numpy as np
+
+import collision_checker as cc
 
 from ..agreement import require, require_same_clearance, require_same_contacts
 from ..arena import Arena, arena, checker_for
@@ -14,12 +18,16 @@ from ..peers.shapely import Shapely
 from ..rows import Row
 from ..workloads import WIDTH
 
+EMPTY = "an empty numba call"
+
 
 def measure() -> Iterator[Row]:
     world = arena()
     yield from _first_contact(world)
     yield from _clearance(world)
+    yield from _true_arcs(world)
     yield from _one_call(world)
+    yield from _rays()
     yield from _slide()
 
 
@@ -30,7 +38,7 @@ def _first_contact(world: Arena) -> Iterator[Row]:
     result = race(ours | {peer.name: partial(peer.first_blocked, arcs) for peer in peers})
     require_same_contacts(world.checker, arcs, result.answers)
     note = f"{np.mean(result.answers[US] >= 0):.0%} are blocked. Shapely tests hulls of neighbouring poses."
-    targets = {Box2D.name: 2.5, CommonRoad.name: 25, Shapely.name: 20}
+    targets = {Box2D.name: 6, CommonRoad.name: 25, Shapely.name: 20}
     yield from result.rows(
         "1,000 arcs of 100 poses, first contact, each", "µs", len(arcs), targets, note=note
     )
@@ -45,20 +53,69 @@ def _clearance(world: Arena) -> Iterator[Row]:
         require_same_clearance(result.answers[US], result.answers[peer.name], peer.name)
     note = "the peers measure at the poses only."
     yield from result.rows(
-        "the arcs with continuous clearance, each", "µs", len(arcs), {Box2D.name: 1}, note=note
+        "the arcs with continuous clearance, each", "µs", len(arcs), {Box2D.name: 3}, note=note
     )
+
+
+def _true_arcs(world: Arena) -> Iterator[Row]:
+    arcs, dense = world.arcs(1000), "the same as 100 poses"
+    ends = np.ascontiguousarray(arcs[:, [0, -1]])
+    for clearance, what in ((False, "first contact"), (True, "clearance")):
+        check = partial(world.checker.check_paths, clearance=clearance)
+        result = race({US: partial(check, ends, between="arc"), dense: partial(check, arcs)})
+        differ = result.answers[US].free != result.answers[dense].free
+        for path in arcs[differ]:  # chords 5 cm long leave an arc by under a millimetre
+            require(world.checker.check_path(path, "sampled", clearance=True).clearance < 0.05, dense, "arcs")
+        yield from result.rows(f"1,000 true arcs of two poses, {what}, each", "µs", len(arcs))
+
+
+@numba.njit
+def _empty(x: float, y: float, yaw: float) -> bool:
+    return True
 
 
 def _one_call(world: Arena) -> Iterator[Row]:
-    arcs, shapely = world.arcs(100), Shapely(world.vertices, world.offsets)
-    result = race(
-        {
-            US: lambda: np.array([world.checker.check_path(arc).segment for arc in arcs]),
-            Shapely.name: lambda: np.concatenate([shapely.first_blocked(arc[None]) for arc in arcs]),
-        }
-    )
-    require_same_contacts(world.checker, arcs, result.answers)
-    yield from result.rows("one `check_path` call from Python", "µs", len(arcs))
+    """As a search asks: one path after another, from a Python loop."""
+    arcs, shapely, checker = world.arcs(200), Shapely(world.vertices, world.offsets), world.checker
+    paths, edges = list(arcs), list(np.ascontiguousarray(arcs[:, [0, 20]]))
+    calls = [
+        (
+            "`is_free_path` on two poses 1 m apart",
+            edges,
+            lambda: [checker.is_free_path(edge) for edge in edges],
+            15,
+        ),
+        (
+            "`check_path` on an arc of 100 poses",
+            paths,
+            lambda: [checker.check_path(path).free for path in paths],
+            50,
+        ),
+    ]
+    for work, given, ours, most in calls:
+        theirs = partial(shapely.each_is_free, given)
+        result = race({US: ours, EMPTY: lambda: [_empty(1.0, 2.0, 3.0) for _ in paths], Shapely.name: theirs})
+        require(
+            np.mean(np.equal(result.answers[US], result.answers[Shapely.name])) > 0.9, Shapely.name, "paths"
+        )
+        against_empty, against_shapely = result.rows(f"one call of {work}", "µs", len(given), at_most=most)
+        yield against_empty
+        yield replace(against_shapely, at_most=None)
+
+
+def _rays() -> Iterator[Row]:
+    cells = (np.random.default_rng(0).random((2000, 2000)) < 0.02) * 100
+    scene, angles = cc.Scene.from_grid(cells, 0.05), np.radians(np.arange(360) + 0.5)
+    starts, directions = np.full((360, 2), 50.025), np.column_stack([np.cos(angles), np.sin(angles)])
+    casts = {
+        f"a range of {far:,} m": partial(scene.cast_rays, starts, starts + far * directions)
+        for far in (1000, 30)
+    }
+    result = race(casts)
+    long, short = (hits.distance for hits in result.answers.values())
+    require(np.isclose(long, short) | (long > 30), "the long range", "rays")
+    note = f"they hit after {long.mean():.1f} m on average."
+    yield from result.rows("360 rays of 1,000 m among 2% blocked cells", "ms", at_most=2, note=note)
 
 
 def _slide() -> Iterator[Row]:
