@@ -336,19 +336,28 @@ def _approach(own, other, radii, path, margin, least, ends_count):
     starts, ends = other.region.sides
     lengths, into_side = np.abs(ends - starts), np.exp(-1j * np.angle(ends - starts))
 
-    shape = (len(path), len(vertices), len(starts))
-    leg, vertex, side = (index.ravel() for index in np.indices(shape))
-    low, width = np.zeros(len(leg)), 1.0
-
     def seen_from_other(leg, vertex, share):
         (origin, yaw), (other_origin, other_yaw) = own.at(leg, share), other.at(leg, share)
         return (origin - other_origin + np.exp(1j * yaw) * vertices[vertex]) * np.exp(-1j * other_yaw)
 
-    whole = np.arange(shape[0])[:, None], np.arange(shape[1])
-    chords = [seen_from_other(*whole, share).repeat(len(starts)) for share in (0.0, 1.0)]
+    # Most triples of a leg, a vertex and a side are ruled out by the box of the chord.
+    whole = np.arange(len(path))[:, None], np.arange(len(vertices))
+    chords = [seen_from_other(*whole, share) for share in (0.0, 1.0)]
+    bulges = (swing[:, None] + twist[:, None] ** 2 * np.abs(vertices)) / 8
+    np.minimum.at(least, path, np.abs(chords[1][:, :1] - starts).min(axis=1) - radii[:, 1])
+    reach, corners = bulges + (least[path] + radii.max(axis=1) + PRECISION)[:, None], other.region.vertices
+    low, high = (
+        complex(corners.real.min(), corners.imag.min()),
+        complex(corners.real.max(), corners.imag.max()),
+    )
+    leg, vertex = np.nonzero(_box_gap_squared(*chords, low, high) <= reach**2)
+    a, b = ((end[leg, vertex, None] - starts) * into_side for end in chords)
+    row, side = np.nonzero(_box_gap_squared(a, b, 0j, lengths + 0j) <= reach[leg, vertex, None] ** 2)
+    leg, vertex = leg[row], vertex[row]
+    chords, low, width = [end[leg, vertex] for end in chords], np.zeros(len(leg)), 1.0
     while len(leg):
         a, b = ((end - starts[side]) * into_side[side] for end in chords)
-        rate = np.diff(radii)[leg, 0]
+        rate = (radii[:, 1] - radii[:, 0])[leg]
         gap = _chord_to_side(a, b, lengths[side], width * rate) - (radii[leg, 0] + low * rate)
         bulge = (swing[leg] + twist[leg] ** 2 * np.abs(vertices)[vertex]) * width**2 / 8
         np.minimum.at(least, path[leg], gap + bulge)
@@ -359,10 +368,19 @@ def _approach(own, other, radii, path, margin, least, ends_count):
         if not ends_count:
             open_ &= np.maximum(a.real, b.real) + bulge > 0
             open_ &= np.minimum(a.real, b.real) - bulge < lengths[side]
-        leg, vertex, side, low = (values[open_].repeat(4) for values in (leg, vertex, side, low))
-        width /= 4
-        low += width * (np.arange(len(low)) % 4)
-        chords = [seen_from_other(leg, vertex, share) for share in (low, low + width)]
+        leg, vertex, side, width = leg[open_], vertex[open_], side[open_], width / 4
+        shares = low[open_, None] + width * np.arange(5)
+        inner = seen_from_other(leg[:, None], vertex[:, None], shares[:, 1:4])
+        points = np.column_stack([chords[0][open_], inner, chords[1][open_]])
+        chords, low = [points[:, :4].ravel(), points[:, 1:].ravel()], shares[:, :4].ravel()
+        leg, vertex, side = leg.repeat(4), vertex.repeat(4), side.repeat(4)
+
+
+def _box_gap_squared(a, b, low, high):
+    """Between the box of two points and that from `low` to `high`."""
+    x = np.maximum(np.minimum(a.real, b.real) - high.real, low.real - np.maximum(a.real, b.real))
+    y = np.maximum(np.minimum(a.imag, b.imag) - high.imag, low.imag - np.maximum(a.imag, b.imag))
+    return np.maximum(x, 0) ** 2 + np.maximum(y, 0) ** 2
 
 
 def _chord_to_side(a, b, length, swell):

@@ -8,9 +8,10 @@ from collections import Counter
 import numpy as np
 
 from .. import oracle
+from .departures import make_departure
 from .trials import make_trial
 
-PATHS_PER_SCENE = 100
+PATHS_PER_SCENE = 1000
 
 
 def main(arguments=None):
@@ -20,13 +21,13 @@ def main(arguments=None):
     options = parser.parse_args(arguments)
     started, tally, faults = time.monotonic(), Counter(), 0
     for scene in range(-(-options.cases // PATHS_PER_SCENE)):
-        trial = make_trial((options.seed, scene), PATHS_PER_SCENE)
+        make = make_departure if scene % 7 == 6 else make_trial
+        features = {"arcs": scene % 3 == 1, "margins": scene % 5 == 2}
+        trial = make((options.seed, scene), PATHS_PER_SCENE, **features)
         results = trial.run(clearance=scene % 2 == 0)
         for path, complaint in trial.faults(results):
-            print(
-                f"make_trial({(options.seed, scene)}, {PATHS_PER_SCENE}), path {path}: {complaint}",
-                flush=True,
-            )
+            recipe = f"{make.__name__}({(options.seed, scene)}, {PATHS_PER_SCENE}, **{features})"
+            print(f"{recipe}, path {path}: {complaint}", flush=True)
             faults += 1
         tally.update(_kinds_of_case(trial, results))
         if sys.stderr.isatty():
@@ -48,6 +49,11 @@ def _kinds_of_case(trial, results):
         "COLLISION after the start": blocked & (results.segment + results.fraction > 0),
         "UNKNOWN": results.status == oracle.UNKNOWN,
         "among movers": trial.times is not None,
+        "among movers that start late": getattr(trial.obstacles[0], "before", "") == "absent",
+        "on arcs": trial.arcs,
+        "with margins that change": trial.margins is not None,
+        "from a start in contact": results.started_in_contact,
+        "FREE, from a start in contact": results.started_in_contact & results.free,
         "over 1,000 km from the origin": abs(trial.offset) > 1e6,
     }
     return {kind: int(np.broadcast_to(found, len(results)).sum()) for kind, found in kinds.items()}

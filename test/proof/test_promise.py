@@ -183,5 +183,5 @@ def test_the_trials_graze_closely_enough_to_expose_a_slightly_wrong_checker(erro
 
 
 def test_the_long_run_reports_its_cases(capsys):
-    assert long_run.main(["--cases", "1000", "--seed", "1"]) == 0
-    assert "1,000 paths" in capsys.readouterr().out
+    assert long_run.main(["--cases", "7000", "--seed", "1"]) == 0
+    assert "7,000 paths" in capsys.readouterr().out
