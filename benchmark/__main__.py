@@ -14,6 +14,8 @@ ROOT = Path(__file__).parents[1]
 SUITES = {
     "poses": "Poses",
     "paths": "Paths",
+    "costs": "Poses and rollouts on maps",
+    "changes": "Scenes that change",
     "indexing": "Indexing and overlapping boxes",
     "threads": "Threads and large worlds",
     "broadphase": "Choice of broadphase",
@@ -25,7 +27,7 @@ SUITES = {
     "startup": "Start-up",
     "node": "The ROS node",
 }
-ON_REAL_DATA = ("traffic", "maps")
+ON_REAL_DATA = ("costs", "traffic", "maps")
 
 
 def main() -> int:
@@ -34,7 +36,7 @@ def main() -> int:
     parser.add_argument(
         "--data",
         type=Path,
-        help="holds commonroad/, nav2_maps/, willow/, tpcap/ and tpcap_solutions/, for traffic and maps",
+        help="holds commonroad/, nav2_maps/, willow/, tpcap/ and tpcap_solutions/, for costs, traffic and maps",
     )
     parser.add_argument("--skip", action="append", default=[], metavar="SUITE", help="leave a suite out")
     parser.add_argument(

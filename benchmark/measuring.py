@@ -9,9 +9,12 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numba
+
 from .rows import Row
 
 US = "collision_checker"
+EMPTY = "an empty numba call"
 
 _ROUNDS = 9
 _TURN = 0.03
@@ -21,6 +24,11 @@ _PATIENCE = 2.0
 """Seconds after which a slow contender sits out the remaining rounds."""
 
 _PER_SECOND = {"s": 1.0, "ms": 1e3, "µs": 1e6, "ns": 1e9}
+
+
+@numba.njit
+def empty(x: float, y: float, yaw: float) -> bool:
+    return True
 
 
 class Race(NamedTuple):

@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from . import jit as jit
     from . import plot as plot
     from . import three_d as three_d
+    from .boundaries import outside
     from .checker import Checker
     from .conflicts import Conflicts, find_conflicts
     from .guard import Guard, GuardResult
     from .io.scenes import load_scene
     from .movers import Mover, drifting, moving
+    from .nearest import Nearest
     from .overlaps import SweepAndPrune, overlapping_pairs
     from .pairs import Distance, distance, minkowski_difference, time_of_impact
     from .rays import RayHits
@@ -32,6 +34,7 @@ __all__ = [
     "Guard",
     "GuardResult",
     "Mover",
+    "Nearest",
     "PathResult",
     "PathResults",
     "RayHits",
@@ -49,6 +52,7 @@ __all__ = [
     "load_scene",
     "minkowski_difference",
     "moving",
+    "outside",
     "overlapping_pairs",
     "polygon",
     "polyline",
@@ -58,11 +62,13 @@ __all__ = [
 
 # Names load on first use, so that importing our messages does not import numba.
 _NAMES_BY_MODULE = {
+    "boundaries": ("outside",),
     "checker": ("Checker",),
     "conflicts": ("Conflicts", "find_conflicts"),
     "guard": ("Guard", "GuardResult"),
     "io.scenes": ("load_scene",),
     "movers": ("Mover", "drifting", "moving"),
+    "nearest": ("Nearest",),
     "overlaps": ("SweepAndPrune", "overlapping_pairs"),
     "pairs": ("Distance", "distance", "minkowski_difference", "time_of_impact"),
     "rays": ("RayHits",),

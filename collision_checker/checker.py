@@ -11,17 +11,18 @@ from numpy.typing import ArrayLike
 from .core.codes import MALFORMED_PATH
 from .core.geometry import Array
 from .core.queries.path.checks import path_is_free
-from .core.queries.pose.single import pose_is_free
+from .core.queries.pose.collisions import pose_is_free
 from .core.tolerances import finest_tolerance
 from .engine.batches import NOT_GIVEN, Batch, is_plain, many_paths, one_path
 from .engine.handle import Handle
 from .engine.headings import drive, relocate
 from .engine.limits import DEFAULT_BUDGET, MAX_THREADS
 from .engine.path_checks import STRETCH, Options, PathCheck, check_short_path, options_of
-from .engine.pose_checks import as_pose, collisions, gaps
+from .engine.pose_checks import as_pose, collisions, gaps, nearest
 from .engine.stack import Stack
 from .engine.validation import as_amount, as_count
 from .jit import load_kernels
+from .nearest import Nearest
 from .results import PathResult, PathResults, result_of
 from .scene import Scene
 from .shapes import DOT, Part, Shape, ShapeLike, as_shape, circle
@@ -111,6 +112,12 @@ class Checker:
             return path_is_free(handle.address, path, NOT_GIVEN)
         return self.check_path(path, times=times).free
 
+    def nearest(
+        self, poses: ArrayLike, times: ArrayLike | None = None, *, limit: float = math.inf
+    ) -> Nearest:
+        """As `clearance`, with its gradient, and the point and obstacle that it is measured to."""
+        return Nearest(*nearest(self._handle, poses, times, limit, self._threads), self._scene._stack.id_of)
+
     def check_path(
         self,
         path: ArrayLike,
@@ -187,7 +194,11 @@ class Checker:
 
     @functools.cached_property
     def _handle(self) -> Handle:
-        return Handle(self._scene._stack, self._footprint._body, self._margin, self._tolerance, self._budget)
+        handle = Handle(
+            self._scene._stack, self._footprint._body, self._margin, self._tolerance, self._budget
+        )
+        # If two threads get here, neither may replace a handle whose address the other has given to a kernel.
+        return vars(self).setdefault("_handle", handle)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not isinstance(value, Handle)}

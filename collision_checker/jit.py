@@ -11,7 +11,8 @@ from numba.extending import register_jitable
 from .core.geometry import Array
 from .core.jit import load
 from .core.queries.path.checks import path_is_free
-from .core.queries.pose.single import pose_clearance, pose_is_free
+from .core.queries.pose.clearances import pose_clearance
+from .core.queries.pose.collisions import pose_is_free
 from .engine.handle import Handle
 
 __all__ = ["clearance", "is_free", "is_free_path"]

@@ -12,6 +12,7 @@ from .engine.batches import Batch, one_path
 from .engine.handle import Handle
 from .engine.limits import DEFAULT_BUDGET
 from .engine.path_checks import Options, PathCheck
+from .engine.pose_checks import nearest
 from .engine.stack import Group, Stack
 from .engine.validation import as_table, check_range
 from .movers import moving, moving_layer
@@ -32,19 +33,16 @@ class Distance(NamedTuple):
 
 
 def distance(a: ShapeLike, b: ShapeLike) -> Distance:
-    """The signed gap. If convex shapes overlap, moving b by the depth along the normal just parts them."""
+    """The signed gap. If the shapes overlap, moving b by the depth along the normal just parts them."""
     first, second = as_shape(a, "a"), as_shape(b, "b")
     # A body turns about its origin, and is compared with all that lies within its reach of there.
     x, y = first.parts[0].points[0]
     body = first._shifted(-x, -y)._body
-    stack = Stack(Group(second._layer, None, 1, None))
-    tolerance = finest_tolerance(max(stack.extent, abs(x), abs(y)), body.reach)
-    job = _finish(
-        Handle(stack, body, 0.0, tolerance), one_path([(x, y, 0.0)], None), Options(np.inf, clearance=True)
-    )
-    gap = float(job.nearest)
-    normal, point_b = np.array([job.normal_x, job.normal_y]), np.array([job.point_x, job.point_y])
-    return Distance(gap, point_b - gap * normal, point_b, normal)
+    handle = Handle(Stack(Group(second._layer, None, 1, None)), body)
+    gap, _, point_b, normal, _ = nearest(handle, (x, y, 0.0), None, np.inf, 1)
+    if np.isnan(gap):
+        raise RuntimeError(explain(Reason.SOLVER))
+    return Distance(float(gap), point_b - gap * normal, point_b, normal)
 
 
 def minkowski_difference(a: ShapeLike, b: ShapeLike) -> Shape:

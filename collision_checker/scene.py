@@ -1,6 +1,5 @@
 """The obstacles that a robot must keep clear of."""
 
-import copy
 import dataclasses
 import functools
 from collections.abc import Iterable, Sequence
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike
 from .core.broadphase.index import METHODS
 from .core.geometry import Array
 from .engine.fleets import fleet_as_placed, layer_of
-from .engine.grids import grid_layer
+from .engine.grids import GridLayer, grid_layer
 from .engine.layers import MovingLayer, StillLayer
 from .engine.limits import MAX_OBSTACLES, MAX_VERTICES, check_count
 from .engine.outlines import Outlines, validated
@@ -20,7 +19,7 @@ from .engine.stack import Group, Stack
 from .engine.validation import as_list, as_numbers, as_offsets, as_table, check_choice
 from .movers import Mover, MoversOfFleet, moving_layer
 from .rays import RayHits, cast_rays
-from .shapes import ShapeLike, as_shape, outlines_of
+from .shapes import Outside, ShapeLike, as_obstacle, outlines_of
 
 
 class Scene:
@@ -31,7 +30,7 @@ class Scene:
 
     def __init__(
         self,
-        obstacles: Iterable[ShapeLike | Mover],
+        obstacles: Iterable[ShapeLike | Outside | Mover],
         ids: Iterable[Any] | None = None,
         broadphase: str = "auto",
     ) -> None:
@@ -40,7 +39,7 @@ class Scene:
         names = _as_ids(ids, len(items))
         still = [index for index, item in enumerate(items) if not isinstance(item, Mover)]
         moves = [index for index, item in enumerate(items) if isinstance(item, Mover)]
-        shapes = [as_shape(items[index], _label(names, index)) for index in still]
+        shapes = [as_obstacle(items[index], _label(names, index)) for index in still]
         self._stack = Stack(
             Group(
                 StillLayer.of_outlines(outlines_of(shapes, still), broadphase) if still else None,
@@ -95,6 +94,12 @@ class Scene:
         """Where each ray, from a row of (N, 2) `starts` to that of `ends`, first meets an obstacle."""
         return cast_rays(self._stack, starts, ends)
 
+    def without(self, ids: Iterable[Any]) -> "Scene":
+        """Less the obstacles with these ids. No index is rebuilt, and the rest keep their indices."""
+        return self._of(
+            *self._stack.without([ids] if isinstance(ids, str) else as_list(ids, "ids", MAX_OBSTACLES))
+        )
+
     def __add__(self, other: "Scene") -> "Scene":
         if not isinstance(other, Scene):
             return NotImplemented
@@ -102,10 +107,6 @@ class Scene:
 
     def __len__(self) -> int:
         return self._stack.count
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Unpickled from shared memory, arrays are read-only, which is another type to the kernels.
-        self._stack = copy.deepcopy(state["_stack"])
 
     def __repr__(self) -> str:
         return f"<Scene of {len(self)} obstacles>"
@@ -159,6 +160,12 @@ def scene_of_movers(
     name_of = functools.partial(_label, ids)
     fleet = fleet_as_placed(validated(outlines, name_of), twists, growths, tracks, track_offsets, name_of)
     return Scene._of(Group(None, layer_of(fleet, MoversOfFleet(fleet), broadphase), len(ids), ids))
+
+
+def with_cells(scene: Scene, cells: ArrayLike, row: int, column: int) -> Scene:
+    """A scene of one grid, with new values for the cells from this row and column on."""
+    (group,) = scene._stack.groups
+    return Scene._of(group._replace(still=cast(GridLayer, group.still).with_cells(cells, row, column)))
 
 
 def id_of(scene: Scene, index: int) -> Any:

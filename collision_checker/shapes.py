@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -105,6 +106,14 @@ class Shape:
         return StillLayer.of_outlines(outlines_of([self], [0]), "auto")
 
 
+@dataclass(frozen=True, eq=False)
+class Outside:
+    """The whole plane but a shape. Make one with `outside`."""
+
+    shape: Shape
+    parts: tuple[Part, ...] = field(repr=False)  # the first has no points: it is the plane, less its holes
+
+
 def polygon(points: ArrayLike, holes: Iterable[ArrayLike] = (), radius: float = 0.0) -> Shape:
     """A filled ring of either winding, open or closed, less its holes and then grown by `radius`."""
     return Shape([(points, holes, radius, True)])
@@ -133,6 +142,8 @@ def polyline(points: ArrayLike, radius: float = 0.0) -> Shape:
 def as_shape(shape: ShapeLike, name: str = "shape") -> Shape:
     if isinstance(shape, Shape):
         return shape
+    if isinstance(shape, Outside):
+        raise ValueError(f"{name} is the outside of a shape, which can only be an obstacle that stands still")
     try:
         geometry = getattr(shape, "__geo_interface__", shape)
         if not isinstance(geometry, Mapping):
@@ -146,7 +157,11 @@ def as_shape(shape: ShapeLike, name: str = "shape") -> Shape:
     raise ValueError(f"{name} is an empty geometry")
 
 
-def outlines_of(shapes: Sequence[Shape], owners: Sequence[int]) -> Outlines:
+def as_obstacle(shape: ShapeLike | Outside, name: str) -> Shape | Outside:
+    return shape if isinstance(shape, Outside) else as_shape(shape, name)
+
+
+def outlines_of(shapes: Sequence[Shape | Outside], owners: Sequence[int]) -> Outlines:
     rings, kinds, radii, ring_owners = [], [], [], []
     for shape, owner in zip(shapes, owners):
         for points, holes, radius, closed in shape.parts:

@@ -1,5 +1,6 @@
 """Shapely, by its array functions. It has no motion, so a segment is the hull of its two poses."""
 
+import cmath
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -22,6 +23,11 @@ class Shapely:
 
     def collides(self, poses: NDArray) -> NDArray:
         return self._hit(self._robots(poses), lambda robots: robots)
+
+    def is_free(self, pose: tuple[float, float, float]) -> bool:
+        """For a single pose, the tree's own predicate is the fastest."""
+        corners = self._ring * cmath.rect(1, pose[2]) + complex(pose[0], pose[1])
+        return len(self._tree.query(shapely.polygons(corners.view(float).reshape(-1, 2)), "intersects")) == 0
 
     def first_blocked(self, paths: NDArray) -> NDArray:
         corners = self._corners(paths)[..., :-1, :]

@@ -4,21 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-import numba
 import numpy as np
 
 import collision_checker as cc
 
 from ..agreement import require, require_same_clearance, require_same_contacts
 from ..arena import Arena, arena, checker_for
-from ..measuring import US, race
+from ..measuring import EMPTY, US, empty, race
 from ..peers.box2d import Box2D
 from ..peers.commonroad import CommonRoad
 from ..peers.shapely import Shapely
 from ..rows import Row
 from ..workloads import WIDTH
-
-EMPTY = "an empty numba call"
 
 
 def measure() -> Iterator[Row]:
@@ -69,11 +66,6 @@ def _true_arcs(world: Arena) -> Iterator[Row]:
         yield from result.rows(f"1,000 true arcs of two poses, {what}, each", "µs", len(arcs))
 
 
-@numba.njit
-def _empty(x: float, y: float, yaw: float) -> bool:
-    return True
-
-
 def _one_call(world: Arena) -> Iterator[Row]:
     """As a search asks: one path after another, from a Python loop."""
     arcs, shapely, checker = world.arcs(200), Shapely(world.vertices, world.offsets), world.checker
@@ -94,7 +86,7 @@ def _one_call(world: Arena) -> Iterator[Row]:
     ]
     for work, given, ours, most in calls:
         theirs = partial(shapely.each_is_free, given)
-        result = race({US: ours, EMPTY: lambda: [_empty(1.0, 2.0, 3.0) for _ in paths], Shapely.name: theirs})
+        result = race({US: ours, EMPTY: lambda: [empty(1.0, 2.0, 3.0) for _ in paths], Shapely.name: theirs})
         require(
             np.mean(np.equal(result.answers[US], result.answers[Shapely.name])) > 0.9, Shapely.name, "paths"
         )

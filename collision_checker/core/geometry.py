@@ -170,6 +170,11 @@ def joined(a: Record, b: Record) -> Box:
 
 
 @inline
+def common(a: Record, b: Record) -> Box:
+    return Box(max(a.xmin, b.xmin), max(a.ymin, b.ymin), min(a.xmax, b.xmax), min(a.ymax, b.ymax))
+
+
+@inline
 def including(box: Box, a: Record) -> Box:
     return joined(box, Box(a.x, a.y, a.x, a.y))
 

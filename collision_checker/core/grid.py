@@ -8,8 +8,9 @@ from .codes import NONE
 from .geometry import Array, Point, Transform, to_local
 from .jit import inline, kernel
 
-LONGEST_RUN = 32
-"""Cell sides joined into one edge. Longer edges would widen every look-up in the index."""
+PATCH = 32
+"""Edges are cut at every row and column that is a multiple of this, so that an update need trace only such
+squares. Longer edges would also widen every look-up in the index."""
 
 
 class Grid(NamedTuple):
@@ -18,9 +19,10 @@ class Grid(NamedTuple):
     resolution: float
     origin: Transform
     filled: bool  # False when only the cells' centres block
+    patch: int  # the address of a Layer with the edges that updates have made, or 0
 
 
-NO_GRID = Grid(np.empty((0, 0), np.uint8), 0, 1.0, Transform(0.0, 0.0, 1.0, 0.0), False)
+NO_GRID = Grid(np.empty((0, 0), np.uint8), 0, 1.0, Transform(0.0, 0.0, 1.0, 0.0), False, 0)
 
 
 @inline
@@ -68,14 +70,14 @@ def trace_outline(cells: Array, outside: int, open_runs: Array, edges: Array) ->
             here, below = _cell(cells, outside, row, column), _cell(cells, outside, row - 1, column)
 
             reason = _side(here, below)
-            if reason != run_reason or (reason != NONE and column - run_start == LONGEST_RUN):
+            if reason != run_reason or (reason != NONE and column % PATCH == 0):
                 if run_reason != NONE:
                     count = _emit(edges, count, run_start, row, column, row, run_reason)
                 run_reason, run_start = reason, column
 
             reason = _side(here, left)
             rising_reason, rising_start = open_runs[column, 0], open_runs[column, 1]
-            if reason != rising_reason or (reason != NONE and row - rising_start == LONGEST_RUN):
+            if reason != rising_reason or (reason != NONE and row % PATCH == 0):
                 if rising_reason != NONE:
                     count = _emit(edges, count, column, rising_start, column, row, rising_reason)
                 open_runs[column, 0], open_runs[column, 1] = reason, row

@@ -1,7 +1,8 @@
 """Eight float32 numbers at a time, as LLVM's portable vectors: AVX or SSE on x86, NEON on ARM.
 
 `+`, `-`, `*` and `abs` work on lanes, and a plain number stands for eight copies of itself. Each result is
-rounded once, as IEEE 754 says. With the JIT off, lanes are numpy arrays.
+rounded once, as IEEE 754 says. Given only plain numbers, a function works in float64, so that one formula
+serves both. With the JIT off, lanes are numpy arrays.
 """
 
 import operator
@@ -38,15 +39,23 @@ def _spread(context: Any, builder: Any, given: Any, _: Any, number: Any) -> Any:
     return builder.shuffle_vector(first, first, _INDICES(None))
 
 
-def _compiled_as(emit: Callable[..., Any], returns: Any = _LANES) -> Callable[[Function], Function]:
-    """For a function of lanes. `emit` takes LLVM's builder and the operands."""
-    return natively(lambda *given: returns(*[_LANES] * len(given)), lambda _, b, __, given: emit(b, *given))
+def _compiled_as(emit: Callable[..., Any], returns: Any = None) -> Callable[[Function], Function]:
+    """`emit` takes LLVM's builder and the operands. Without `returns`, it serves float64 too."""
+
+    def signature_for(*given: Any) -> Any:
+        kind = _LANES if returns or _LANES in given else types.float64
+        return (returns or kind)(*[kind] * len(given))
+
+    return natively(signature_for, lambda _, builder, __, operands: emit(builder, *operands))
 
 
 def _llvm(name: str) -> Callable[..., Any]:
     def emit(builder: Any, *operands: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(operands))
-        callee = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+        kind = operands[0].type
+        symbol = f"llvm.{name}.v{LANES}f32" if kind == _VECTOR else f"llvm.{name}.f64"
+        callee = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(kind, [kind] * len(operands)), symbol
+        )
         return builder.call(callee, operands)
 
     return emit
@@ -72,7 +81,7 @@ def _if_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 @_compiled_as(_if_less)
 def if_less(a: Lanes, b: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
-    return np.where(a < b, then, otherwise).astype(np.float32)
+    return np.where(a < b, then, otherwise) + 0  # no array, for plain numbers
 
 
 @_compiled_as(lambda builder, a, b: _if_less(builder, a, b, a, b))
@@ -95,7 +104,7 @@ def copysign(size: Lanes, sign: Lanes) -> Lanes:
     return np.copysign(size, sign)
 
 
-@_compiled_as(lambda builder, number: number)
+@_compiled_as(lambda builder, number: number, _LANES)
 def spread(number: float) -> Lanes:
     return np.full(LANES, number, np.float32)
 

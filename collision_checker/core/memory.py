@@ -6,7 +6,7 @@ many calls share is packed once, in numba's own layout, and kernels are given it
 
 import ctypes
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -23,6 +23,10 @@ Value = TypeVar("Value")
 _ALIGNMENT = 32
 """Bytes: that of the widest vector."""
 
+_JIT_IS_OFF = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+_MALLOC = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t)(("PyMem_RawMalloc", ctypes.pythonapi))
+_FREE = ctypes.CFUNCTYPE(None, ctypes.c_size_t)(("PyMem_RawFree", ctypes.pythonapi))
+
 
 class Packed:
     """A tuple of arrays and numbers that kernels can read at `address` for as long as this object lives."""
@@ -37,9 +41,14 @@ class Packed:
         raise TypeError("an address means nothing in a copy")
 
 
+def as_addresses(addresses: list[int]) -> Array:
+    """With the JIT off, an address is the packed value itself."""
+    return cast(Array, addresses) if _JIT_IS_OFF else np.array(addresses, np.int64)
+
+
 def packing(example: Value) -> tuple[Callable[[Value], Packed], Callable[[int], Value]]:
     """For values of this one's type: how Python packs one, and how a kernel reads it back."""
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if _JIT_IS_OFF:
         return lambda value: Packed(value, 0, lambda same, _: same), lambda same: same  # type: ignore[arg-type,return-value]
     kind, context = numba.typeof(example), cpu_target.target_context
     layout = context.get_data_type(kind)
@@ -85,9 +94,7 @@ def _allocate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 @natively(lambda size: types.intp(types.intp), _allocate)
 def allocate(size: int) -> int:
     """The address of so many bytes, which the caller must `free`."""
-    return ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t)(("PyMem_RawMalloc", ctypes.pythonapi))(
-        int(size)
-    )
+    return _MALLOC(int(size))
 
 
 def _free(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -97,7 +104,7 @@ def _free(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @natively(lambda address: types.none(types.intp), _free)
 def free(address: int) -> None:
-    ctypes.CFUNCTYPE(None, ctypes.c_size_t)(("PyMem_RawFree", ctypes.pythonapi))(int(address))
+    _FREE(int(address))
 
 
 def _array(context: Any, builder: Any, kind: Any, pointer: Any, count: Any) -> Any:
@@ -135,3 +142,30 @@ def _on_stack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 def on_stack(count: int, dtype: Any) -> Array:
     """An array of a constant length that lasts until the calling function returns. It is not cleared."""
     return np.empty(count, dtype)
+
+
+def _slot(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.gep(
+        context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]]
+    )
+
+
+@natively(
+    lambda *_: types.int64(types.int64[::1], types.intp),
+    lambda context, builder, *call: builder.load_atomic(_slot(context, builder, *call), "acquire", 8),
+)
+def published(slots: Array, index: int) -> int:
+    """An address that any thread has published, or 0. All that was written there before is visible."""
+    return int(slots[index])
+
+
+def _publish(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    slot, address = _slot(context, builder, signature, arguments), arguments[2]
+    return builder.extract_value(builder.cmpxchg(slot, address.type(0), address, "acq_rel", "acquire"), 1)
+
+
+@natively(lambda *_: types.boolean(types.int64[::1], types.intp, types.int64), _publish)
+def publish(slots: Array, index: int, address: int) -> bool:
+    """Put an address in an empty slot. False if another thread was first."""
+    slots[index] = slots[index] or address
+    return bool(slots[index] == address)

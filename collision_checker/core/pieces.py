@@ -1,7 +1,8 @@
 """Every shape is cut into convex pieces, each some points plus a radius.
 
 A convex ring is one SOLID piece. Any other ring is a FILL (or a CUTOUT, for a hole), which only says what
-is inside, followed by one EDGE piece for each side. A polyline is edges alone.
+is inside, followed by one EDGE piece for each side. A polyline is edges alone. A polygon of no
+points is the whole plane, less its holes.
 """
 
 import math
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from .codes import OBSTACLE
 from .geometry import (
     Array,
+    Box,
     Point,
     Record,
     cross,
@@ -22,7 +24,7 @@ from .geometry import (
     store_box,
 )
 from .jit import helper, inline, kernel
-from .tolerances import HARMLESS_DENT, SAME_VERTEX
+from .tolerances import EVERYWHERE, HARMLESS_DENT, SAME_VERTEX
 
 POLYGON, HOLE, POLYLINE = range(3)
 """Kinds of ring. A hole follows its polygon."""
@@ -80,6 +82,10 @@ def cut_into_pieces(
     """
     first = pieces = fill = 0
     for ring in range(len(kinds)):
+        if offsets[ring] == offsets[ring + 1]:
+            _describe_plane(into.pieces[pieces], owners[ring], boxes[pieces])
+            fill, pieces = pieces, pieces + 1
+            continue
         closed = kinds[ring] != POLYLINE
         count = _copy_distinct(points[offsets[ring] : offsets[ring + 1]], closed, into.vertices[first:])
         has_holes = kinds[ring] == HOLE or (ring + 1 < len(kinds) and kinds[ring + 1] == HOLE)
@@ -106,6 +112,27 @@ def cut_into_pieces(
         _measure_runs(into, pieces - 1, count - 1)
         first, pieces = first + count, pieces + count - 1
     return first, pieces
+
+
+@inline
+def _describe_origin(piece: Record, kind: int, count: int) -> None:
+    piece.x = piece.y = piece.outer = piece.inner = piece.radius = piece.lever_arm = 0.0
+    piece.first, piece.count, piece.kind, piece.reason, piece.leads = 0, count, kind, OBSTACLE, count > 0
+
+
+@inline
+def _describe_plane(piece: Record, owner: int, box: Record) -> None:
+    _describe_origin(piece, FILL, 0)
+    piece.owner, piece.past_fill = owner, 0
+    store_box(box, Box(-EVERYWHERE, -EVERYWHERE, EVERYWHERE, EVERYWHERE))
+
+
+@inline
+def point_geometry(vertices: Array, pieces: Array) -> Geometry:
+    """The origin, written in arrays of one item."""
+    vertices[0].x = vertices[0].y = 0.0
+    _describe_origin(pieces[0], SOLID, 1)
+    return Geometry(vertices, pieces)
 
 
 @inline

@@ -1,11 +1,16 @@
 """Every numerical threshold of the kernels."""
 
+from typing import Any
+
 from .jit import inline
 
 EPSILON = 2.0**-52
 
 MAX_COORDINATE = 1e10
 """Metres, radians or seconds. float64 steps by 2 micrometres there."""
+
+EVERYWHERE = 4 * MAX_COORDINATE
+"""Metres. No shape at any pose reaches this far from the origin."""
 
 TAME_YAW = 1024.0
 """Radians. A larger yaw is wrapped before anything is added to it."""
@@ -53,6 +58,14 @@ ROUNDOFFS_PER_TOLERANCE = 4.0
 """A tolerance is too fine unless it spans this many round-off allowances."""
 
 
+@inline
+def is_usable(pose: Any) -> bool:
+    """False for NaN too."""
+    return (
+        (abs(pose.x) <= MAX_COORDINATE) & (abs(pose.y) <= MAX_COORDINATE) & (abs(pose.yaw) <= MAX_COORDINATE)
+    )
+
+
 def roundoff_allowance(extent: float, reach: float) -> float:
     """Metres by which float64 may misjudge a gap, among coordinates up to `extent`.
 
@@ -62,6 +75,12 @@ def roundoff_allowance(extent: float, reach: float) -> float:
 
 
 roundoff_for = inline(roundoff_allowance)
+
+
+@inline
+def least_depth_at(x: float, y: float, reach: float) -> float:
+    """Metres. An overlap of this much is certain, for a body of this reach at this place."""
+    return LEAST_DEPTH + 64 * EPSILON * (abs(x) + abs(y) + reach)
 
 
 def finest_tolerance(extent: float, reach: float) -> float:

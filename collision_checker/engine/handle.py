@@ -1,22 +1,24 @@
 """A scene, a footprint and their settings, packed once so that a query is one kernel call."""
 
 import functools
+import sys
+from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 from numba.core import cgutils, types
 from numba.extending import NativeValue, box, make_attribute_wrapper, models, register_model, unbox
 
 from ..core.cache import version
 from ..core.geometry import Array
+from ..core.memory import as_addresses
 from ..core.queries.handle import Contents, pack_contents, pack_layer
+from ..core.queries.pose.filter.tiles import POSES_ASKED, free_tilings
 from ..core.queries.state import Body
 from .limits import DEFAULT_BUDGET, MAX_COORDINATE
 from .stack import Stack
 
 _ALL_TIME = (-MAX_COORDINATE, MAX_COORDINATE)
-_ADDRESS = object if numba.config.DISABLE_JIT else np.int64  # type: ignore[attr-defined]
 
 
 class HandleType(types.Type):
@@ -27,6 +29,7 @@ class Handle:
     """Kernels take its `address`, which is good for as long as it lives."""
 
     _numba_type_ = HandleType(f"collision_checker.Handle({version()})")
+    _tilings = np.zeros(3, np.int64)  # for __del__, if __init__ fails
 
     def __init__(
         self,
@@ -38,24 +41,27 @@ class Handle:
         period: tuple[float, float] | None = None,
     ) -> None:
         self.stack, self._settings = stack, (body, margin, tolerance, budget)
-        self._layers, firsts = [layer.packed for layer in stack.still], stack.still_firsts
-        pieces, most_found, longest_track = len(body.geometry.pieces), stack.most_pieces, 0
+        layers, pieces, most_found, longest_track = (
+            stack.packed,
+            len(body.geometry.pieces),
+            stack.most_pieces,
+            0,
+        )
         for first, layer in stack.moving:
-            self._layers.append(pack_layer(layer.between(*(period or _ALL_TIME))))
-            firsts, pieces = [*firsts, first], max(pieces, len(layer.geometry.pieces))
-            most_found, longest_track = (
-                max(most_found, len(layer.movers)),
+            layers = [*layers, (first, pack_layer(layer.between(*(period or _ALL_TIME))))]
+            pieces, longest_track = (
+                max(pieces, len(layer.geometry.pieces)),
                 max(longest_track, layer.longest_track),
             )
-        addresses = np.empty(len(firsts), _ADDRESS)
-        for number, packed in enumerate(self._layers):
-            addresses[number] = packed.address
+            most_found = max(most_found, len(layer.geometry.pieces))
+        self._layers, self._tilings = layers, np.zeros(3, np.int64)
         self._contents = pack_contents(
             Contents(
                 body,
-                addresses,
-                np.array(firsts, np.int64),
+                as_addresses([packed.address for _, packed in layers]),
+                np.array([first for first, _ in layers], np.int64),
                 _counting(pieces.bit_length()),
+                self._tilings,
                 margin,
                 tolerance,
                 budget,
@@ -65,6 +71,10 @@ class Handle:
             )
         )
         self.address = self._contents.address
+
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not is_finalizing() and self._tilings[POSES_ASKED]:
+            free_tilings(self._tilings)
 
     def between(self, start: float, end: float) -> "Handle":
         """For queries between two times, which is faster among many movers."""

@@ -1,6 +1,6 @@
 """Many shapes as flat arrays, on their way to the kernels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from ..core.pieces import HOLE, PIECE, POLYGON, POLYLINE, Geometry, cut_into_pie
 from .limits import MAX_COORDINATE, MAX_VERTICES
 from .validation import IN_RANGE, as_offsets, as_table, first_out_of_range
 
-__all__ = ["HOLE", "POLYGON", "POLYLINE", "Outlines", "cut", "half_sizes", "validated"]
+__all__ = ["HOLE", "POLYGON", "POLYLINE", "Outlines", "cut", "drawable", "half_sizes", "validated"]
 
 
 class Outlines(NamedTuple):
@@ -44,6 +44,25 @@ def validated(outlines: Outlines, name_of: Callable[[int], str]) -> Outlines:
     if row is not None:
         refuse(offsets[1:] > row, f"has the point {vertices[row].tolist()}: it must be {IN_RANGE}")
     return Outlines(vertices, offsets, kinds, radii, owners)
+
+
+def drawable(outlines: Outlines, left_out: Sequence[int]) -> Outlines:
+    """Without some obstacles, and with the holes in the whole plane as lines."""
+    sizes = np.diff(outlines.offsets)
+    kept = (sizes > 0) & ~np.isin(outlines.owners, left_out)
+    if kept.all():
+        return outlines
+    is_hole = outlines.kinds == HOLE
+    polygon = np.maximum.accumulate(np.where(is_hole, 0, np.arange(len(sizes))))
+    kinds = np.where(is_hole & (sizes[polygon] == 0), POLYLINE, outlines.kinds)
+    offsets = np.append(0, sizes[kept].cumsum())
+    return Outlines(
+        outlines.vertices[kept.repeat(sizes)],
+        offsets,
+        kinds[kept],
+        outlines.radii[kept],
+        outlines.owners[kept],
+    )
 
 
 def half_sizes(boxes: Array) -> Array:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.geometry import POSE, Array, as_records
-from ..core.queries.pose.batches import mark_collisions, measure_gaps
+from ..core.queries.pose.clearances import NEAREST, measure_gaps
+from ..core.queries.pose.collisions import mark_collisions
 from .handle import Handle
 from .limits import MAX_BATCH_POSES, MAX_COORDINATE, check_count
 from .threads import in_blocks
@@ -25,37 +26,59 @@ def as_pose(pose: Any) -> Array:
 
 
 def collisions(handle: Handle, poses: ArrayLike, times: ArrayLike | None, threads: int) -> Array:
-    return _answer(mark_collisions, (), bool, handle, poses, times, threads)
+    handle, records, seconds, shape = _prepared(handle, poses, times)
+    hits = np.empty(len(records), bool)
+    _run(
+        lambda block: mark_collisions(handle.address, records[block], seconds[block], hits[block]),
+        hits,
+        threads,
+    )
+    return hits.reshape(shape)[()]
 
 
 def gaps(handle: Handle, poses: ArrayLike, times: ArrayLike | None, limit: float, threads: int) -> Array:
-    return _answer(measure_gaps, (as_limit(limit),), float, handle, poses, times, threads)
+    return _measured(handle, poses, times, limit, threads, False)[0]
 
 
-def _answer(
-    kernel: Callable[..., None],
-    settings: tuple[float, ...],
-    dtype: Any,
-    handle: Handle,
-    poses: ArrayLike,
-    times: ArrayLike | None,
-    threads: int,
-) -> Array:
-    """An answer in the place of each pose; a scalar for a single one."""
+def nearest(
+    handle: Handle, poses: ArrayLike, times: ArrayLike | None, limit: float, threads: int
+) -> tuple[Array, Array, Array, Array, Array]:
+    """The clearance, its gradient, the point, the normal and the obstacle's index."""
+    least, details = _measured(handle, poses, times, limit, threads, True)
+    numbers = details.view(np.float64).reshape(*least.shape, NEAREST.itemsize // 8)
+    gradient, point, normal = (part.copy() for part in np.split(numbers, [3, 5, 7], axis=-1)[:3])
+    return least, gradient, point, normal, details["obstacle"].reshape(least.shape).copy()[()]
+
+
+def _measured(
+    handle: Handle, poses: ArrayLike, times: ArrayLike | None, limit: float, threads: int, detailed: bool
+) -> tuple[Array, Array]:
+    limit = as_limit(limit)
+    handle, records, seconds, shape = _prepared(handle, poses, times)
+    least, details = np.empty(len(records)), np.empty(len(records) if detailed else 0, NEAREST)
+
+    def run(block: slice) -> None:
+        measure_gaps(handle.address, records[block], seconds[block], limit, least[block], details[block])
+
+    _run(run, least, threads)
+    return least.reshape(shape)[()], details
+
+
+def _run(run: Callable[[slice], Any], answers: Array, threads: int) -> None:
+    in_blocks(run, len(answers), len(answers), threads)
+
+
+def _prepared(
+    handle: Handle, poses: ArrayLike, times: ArrayLike | None
+) -> tuple[Handle, Array, Array, tuple[int, ...]]:
+    """The handle for these times, flat poses and times, and the shape of the answer."""
     array, seconds = _broadcast(poses, times)
     if handle.stack.moving:
         if times is None:
             raise ValueError("the scene has moving obstacles, so a pose needs a time: pass times=")
         usable = seconds[np.abs(seconds) <= MAX_COORDINATE]
         handle = handle.between(usable.min(), usable.max()) if len(usable) else handle
-    records = as_records(array, POSE)
-    answers = np.empty(len(records), dtype)
-
-    def run(block: slice) -> None:
-        kernel(handle.address, records[block], seconds[block], *settings, answers[block])
-
-    in_blocks(run, len(records), len(records), threads)
-    return answers.reshape(array.shape[:-1])[()]
+    return handle, as_records(array, POSE), seconds, array.shape[:-1]
 
 
 def _broadcast(poses: ArrayLike, times: ArrayLike | None) -> tuple[Array, Array]:

@@ -1,12 +1,14 @@
 """The layers of a scene, with its obstacles numbered through them all."""
 
 import bisect
+import contextlib
 import functools
-import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..core.queries.state import Layer
+import numpy as np
+
+from ..core.memory import Packed
 from .layers import MovingLayer, StillLayer
 
 
@@ -17,26 +19,66 @@ class Group(NamedTuple):
     moving: MovingLayer | None
     size: int
     ids: Sequence[Any] | None
+    left_out: frozenset[int] = frozenset()
+
+    def without(self, owners: set[int]) -> "Group":
+        new = sorted(owners - self.left_out)
+        if not new:
+            return self
+        still, moving = self.still and self.still.without(new), self.moving and self.moving.without(new)
+        return self._replace(still=still, moving=moving, left_out=self.left_out | owners)
 
 
 class Stack:
     def __init__(self, *groups: Group) -> None:
         self.groups = groups
-        *firsts, self.count = itertools.accumulate((group.size for group in groups), initial=0)
-        numbered = list(zip(firsts, groups))
-        self.still = [group.still for group in groups if group.still]
-        self.still_firsts = [first for first, group in numbered if group.still]
-        self.moving = [(first, group.moving) for first, group in numbered if group.moving]
-        self.standing = [
-            group.still.data._replace(first_obstacle=first) for first, group in numbered if group.still
-        ]
+        self.firsts: list[int] = []
+        self.still: list[StillLayer] = []
+        self.moving: list[tuple[int, MovingLayer]] = []
+        self.packed: list[tuple[int, Packed]] = []  # each still Layer, and its first obstacle
+        self.extent, self.most_pieces, first = 0.0, 0, 0
+        for still, moving, size, _, _ in groups:
+            if still:
+                self.still.append(still)
+                self.packed += [(first, packed) for packed in still.packed]
+                self.extent, self.most_pieces = (
+                    max(self.extent, still.extent),
+                    max(self.most_pieces, still.size),
+                )
+            if moving:
+                self.moving.append((first, moving))
+            self.firsts.append(first)
+            first += size
         # Not a method, or a result would keep the whole scene alive.
-        self.id_of = functools.partial(_id_of, firsts, [group.ids for group in groups])
-        self.most_pieces = max((len(layer.geometry.pieces) for layer in self.standing), default=0)
-        self.extent = max((layer.extent for layer in self.standing), default=0.0)
+        self.id_of = functools.partial(_id_of, self.firsts, [group.ids for group in groups])
 
-    def moving_between(self, start: float, end: float) -> list[Layer]:
-        return [layer.between(start, end)._replace(first_obstacle=first) for first, layer in self.moving]
+    @property
+    def count(self) -> int:
+        return sum(group.size - len(group.left_out) for group in self.groups)
+
+    def without(self, ids: list[Any]) -> list[Group]:
+        owners: list[set[int]] = [set() for _ in self.groups]
+        for name in ids:
+            found = [_owners_named(name, group, first) for first, group in zip(self.firsts, self.groups)]
+            if not any(found):
+                raise ValueError(f"the scene has no obstacle {name!r}")
+            for all_found, more in zip(owners, found):
+                all_found.update(more)
+        return [group.without(found) for group, found in zip(self.groups, owners)]
+
+    def __reduce__(self) -> Any:
+        return Stack, self.groups
+
+
+def _owners_named(name: Any, group: Group, first: int) -> list[int]:
+    if group.ids is None:
+        is_index = isinstance(name, int | np.integer) and not isinstance(name, bool)
+        return [int(name) - first] if is_index and first <= name < first + group.size else []
+    owners = [-1]
+    with contextlib.suppress(ValueError):
+        while True:
+            owners.append(group.ids.index(name, owners[-1] + 1))
+    return owners[1:]
 
 
 def _id_of(firsts: Sequence[int], ids_by_group: Sequence[Sequence[Any] | None], index: int) -> Any:

@@ -1,5 +1,6 @@
 """Share blocks of work among threads. Kernels release the GIL, so plain threads use every core."""
 
+import collections
 import contextlib
 import functools
 import os
@@ -23,7 +24,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MAX_THREADS, "collision_checker")
 
 
-def in_blocks(run: Callable[[slice], None], items: int, poses: int, threads: int) -> None:
+def in_blocks(run: Callable[[slice], object], items: int, poses: int, threads: int) -> None:
     """Call `run` on slices that cover the items, which hold so many poses between them."""
     blocks = -(-poses // _LARGEST_BLOCK)
     if threads > 1:
@@ -42,6 +43,11 @@ def in_blocks(run: Callable[[slice], None], items: int, poses: int, threads: int
     with contextlib.suppress(RuntimeError):  # the pool closes when the main thread ends
         for _ in range(min(threads, blocks) - 1):
             others.append(_pool(os.getpid()).submit(work))
-    work()
-    for other in others:
-        other.result()
+    try:
+        work()
+        for other in others:
+            other.result()
+    finally:
+        collections.deque(
+            waiting, 0
+        )  # after Ctrl-C or an error, the others end with the blocks that they have

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from collision_checker.core.codes import NONE, OBSTACLE, OUTSIDE_MAP, UNKNOWN_CELL
-from collision_checker.core.grid import LONGEST_RUN, trace_outline
+from collision_checker.core.grid import PATCH, trace_outline
 
 
 def traced(cells, outside, room):
@@ -27,7 +27,7 @@ def test_the_outline_is_each_side_between_free_and_blocked_once(outside, blocked
     count, edges = traced(cells, outside, 4 * cells.size)
     sides = []
     for x0, y0, x1, y1, reason in edges[:count].tolist():
-        assert x1 - x0 + y1 - y0 <= LONGEST_RUN
+        assert x1 - x0 + y1 - y0 <= PATCH
         sides += [(x, y0, x + 1, y0, reason) for x in range(x0, x1)]
         sides += [(x0, y, x0, y + 1, reason) for y in range(y0, y1)]
     assert sorted(sides) == sorted(expected)

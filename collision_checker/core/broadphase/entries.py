@@ -1,10 +1,11 @@
 """What both broadphases are made of."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry import Array, record_type
+from ..geometry import Array, Box, record_type
 from ..jit import inline
 
 ENTRY = record_type(
@@ -40,9 +41,15 @@ class Index(NamedTuple):
     starts: Array  # each bucket's first entry
     axis: int
     size: int  # how many boxes
+    bounds: Box  # of them all
+    hidden: Array  # for each item, whether it is left out; empty if none is
+    lattice: int  # the address of further items, or 0: see lattice.py
 
 
-EMPTY_INDEX = Index(np.empty(0, ENTRY), np.empty(0, LEVEL), np.empty(0, np.int32), 0, 0)
+_NOWHERE = Box(math.inf, math.inf, -math.inf, -math.inf)
+EMPTY_INDEX = Index(
+    np.empty(0, ENTRY), np.empty(0, LEVEL), np.empty(0, np.int32), 0, 0, _NOWHERE, np.empty(0, bool), 0
+)
 
 
 class Gathered(NamedTuple):

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ..geometry import Array, Box
-from ..jit import inline
-from .entries import ENTRY, LEVEL, Gathered, Index
+from ..geometry import Array, Box, common, empty_box, forward, joined, overlap
+from ..jit import inline, kernel
+from .entries import EMPTY_INDEX, ENTRY, Gathered, Index
+from .lattice import gather_in_lattice
 from .sorting import radix_order
 from .spatial_hash import build_hash, gather_in_level
 from .sweep_and_prune import best_axis, fill_sweep, gather_along_sweep
@@ -19,21 +20,38 @@ def starts_along(boxes: Array, axis: int) -> Array:
     return boxes["ymin" if axis else "xmin"].copy()
 
 
+@kernel
+def bounds_of_boxes(boxes: Array) -> tuple[float, float, float, float]:
+    bounds = empty_box()
+    for box in boxes:
+        bounds = joined(bounds, box)
+    return bounds.xmin, bounds.ymin, bounds.xmax, bounds.ymax
+
+
 def build_index(boxes: Array, method: str) -> Index:
+    whole = len(boxes), Box(*bounds_of_boxes(boxes)), EMPTY_INDEX.hidden, 0
     if len(boxes) and (method == "spatial_hash" or (method == "auto" and len(boxes) > _FEW_BOXES)):
-        return Index(*build_hash(boxes), 0, len(boxes))
+        entries, levels, starts = build_hash(boxes)
+        return Index(entries, levels, starts, 0, *whole)
     axis = best_axis(boxes, 0)
     entries = np.empty(len(boxes), ENTRY)
     fill_sweep(boxes, radix_order(starts_along(boxes, axis)), axis, entries)
-    return Index(entries, np.empty(0, LEVEL), np.empty(0, np.int32), axis, len(boxes))
+    return Index(entries, EMPTY_INDEX.levels, EMPTY_INDEX.starts, axis, *whole)
 
 
 @inline
 def gather(index: Index, box: Box, found: Array) -> Gathered:
     """Write the items whose boxes meet `box`, each once. `found` needs room for one more than all."""
-    if len(index.levels) == 0:
-        return gather_along_sweep(index, box, found)
     gathered = Gathered(0, 0)
+    if len(index.levels) == 0 and overlap(index.bounds, box):
+        gathered = gather_along_sweep(index, box, found)
     for number in range(len(index.levels)):
         gathered = gather_in_level(index, index.levels[number], box, found, gathered)
-    return gathered
+    if index.lattice != 0 and overlap(index.bounds, box):
+        gathered = gather_in_lattice(index.lattice, common(box, index.bounds), found, gathered)
+    if len(index.hidden) == 0:
+        return gathered
+    kept = 0
+    for item in found[: gathered.found]:
+        found[forward(kept)], kept = item, kept + int(not index.hidden[forward(item)])
+    return Gathered(kept, gathered.work)

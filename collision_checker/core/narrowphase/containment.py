@@ -55,6 +55,6 @@ def fill_holding(geometry: Geometry, items: Array, point: Point) -> Holder:
         if kind == FILL or (kind == CUTOUT and item - geometry.pieces[item].past_fill == holder):
             turns, edges = winding(geometry, item, point)
             work += edges
-            if turns != 0:
+            if turns != 0 or geometry.pieces[item].count == 0:
                 holder = item if kind == FILL else NOWHERE
     return Holder(holder, work)

@@ -33,18 +33,19 @@ class Contents(NamedTuple):
     layers: Array  # the address of each, those that stand still first
     first_obstacles: Array  # of each layer
     counting: Array  # see Scratch
+    tilings: Array  # the filter's
     margin: float
     tolerance: float
     budget: int
     extent: float  # the largest coordinate of what stands still
-    most_found: int  # by a look-up in one layer
+    most_found: int  # by a look-up in one layer, and in its patch
     longest_track: int  # 0 if nothing moves
 
 
 _NUMBERS = np.empty(0, np.int64)
-pack_layer, _read_layer = packing(EMPTY_LAYER)
+pack_layer, read_layer = packing(EMPTY_LAYER)
 pack_contents, contents_of = packing(
-    Contents(EMPTY_BODY, _NUMBERS, _NUMBERS, _NUMBERS, 0.0, 0.0, 0, 0.0, 0, 0)
+    Contents(EMPTY_BODY, _NUMBERS, _NUMBERS, _NUMBERS, _NUMBERS, 0.0, 0.0, 0, 0.0, 0, 0)
 )
 
 
@@ -62,7 +63,7 @@ def layer_count(handle: int) -> int:
 def layer_at(handle: int, number: int) -> Layer:
     """A layer is packed once for all the scenes that share it, which number its obstacles differently."""
     contents = contents_of(handle)
-    own, first = _read_layer(contents.layers[forward(number)]), contents.first_obstacles[forward(number)]
+    own, first = read_layer(contents.layers[forward(number)]), contents.first_obstacles[forward(number)]
     return Layer(
         own.geometry,
         own.broadphase,

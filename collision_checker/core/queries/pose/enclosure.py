@@ -40,6 +40,11 @@ class Enclosure(NamedTuple):
     work: int
 
 
+@inline
+def unenclosed(work: int) -> Enclosure:
+    return Enclosure(NOWHERE, NONE, 0.0, work)
+
+
 @helper
 def enclosure_among(
     body: Geometry, at: Transform, geometry: Geometry, items: Array, counting: Array
@@ -58,7 +63,7 @@ def enclosure_among(
             holder = fill_holding(body, counting[: len(body.pieces)], to_local(piece, at))
             if holder.piece != NOWHERE:
                 return Enclosure(np.int64(piece.owner), np.int64(piece.reason), piece.inner, work)
-    return Enclosure(NOWHERE, NONE, 0.0, work)
+    return unenclosed(work)
 
 
 @inline
@@ -80,7 +85,7 @@ def enclosure_in_layer(body: Body, at: Transform, layer: Layer, beneath: Array, 
         if reason != NONE:
             return Enclosure(0, reason, own.inner, 0)
     if len(beneath) == 0:
-        return Enclosure(NOWHERE, NONE, 0.0, 0)
+        return unenclosed(0)
     return enclosure_among(body.geometry, at, layer.geometry, beneath, counting)
 
 

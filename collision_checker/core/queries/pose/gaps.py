@@ -16,14 +16,17 @@ from ...geometry import (
     scaled,
     to_world,
 )
-from ...jit import inline
+from ...jit import inline, linked
 from ...narrowphase.containment import NOWHERE
 from ...narrowphase.gjk import direction_to
 from ...narrowphase.penetration import signed_separation, witness
+from ...narrowphase.rectangles import gap_to_piece, rectangle_of
 from ...pieces import Geometry, convex_of, is_outline
-from ...tolerances import EPSILON, LEAST_DEPTH
-from ..state import Body, Layer
+from ...tolerances import least_depth_at
+from ..state import EMPTY_BODY, Body, Layer
 from .enclosure import Enclosure, shares_area
+
+NO_BUDGET = 2**62
 
 
 class Look(NamedTuple):
@@ -52,11 +55,30 @@ def with_work(nearest: Nearest, work: int) -> Nearest:
 
 
 @inline
+def numbered(near: Nearest, first_obstacle: int) -> Nearest:
+    """With its owner counted through all the layers."""
+    owner = near.owner if near.owner == NOWHERE else near.owner + first_obstacle
+    return Nearest(near.gap, owner, near.reason, near.normal, near.point, near.work)
+
+
+@linked(
+    EMPTY_BODY.geometry,
+    Transform(0.0, 0.0, 1.0, 0.0),
+    EMPTY_BODY.geometry,
+    np.empty(0, np.int64),
+    Enclosure(0, 0, 0.0, 0),
+    Look(0.0, False, 0),
+)
 def nearest_among(
     body: Geometry, at: Transform, geometry: Geometry, items: Array, inside: Enclosure, look: Look
 ) -> Nearest:
-    """The least gap below the limit. Inside an obstacle, minus the way to that obstacle's outline."""
-    best, work, radii, rounded_by = nothing(look.limit, 0), 0, 0.0, 0.0
+    """The least gap below the limit. Inside an obstacle, minus the way to that obstacle's outline.
+
+    The order of the items changes nothing: none that might tie is passed over, and the lowest of a tie wins.
+    """
+    best, best_item, work, radii, rounded_by = nothing(look.limit, 0), NOWHERE, 0, 0.0, 0.0
+    noise = least_depth_at(at.x, at.y, body.pieces[0].lever_arm)
+    rectangle = rectangle_of(body)
     for own in body.pieces:
         centre = to_world(own, at)
         for item in items if is_outline(own) else items[:0]:
@@ -67,18 +89,23 @@ def nearest_among(
                 return nothing(math.nan, work)
             if not is_outline(piece) or (inside.owner != NOWHERE and piece.owner != inside.owner):
                 continue
-            if length(offset) - own.outer - piece.outer > best.gap:
+            if length(offset) - own.outer - piece.outer > best.gap + noise:
+                continue
+            formula = gap_to_piece(rectangle, at, geometry, piece)
+            if formula > best.gap:
+                work += 8
                 continue
             a, b = convex_of(body, own), convex_of(geometry, piece)
-            gap, normal = signed_separation(a, at, b, direction_to(offset), best.gap)
+            gap, normal = signed_separation(a, at, b, direction_to(offset), best.gap + noise)
             work += 16 + len(a.points) + len(b.points)
             if math.isnan(gap):
                 return nothing(gap, work)
-            if gap < best.gap:
+            gap = formula if formula > 0 else gap  # which is what the filter's callers measure
+            if gap < best.gap or (gap == best.gap and item < best_item):
                 point = witness(a, at, b, normal) if look.witnessed else best.point
                 point = minus(point, scaled(normal, b.radius))
                 best = Nearest(gap, np.int64(piece.owner), np.int64(piece.reason), normal, point, 0)
-                radii, rounded_by = a.radius + b.radius, b.radius
+                best_item, radii, rounded_by = item, a.radius + b.radius, b.radius
     if inside.owner == NOWHERE:
         return with_work(best, work)
     if best.gap < -radii:  # the outlines cross as well
@@ -94,7 +121,7 @@ def signed(
     near: Nearest, body: Body, at: Transform, layer: Layer, items: Array, look: Look, counting: Array
 ) -> Nearest:
     """Make a gap of zero negative, if the shapes do more than touch."""
-    inset = LEAST_DEPTH + 64 * EPSILON * (abs(at.x) + abs(at.y) + body.reach)
+    inset = least_depth_at(at.x, at.y, body.reach)
     if not (body.has_interior and abs(near.gap) < inset):
         return near
     work = near.work + len(body.geometry.pieces) * (len(body.geometry.pieces) + len(items))

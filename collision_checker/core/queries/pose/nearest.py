@@ -4,10 +4,12 @@ import math
 
 from ...broadphase.index import gather
 from ...broadphase.sorting import sort_items
-from ...codes import NONE, OBSTACLE
+from ...codes import OBSTACLE
 from ...geometry import (
     Array,
+    Box,
     Integer,
+    Point,
     Record,
     Transform,
     box_around,
@@ -22,11 +24,15 @@ from ...geometry import (
 from ...jit import inline, linked
 from ...narrowphase.containment import NOWHERE
 from ...pieces import is_outline
-from ...tolerances import LEAST_DEPTH
+from ...tolerances import EPSILON, LEAST_DEPTH
 from ...tracks import is_present, state_at
+from ..handle import read_layer
 from ..state import EMPTY_BODY, EMPTY_LAYER, Body, Layer, Scratch, Spot, make_scratch, moves
-from .enclosure import Enclosure, enclosure_among, enclosure_in_layer, gather_beneath
+from .enclosure import enclosure_among, enclosure_in_layer, gather_beneath, unenclosed
 from .gaps import Look, Nearest, nearest_among, nothing, signed, with_work
+
+_ORIGIN = Transform(0.0, 0.0, 1.0, 0.0)
+_EXAMPLES = EMPTY_BODY, _ORIGIN, EMPTY_LAYER, Look(0.0, False, 0), make_scratch(0)
 
 
 @inline
@@ -51,25 +57,49 @@ def _contenders(body: Body, at: Transform, pieces: Array, items: Array, owner: I
 
 
 @inline
+def _way_to(bounds: Box, at: Transform) -> Point:
+    """How far it is along each axis."""
+    return Point(
+        max(max(bounds.xmin - at.x, at.x - bounds.xmax), 0.0),
+        max(max(bounds.ymin - at.y, at.y - bounds.ymax), 0.0),
+    )
+
+
+@inline
+def _box_of_cap(at: Transform, radius: float, way: Point) -> Box:
+    """Holds the part of a disc that is within some bounds. From far away that is a thin slice of them."""
+    square = radius * radius * (1 + 8 * EPSILON)
+    half_x, half_y = math.sqrt(max(square - way.y**2, 0.0)), math.sqrt(max(square - way.x**2, 0.0))
+    return Box(at.x - half_x, at.y - half_y, at.x + half_x, at.y + half_y)
+
+
+@linked(*_EXAMPLES)
 def _nearest_standing(body: Body, at: Transform, layer: Layer, look: Look, scratch: Scratch) -> Nearest:
     """Look ever farther, until the nearest found is within the range searched."""
     found, work = gather_beneath(body, at, layer, scratch)
     if work > look.budget:
         return nothing(math.nan, work)
     inside = enclosure_in_layer(body, at, layer, scratch.found[:found], scratch.counting)
-    radius, work = min(look.limit, body.reach + 0.5), work + inside.work
-    limit = look.limit if inside.owner == NOWHERE else math.inf
+    bounds, work = layer.broadphase.bounds, work + inside.work
+    limit, way = look.limit if inside.owner == NOWHERE else math.inf, _way_to(bounds, at)
+    closest = max(length(way) - body.reach, 0.0) if layer.broadphase.size else 0.0
+    if closest > limit:
+        return nothing(limit, work)
+    farthest = length(way) + (bounds.xmax - bounds.xmin) + (bounds.ymax - bounds.ymin)
+    step = body.reach + 0.5
+    radius = min(look.limit, closest + step)
     while True:
-        found, scanned = gather(layer.broadphase, box_around(at, body.reach + radius), scratch.found)
+        found, scanned = gather(layer.broadphase, _box_of_cap(at, body.reach + radius, way), scratch.found)
         count = _contenders(body, at, layer.geometry.pieces, scratch.found[:found], inside.owner)
-        work += 4 + 2 * scanned + sort_items(scratch.found[1:count])
+        work += 4 + 2 * scanned
         look_on = Look(limit, look.witnessed, look.budget - work)
         best = nearest_among(body.geometry, at, layer.geometry, scratch.found[:count], inside, look_on)
         work += best.work
         needed = best.gap if inside.owner == NOWHERE else -best.gap
-        if not needed > radius or found == layer.broadphase.size:
+        if not needed > radius or not radius < farthest:
             break
-        radius = min(needed, 1.5 * radius + 0.5)
+        step = 1.5 * step + 0.5
+        radius = min(needed, closest + step)
     count = (
         gather_beneath(body, at, layer, scratch).found if body.has_interior and best.owner != NOWHERE else 0
     )
@@ -77,9 +107,9 @@ def _nearest_standing(body: Body, at: Transform, layer: Layer, look: Look, scrat
     return signed(best, body, at, layer, scratch.found[:count], look, scratch.counting) if count else best
 
 
-@inline
+@linked(*_EXAMPLES, 0.0)
 def _nearest_moving(
-    body: Body, at: Transform, time: float, layer: Layer, look: Look, scratch: Scratch
+    body: Body, at: Transform, layer: Layer, look: Look, scratch: Scratch, time: float
 ) -> Nearest:
     found, work = gather(layer.broadphase, box_around(at, body.reach + look.limit), scratch.found)
     work += sort_items(scratch.found[:found])
@@ -96,7 +126,7 @@ def _nearest_moving(
         work += len(body.geometry.pieces) * len(items)
         if work > look.budget:
             return nothing(math.nan, work)
-        inside = Enclosure(NOWHERE, NONE, 0.0, 0)
+        inside = unenclosed(0)
         if body.has_interior or layer.has_interior:
             inside = enclosure_among(body.geometry, local, layer.geometry, items, scratch.counting)
         limit = max(best.gap + state.inflation, 0.0) if inside.owner == NOWHERE else math.inf
@@ -113,13 +143,34 @@ def _nearest_moving(
     return with_work(best, work)
 
 
-@linked(EMPTY_BODY, Spot(0, 0.0, 0.0, 0.0, 0.0, 0.0), EMPTY_LAYER, Look(0.0, False, 0), make_scratch(0))
+@inline
 def nearest(body: Body, spot: Spot, layer: Layer, look: Look, scratch: Scratch) -> Nearest:
-    """The nearest obstacle, if its gap is below the limit, which is positive."""
+    """The nearest obstacle, if its gap is below the limit, which is at least 0. A depth is a lower bound."""
     at = transform_of(spot.x, spot.y, spot.yaw)
     if moves(layer):
-        return _nearest_moving(body, at, spot.time + layer.time_offset, layer, look, scratch)
-    return _nearest_standing(body, at, layer, look, scratch)
+        return _nearest_moving(body, at, layer, look, scratch, spot.time + layer.time_offset)
+    near = _nearest_standing(body, at, layer, look, scratch)
+    return (
+        _out_by_patch(body, at, layer.grid.patch, look, scratch, near)
+        if near.gap < 0 and layer.grid.patch != 0
+        else near
+    )
+
+
+@linked(
+    EMPTY_BODY,
+    _ORIGIN,
+    0,
+    Look(0.0, False, 0),
+    make_scratch(0),
+    Nearest(0.0, 0, 0, Point(0.0, 0.0), Point(0.0, 0.0), 0),
+)
+def _out_by_patch(
+    body: Body, at: Transform, patch: int, look: Look, scratch: Scratch, near: Nearest
+) -> Nearest:
+    """Within an updated grid's blocked cells, one of the new edges may be nearer than the old ones."""
+    other = _nearest_standing(body, at, read_layer(patch), look, scratch)
+    return with_work(other if near.gap < other.gap < 0 else near, near.work + other.work)
 
 
 @inline

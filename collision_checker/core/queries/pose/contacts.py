@@ -1,6 +1,4 @@
-"""Many unrelated poses against all the layers of a handle, in float64."""
-
-import math
+"""Many unrelated poses against the layers that stand still, in float64."""
 
 import numpy as np
 
@@ -10,56 +8,25 @@ from ...jit import inline, linked
 from ...narrowphase.containment import NOWHERE, in_convex
 from ...narrowphase.gjk import direction_to, separate
 from ...pieces import convex_of, is_outline
-from ...tolerances import MAX_COORDINATE, roundoff_for
-from ..handle import EXAMPLE, body_of, borrow_scratch, contents_of, layer_at, layer_count, return_scratch
-from ..state import SHORTLIST, Body, Layer, Scratch, Spot, moves
+from ...tolerances import roundoff_for
+from ..handle import EXAMPLE, borrow_scratch, layer_at, layer_count, return_scratch
+from ..state import EMPTY_BODY, SHORTLIST, Body, Layer, Scratch, moves
 from .enclosure import enclosure_in_layer, gather_beneath
-from .gaps import Look
-from .nearest import nearest
-
-_NO_BUDGET = 2**62
-_POSES, _NUMBERS = np.empty(0, POSE), np.empty(0)
 
 
-@inline
-def _usable(pose: Record) -> bool:
-    return (
-        (abs(pose.x) <= MAX_COORDINATE) & (abs(pose.y) <= MAX_COORDINATE) & (abs(pose.yaw) <= MAX_COORDINATE)
-    )
-
-
-@inline
-def _gap_below(limit: float, body: Body, pose: Record, time: float, layer: Layer, scratch: Scratch) -> float:
-    if moves(layer) and not abs(time) <= MAX_COORDINATE:
-        return math.nan
-    spot = Spot(0, 0.0, pose.x, pose.y, pose.yaw, time)
-    return nearest(body, spot, layer, Look(limit, False, _NO_BUDGET), scratch).gap
-
-
-@linked(EXAMPLE, _POSES, _NUMBERS, np.empty(0, bool), from_python=True)
-def mark_collisions(handle: int, poses: Array, times: Array, hits: Array) -> None:
-    """Write whether each pose collides or cannot be judged. Only movers need times."""
-    body, margin, scratch = body_of(handle), contents_of(handle).margin, borrow_scratch(handle)
-    for index in range(len(poses)):
-        hits[index] = not _usable(poses[index])
+@linked(EXAMPLE, EMPTY_BODY, 0.0, np.empty(0, POSE), np.empty(0, bool))
+def mark_standing(handle: int, body: Body, margin: float, poses: Array, hits: Array) -> None:
+    """Set `hits` where a pose collides. Those for which it is not set already must be usable."""
+    scratch = borrow_scratch(handle)
     for number in range(layer_count(handle)):
         layer = layer_at(handle, number)
         if not moves(layer):
-            _mark_standing(poses, body, layer, margin, scratch, hits)
-            continue
-        for index in range(len(poses)):
-            pose = poses[index]
-            if not hits[index]:
-                extent = max(abs(pose.x), abs(pose.y)) + body.reach + margin
-                touching = margin + roundoff_for(extent, body.reach)
-                hits[index] = (
-                    not _gap_below(2 * touching, body, pose, times[index], layer, scratch) > touching
-                )
+            _mark_in_layer(poses, body, layer, margin, scratch, hits)
     return_scratch(scratch)
 
 
 @inline
-def _mark_standing(
+def _mark_in_layer(
     poses: Array, body: Body, layer: Layer, margin: float, scratch: Scratch, hits: Array
 ) -> None:
     """Each stage runs over a shortlist of many poses, so that a branch which the processor has guessed
@@ -114,19 +81,3 @@ def _touches(body: Body, pose: Record, layer: Layer, piece: Record, touching: fl
         if not separate(convex_of(body.geometry, own), at, b, direction_to(offset), touching).gap > touching:
             return True
     return False
-
-
-@linked(EXAMPLE, _POSES, _NUMBERS, 0.0, _NUMBERS, from_python=True)
-def measure_gaps(handle: int, poses: Array, times: Array, limit: float, gaps: Array) -> None:
-    """Write each pose's signed gap, or the limit if that is less; NaN where it cannot be judged."""
-    body, scratch = body_of(handle), borrow_scratch(handle)
-    for index in range(len(poses)):
-        gaps[index] = limit if _usable(poses[index]) else math.nan
-    for number in range(layer_count(handle)):
-        layer = layer_at(handle, number)
-        for index in range(len(poses)):
-            if not math.isnan(gaps[index]):
-                time = times[index] if moves(layer) else 0.0
-                gap = _gap_below(max(gaps[index], 0.0), body, poses[index], time, layer, scratch)
-                gaps[index] = gaps[index] if gap >= gaps[index] else gap
-    return_scratch(scratch)

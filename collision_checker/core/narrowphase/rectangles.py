@@ -1,0 +1,53 @@
+"""The gap between a rounded rectangle and a segment has a formula. Most robots and maps are just those."""
+
+import math
+from typing import NamedTuple
+
+from ..geometry import Array, Box, Point, Record, Transform, empty_box, forward, including, minus, to_local
+from ..jit import helper, inline
+from ..pieces import Geometry
+from ..tolerances import LEAST_DEPTH
+from .segments import gaps_to_rectangle, segment_between
+
+
+class Rectangle(NamedTuple):
+    """Holds a body, along its axes. A circle is one of no size."""
+
+    middle: Point
+    half: Point
+    radius: float  # by which it is rounded
+    is_body: bool
+
+
+@inline
+def _bounds_of(points: Array) -> Box:
+    box = empty_box()
+    for point in points:
+        box = including(box, point)
+    return box
+
+
+@helper
+def rectangle_of(body: Geometry) -> Rectangle:
+    box, count, radius = _bounds_of(body.vertices), len(body.vertices), 0.0
+    for piece in body.pieces:
+        radius = max(radius, piece.radius)
+    exact = len(body.pieces) == 1 and count == (1 + int(box.xmin < box.xmax)) * (1 + int(box.ymin < box.ymax))
+    for point in body.vertices:
+        exact &= (point.x in (box.xmin, box.xmax)) & (point.y in (box.ymin, box.ymax))
+    middle = Point((box.xmin + box.xmax) / 2, (box.ymin + box.ymax) / 2)
+    return Rectangle(middle, Point((box.xmax - box.xmin) / 2, (box.ymax - box.ymin) / 2), radius, exact)
+
+
+@inline
+def gap_to_piece(body: Rectangle, at: Transform, geometry: Geometry, piece: Record) -> float:
+    """NaN unless the body is its rectangle, the piece is a segment or a point, and they are clearly apart."""
+    if not body.is_body or piece.count > 2:
+        return math.nan
+    start, end = (
+        geometry.vertices[forward(piece.first)],
+        geometry.vertices[forward(piece.first + piece.count - 1)],
+    )
+    segment = segment_between(minus(to_local(start, at), body.middle), minus(to_local(end, at), body.middle))
+    gap = gaps_to_rectangle(segment, body.half) - body.radius - piece.radius
+    return gap if gap > LEAST_DEPTH else math.nan

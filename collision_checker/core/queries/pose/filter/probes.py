@@ -1,0 +1,154 @@
+"""What the cells' lists prove about poses.
+
+Each stage runs over many poses before the next begins. The processor then works on several poses at once,
+and a branch that it has guessed wrongly depends on nothing that takes long.
+"""
+
+import math
+
+import numpy as np
+
+from ....geometry import POSE, Array, Point, Record, forward, record_type, transform_of
+from ....jit import inline, linked
+from ....lanes import LANES, Lanes, below, if_less, lanes_at, least, maximum, minimum, spread, store_lanes
+from ....memory import on_stack
+from ....narrowphase.segments import RADIUS, distances_to_point, gaps_to_ring, segments_at, segments_from
+from ....tolerances import is_usable
+from ...handle import EXAMPLE
+from .building import note_visit
+from .cells import LONGEST_LIST
+from .footprint import gaps_to_bounds, slabs_to_bounds
+from .tiles import (
+    BLOCKED,
+    CLEAR,
+    DOUBTFUL,
+    LISTED,
+    UNTILED,
+    Place,
+    cell_under,
+    corner_of,
+    directory_of,
+    memory_of,
+    place_of,
+    tile_at,
+    tiling_at,
+)
+
+PROBE = record_type(
+    tile="i8",
+    least="f8",  # gap so far
+    pose="i4",  # its number
+    entry="i4",  # the next of its cell's list
+    first="i4",  # of its gaps in `seen`
+    end="i4",
+    **dict.fromkeys(["x", "y", "cos", "sin"], "f4"),  # the pose in the tile's frame
+)
+"""A pose whose cell has a list."""
+
+CONTACTS_AT_ONCE, GAPS_AT_ONCE = 256, 16
+MOST_SEEN = GAPS_AT_ONCE * LONGEST_LIST * LANES
+
+
+@inline
+def aim(probe: Record, tiling: Record, pose: Record) -> None:
+    at, tile = transform_of(pose.x, pose.y, pose.yaw), tile_at(probe.tile)
+    corner = corner_of(tiling, tile.column, tile.row)
+    probe.x, probe.y, probe.cos, probe.sin = at.x - corner.x, at.y - corner.y, at.cos, at.sin
+
+
+@linked(EXAMPLE, 0, np.empty(0, POSE), np.empty(0, np.uint8), np.empty(0, PROBE))
+def look_up(handle: int, tiling: int, poses: Array, states: Array, probes: Array) -> int:
+    """Write what each pose's cell says, or BLOCKED if it is not usable. Returns the number of probes."""
+    count, grid = 0, tiling_at(tiling)
+    for index in range(len(poses)):
+        place = Place(BLOCKED, 0, 0)
+        if is_usable(poses[index]):
+            column, row = cell_under(grid, poses[index])
+            place = place_of(tiling, column, row)
+            if place.state == UNTILED:
+                note_visit(handle, tiling, column, row)
+        probe = probes[forward(count)]
+        states[index], probe.tile, probe.pose, probe.entry = place.state, place.tile, index, place.listed
+        count += place.state >> 1 & 1  # LISTED or DOUBTFUL
+    for probe in probes[:count]:
+        aim(probe, grid, poses[forward(probe.pose)])
+    return count
+
+
+@inline
+def _gaps(address: int, probe: Record, entry: int, low: float, high: float) -> Lanes:
+    """To the block of a list's entry. Those above `high` may be too small, but stay above it. If one is below
+    `low`, they may all be too large, but one stays below it."""
+    footprint, (words, numbers) = tiling_at(address), memory_of(probe.tile)
+    block = words[forward(entry + 1)]
+    segments, radii = segments_from(probe, segments_at(numbers, block)), lanes_at(numbers, block + RADIUS)
+    rounding = radii + footprint.radius
+    if footprint.sharp:
+        slabs = slabs_to_bounds(footprint, segments)
+        if not below(if_less(0.0, slabs, slabs - rounding, math.inf), high):
+            return slabs - rounding
+    gaps = gaps_to_bounds(footprint, segments) - rounding
+    if footprint.sides == 0:
+        return gaps
+    to_anchor = distances_to_point(segments, Point(footprint.anchor_x, footprint.anchor_y)) - radii
+    if below(to_anchor - footprint.inner, low):
+        return to_anchor - footprint.inner
+    gaps = maximum(gaps, to_anchor - footprint.outer)
+    return gaps_to_ring(segments, directory_of(address).sides) - rounding if below(gaps, high) else gaps
+
+
+@inline
+def try_block(address: int, probe: Record, state: int) -> tuple[int, bool]:
+    """The state after the next block of its list, and whether there is more to try."""
+    margin, error = tiling_at(address).range, tile_at(probe.tile).error
+    gaps = _gaps(address, probe, probe.entry, margin - error, margin + error)
+    touching, close = below(gaps, margin - error) != 0, below(gaps, margin + error) != 0
+    probe.entry += 2
+    more = (not touching) & (memory_of(probe.tile).numbers[forward(probe.entry)] < math.inf)
+    return BLOCKED if touching else (DOUBTFUL if close | (state == DOUBTFUL) else CLEAR), more
+
+
+@inline
+def settle_contacts(tiling: int, probes: Array, states: Array) -> None:
+    """Turn the probes' states into CLEAR, BLOCKED or DOUBTFUL."""
+    waiting, count = on_stack(CONTACTS_AT_ONCE, np.int64), len(probes)
+    for slot in range(count):
+        waiting[slot] = slot
+    while count:
+        kept = 0
+        for slot in waiting[:count]:
+            probe = probes[forward(slot)]
+            states[forward(probe.pose)], more = try_block(tiling, probe, states[forward(probe.pose)])
+            waiting[forward(kept)], kept = slot, kept + int(more)
+        count = kept
+
+
+@inline
+def settle_gaps(tiling: int, probes: Array, limit: float, states: Array, seen: Array) -> None:
+    """Turn the probes' states into CLEAR beyond the limit, BLOCKED for an overlap, DOUBTFUL or LISTED.
+
+    Then the nearest piece is among those whose gaps in `seen` are within twice the error of the least.
+    """
+    farthest, end = tiling_at(tiling).range, 0
+    for probe in probes:
+        probe.least = min(limit, farthest) + tile_at(probe.tile).error
+    # The first block is usually the nearest, and rules most others out.
+    for stage in range(2):
+        for probe in probes:
+            error, numbers = tile_at(probe.tile).error, memory_of(probe.tile).numbers
+            gaps, entry, probe.first, high = spread(math.inf), probe.entry, end, probe.least + 2 * error
+            while numbers[forward(entry)] <= high and probe.least > -error:
+                more = _gaps(tiling, probe, entry, -error, high)
+                store_lanes(seen, end, more)
+                gaps, entry, end = minimum(gaps, more), entry + 2, end + stage * LANES
+                if stage == 0:
+                    break
+            probe.least, probe.end = min(probe.least, least(gaps)), end
+    for probe in probes:
+        error, state = tile_at(probe.tile).error, states[probe.pose]
+        if probe.least <= -error:
+            states[probe.pose] = BLOCKED
+        elif probe.least >= limit + error and state == LISTED:
+            states[probe.pose] = CLEAR
+        elif not error < probe.least < farthest - error:
+            states[probe.pose] = DOUBTFUL
