@@ -1,9 +1,12 @@
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import collision_checker as cc
+from collision_checker.engine.threads import in_blocks
 
 from .common import ROBOT, assert_same, clutter, wanderings
 
@@ -59,3 +62,19 @@ def test_any_thread_may_query_a_scene_while_the_next_is_built():
     with ThreadPoolExecutor(4) as pool:
         for results in pool.map(build_and_query, range(8)):
             assert_same(results, checker.check_paths(PATHS, clearance=True))
+
+
+def test_an_interrupt_stops_the_other_threads_too():
+    started, interrupted = [], threading.Event()
+
+    def run(block):
+        started.append(block)
+        if threading.current_thread() is threading.main_thread():
+            raise KeyboardInterrupt
+        interrupted.wait()
+
+    with pytest.raises(KeyboardInterrupt):
+        in_blocks(run, 10**8, 10**8, threads=2)
+    interrupted.set()
+    time.sleep(0.2)  # for a thread that runs on to show itself
+    assert len(started) <= 2

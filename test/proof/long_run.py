@@ -1,4 +1,4 @@
-"""Hold the promise to the oracle over very many paths: python -m test.proof.long_run"""
+"""Hold the promise to the oracle over very many paths and poses: python -m test.proof.long_run"""
 
 import argparse
 import sys
@@ -9,33 +9,58 @@ import numpy as np
 
 from .. import oracle
 from .departures import make_departure
+from .pose_trials import DEPTHS, SLOPES, VARIANTS, make_scene_trial, pose_faults
 from .trials import make_trial
 
-PATHS_PER_SCENE = 1000
+CASES_PER_SCENE = 1000
 
 
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", type=int, default=1_000_000, help="how many paths (default: %(default)s)")
+    parser.add_argument("--cases", type=int, default=1_000_000, help="how many in all (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="another seed gives other cases")
     options = parser.parse_args(arguments)
     started, tally, faults = time.monotonic(), Counter(), 0
-    for scene in range(-(-options.cases // PATHS_PER_SCENE)):
-        make = make_departure if scene % 7 == 6 else make_trial
-        features = {"arcs": scene % 3 == 1, "margins": scene % 5 == 2}
-        trial = make((options.seed, scene), PATHS_PER_SCENE, **features)
-        results = trial.run(clearance=scene % 2 == 0)
-        for path, complaint in trial.faults(results):
-            recipe = f"{make.__name__}({(options.seed, scene)}, {PATHS_PER_SCENE}, **{features})"
-            print(f"{recipe}, path {path}: {complaint}", flush=True)
-            faults += 1
-        tally.update(_kinds_of_case(trial, results))
+    for scene in range(-(-options.cases // CASES_PER_SCENE)):
+        of_poses = scene % 11 in (3, 6, 9)
+        recipe, complaints, kinds = (_try_poses if of_poses else _try_paths)((options.seed, scene))
+        for case, complaint in complaints:
+            print(f"{recipe}, {'pose' if of_poses else 'path'} {case}: {complaint}", flush=True)
+        faults += len(complaints)
+        tally.update(kinds)
         if sys.stderr.isatty():
-            print(f"{tally['paths']:,} paths", end="\r", file=sys.stderr)
+            print(f"{tally['paths'] + tally['poses']:,} cases", end="\r", file=sys.stderr)
     for kind, count in tally.items():
         print(f"{count:>10,} {kind}")
     print(f"{faults:>10,} broken promises, with seed {options.seed}, in {time.monotonic() - started:.0f} s")
     return int(faults > 0)
+
+
+def _try_paths(seed):
+    scene = seed[1]
+    make = make_departure if scene % 7 == 6 else make_trial
+    features = {"arcs": scene % 3 == 1, "margins": scene % 5 == 2}
+    if make is make_trial and scene % 13 >= 10:
+        make, features["variant"] = make_scene_trial, VARIANTS[scene % 13 - 13]
+    trial = make(seed, CASES_PER_SCENE, **features)
+    results = trial.run(clearance=scene % 2 == 0)
+    recipe = f"{make.__name__}({seed}, {CASES_PER_SCENE}, **{features})"
+    return recipe, trial.faults(results), _kinds_of_case(trial, results)
+
+
+def _try_poses(seed):
+    arguments = seed, CASES_PER_SCENE // 2, VARIANTS[seed[1] % len(VARIANTS)]
+    complaints, hits, near = pose_faults(make_scene_trial(*arguments), np.random.default_rng(seed))
+    kinds = {
+        "poses": len(hits),
+        f"poses of the kind {arguments[2]!r}": len(hits),
+        "poses that collide": int(hits.sum()),
+        "poses whose gradient was checked": min(
+            int(((near.clearance > 1e-3) & (near.clearance < np.inf)).sum()), SLOPES
+        ),
+        "poses whose depth was checked": min(int((near.clearance < -1e-3).sum()), DEPTHS),
+    }
+    return f"make_scene_trial{arguments}", complaints, kinds
 
 
 def _kinds_of_case(trial, results):
@@ -50,6 +75,7 @@ def _kinds_of_case(trial, results):
         "UNKNOWN": results.status == oracle.UNKNOWN,
         "among movers": trial.times is not None,
         "among movers that start late": getattr(trial.obstacles[0], "before", "") == "absent",
+        "paths by a grid, an outside or a scene less some obstacles": hasattr(trial, "variant"),
         "on arcs": trial.arcs,
         "with margins that change": trial.margins is not None,
         "from a start in contact": results.started_in_contact,
