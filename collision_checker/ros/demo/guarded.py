@@ -10,7 +10,6 @@ import rclpy
 from geometry_msgs.msg import TransformStamped, Twist
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
 
@@ -32,7 +31,7 @@ class GuardedRobot(Node):
         self._state = GuardState()
         self._driver = self.create_publisher(Twist, "cmd_vel_smoothed", 1)
         self._odometry = self.create_publisher(Odometry, "odom", 1)
-        self._laser = self.create_publisher(LaserScan, "scan", qos_profile_sensor_data)
+        self._laser = self.create_publisher(LaserScan, "scan", 1)
         self._transforms: Any = None
         with contextlib.suppress(ValueError):  # without tf2, the guard goes by odometry's pose
             self._transforms = self.create_publisher(
