@@ -23,6 +23,10 @@
     mode: continuous            # Or sampled, which can miss what lies between its samples.
     step: 0.0                   # [m] Sampled mode: the most motion between samples. 0 tests the given poses.
     heading: given              # Or tangent: face along the path. Or auto: tangent if the yaws look unset.
+    heading_window: 0.0         # [m] Tangent headings follow a chord this long. 0 is each step.
+    xy_goal_tolerance: 0.0      # [m] The robot stops this far from the goal, and turns there.
+    yaw_goal_tolerance: 0.25    # [rad] At rest within both, it has finished its plan.
+    max_deviation: 0.0          # [m] A robot this far from a plan is not following it. 0 is never.
     between: straight           # Or arc: a steady twist takes the robot from each pose to the next.
     start: blocked              # Or leave: a robot that starts in contact may back away.
     clearance: true             # Find the closest approach of a free path.

@@ -13,6 +13,13 @@
     from_robot: true
     # NavFn leaves yaws unset. Use "given" if the robot strafes or reverses along such a plan.
     heading: auto
+    # Its 2.5 cm steps zigzag, and the controller does not.
+    heading_window: 0.6
+    # As the controller server's goal checker. Never set more here than there.
+    xy_goal_tolerance: 0.25
+    yaw_goal_tolerance: 0.25
+    # A robot that is farther than this from a plan is driving another.
+    max_deviation: 1.0
     # Nav2's planner server has a service of the same name, which must be moved aside.
     serve_is_path_valid: true
 

@@ -10,17 +10,16 @@ from ..checker import Checker
 from ..core.geometry import Array
 from ..engine.batches import Batch
 from ..engine.headings import drive, yaws_look_unset
-from ..engine.validation import first_out_of_range
 from ..results import Reason
 from ..scene import Scene, advanced, has_movers
 from ..shapes import Shape
 from .clock import SECOND
+from .driving import routes_along
 from .faults import CannotCheck, Code, fault_of, log
-from .plans import Paths
-from .route import Route, stretches_ahead
+from .paths import Paths
 from .settings import Settings
 from .snapshot import Snapshot, require
-from .timing import check_times_end_soon, nominal_times, nominal_times_of_batch, on_schedule, read_schedule
+from .timing import check_times_end_soon, nominal_times_of_batch
 from .verdict import Answer, Routes
 
 _AS_SET: Mapping[str, Any] = MappingProxyType({})
@@ -43,7 +42,7 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
             if paths.stamps is None:
                 scene, routes = _whole_paths(batch, paths.stamp, scene, snapshot.now, settings)
             else:
-                routes = _stretches_of_path(batch, paths, snapshot, settings)
+                routes = routes_along(batch, paths, snapshot, settings)
                 _warn_of_unset_yaws(batch.poses, routes, footprint)
             answer.checker, answer.routes = _checker(scene, footprint, settings), routes
             answer.results = answer.checker.check_paths(
@@ -89,31 +88,6 @@ def _whole_paths(
         check_times_end_soon(start + batch.times[np.isfinite(batch.times)].max(initial=0.0))
         scene = advanced(scene, start)
     return scene, Routes(batch.poses, batch.offsets, origins, times, tangent, timing)
-
-
-def _stretches_of_path(given: Batch, paths: Paths, snapshot: Snapshot, settings: Settings) -> Routes:
-    poses, heading = given.poses, settings.heading
-    if len(poses) == 0 or first_out_of_range(poses) is not None:
-        # The library says what is wrong with it.
-        return Routes(poses, given.offsets, None, np.zeros(len(poses)), False, "")
-    if heading == "auto" and not paths.ends_at_goal and yaws_look_unset(poses):
-        heading = "tangent"  # which makes no turn on the spot at the end
-    batch, origins, tangent = drive(given, heading)
-    stretches = [
-        Route(batch.poses, np.arange(len(poses)) if origins is None else origins, settings.between == "arc")
-    ]
-    if settings.from_robot or settings.lookahead:
-        robot = np.array(require(snapshot.robot).pose) if settings.from_robot else None
-        stretches = stretches_ahead(stretches[0], robot, settings.lookahead, has_movers(snapshot.scene))
-    assert paths.stamps is not None
-    if schedule := read_schedule(poses, paths.stamps, snapshot.now):
-        stretches, times = map(list, zip(*(on_schedule(route, schedule, settings) for route in stretches)))
-    else:
-        times = [nominal_times(route.poses, settings) for route in stretches]
-    checked = np.concatenate([route.poses for route in stretches])
-    places = np.concatenate([route.places for route in stretches])
-    offsets, timing = np.cumsum([0, *map(len, times)]), "stamps" if schedule else "nominal"
-    return Routes(checked, offsets, places, np.concatenate(times), bool(np.any(tangent)), timing)
 
 
 def _warn_of_unset_yaws(poses: Array, routes: Routes, footprint: Shape) -> None:

@@ -123,6 +123,9 @@ class Frames:
             return self.transform(anchor.frame)
         return self.transform(anchor.fixed_frame) @ anchor.transform
 
+    def robot(self) -> Transform3D:
+        return self.to_global(self.anchor(self.robot_frame))
+
     def _name(self, frame: str) -> str:
         return frame.lstrip("/") or self.global_frame
 

@@ -16,7 +16,8 @@ from .check import check
 from .clock import Clock
 from .faults import Code, Fault, fault_of, log
 from .frames import Anchor, Frames, TransformTree
-from .plans import Paths, Plan
+from .paths import Paths
+from .plans import Plan, current_plans
 from .settings import Declare, Settings
 from .snapshot import Snapshot, Value, require
 from .sources import declare_source
@@ -25,7 +26,7 @@ from .sources.footprints import FootprintSource
 from .topics import Delivery
 from .verdict import Verdict, severity
 
-_NOTHING_KNOWN, _NO_PATHS = Delivery(), Paths(fault=Fault(Code.NO_PLAN, "no plan yet"))
+_NOTHING_KNOWN, _NO_PATHS = Delivery(), Paths()
 
 
 class Monitor:
@@ -89,8 +90,9 @@ class Monitor:
     def advance(self, now: int) -> bool:
         """Time has passed, or transforms have come. Returns whether any waiting data was taken in."""
         self.set_time(now)
-        for plan in self.plans:
-            plan.advance()
+        with np.errstate(all="ignore"):
+            for plan in self.plans:
+                plan.advance(self.settings)
         return sum(source.advance() for source in self.sources) > 0
 
     def snapshot(self, paths: Paths = _NO_PATHS, strictness: Strictness = AS_SET) -> Snapshot:
@@ -117,20 +119,21 @@ class Monitor:
             fault,
             next(filter(None, (source.doubt() for source in self.sources)), None),
             _attempt(self._footprint.footprint) if self._footprint else None,
-            _attempt(lambda: self.frames.to_global(self.frames.anchor(self.frames.robot_frame))),
+            _attempt(self.frames.robot),
             _attempt(lambda: self.frames.to_global(require(anchor))),
         )
 
     def verdict(self) -> Verdict:
         """The worst on any current plan."""
-        current = {
-            plan.topic.name: plan.path for plan in self.plans if plan.path and plan.is_current(self.plans)
-        }
+        with np.errstate(all="ignore"):
+            current, idle = current_plans(self.plans, self.settings)
+        if not current:
+            return check(self.snapshot(), Paths(fault=idle)).worst()
         verdicts = {name: check(self.snapshot(path), path).worst() for name, path in current.items()}
-        if not verdicts:
-            return check(self.snapshot(), _NO_PATHS).worst()
         name, verdict = min(verdicts.items(), key=lambda item: severity(item[1]))
-        is_about_plan = verdict.status == Status.COLLISION or (verdict.reason and not verdict.source)
+        if idle and verdict.status == Status.FREE:
+            return verdict.unknown(idle)
+        is_about_plan = verdict.status == Status.COLLISION or (not verdict.free and not verdict.source)
         return (
             verdict._replace(reason=f"{name}: {verdict.reason}")
             if is_about_plan and len(self.plans) > 1

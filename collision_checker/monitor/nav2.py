@@ -12,9 +12,13 @@ _ROUNDOFF = 1e-9
 
 
 def occupancy_of(cost: int) -> int:
-    """The value that Nav2 publishes for a cost."""
+    """The value that Nav2 publishes for a request's `max_cost`.
+
+    Kilted's tree asks for the inscribed cost, which marks where the robot's centre cannot be. We check the
+    whole footprint, and would count its size twice.
+    """
     if cost >= _INSCRIBED:
-        return 99 if cost == _INSCRIBED else 100
+        return 100
     return 1 + 97 * max(cost - 1, 0) // 251
 
 

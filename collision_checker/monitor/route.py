@@ -55,10 +55,13 @@ class Route(NamedTuple):
     def in_gentle_arcs(self) -> "Route":
         """The same curve, in legs that are near enough to their chords to be measured by them."""
         turns = np.diff(self.poses[:, 2])
-        counts = np.where(_is_half(turns), 1, 1 + np.abs(wrapped(turns)) // _GENTLE_TURN)
+        return self.divided(np.where(_is_half(turns), 1, 1 + np.abs(wrapped(turns)) // _GENTLE_TURN))
+
+    def divided(self, counts: Array) -> "Route":
+        """With each leg in so many equal parts."""
         bounds = np.append(0.0, counts.cumsum())
-        if bounds[-1] > _MOST_POSES + len(turns):
-            raise CannotCheck(Reason.TOO_LARGE, "the path has too many sharp arcs")
+        if bounds[-1] > _MOST_POSES + len(counts):
+            raise CannotCheck(Reason.TOO_LARGE, "the path is too long to follow so finely")
         return self.at(np.interp(np.arange(bounds[-1] + 1), bounds, np.arange(len(bounds))))
 
 
@@ -103,15 +106,21 @@ def _from_robot(robot: Array, ahead: Route) -> Route:
     )
 
 
+def nearest_points(points: Array, robot: Array) -> tuple[Array, Array]:
+    """For each segment, how far along it the robot is nearest, and how near."""
+    (dx, dy), (x, y) = np.diff(points, axis=0).T, (robot - points[:-1]).T
+    squares = dx * dx + dy * dy
+    fractions = np.clip((x * dx + y * dy) / np.where(squares, squares, 1.0), 0.0, 1.0)
+    return fractions, np.hypot(x - fractions * dx, y - fractions * dy)
+
+
 def _passes(points: Array, steps: Array, robot: Array) -> Array:
     """Where the robot may be, as rising fractional indices: the local minima of its distance."""
     squares = steps[:, 0] ** 2 + steps[:, 1] ** 2
     moves = np.flatnonzero(squares)
     if len(moves) == 0:
         return np.arange(len(points), dtype=np.float64)
-    offsets = robot - points[:-1]
-    fractions = np.clip((offsets * steps).sum(axis=1) / np.where(squares, squares, 1.0), 0.0, 1.0)
-    distances = np.hypot(*(offsets - fractions[:, np.newaxis] * steps).T)
+    fractions, distances = nearest_points(points, robot)
     nearest, shares = distances.min(), fractions[moves]
     is_least = (np.append(shares[:-1] < 1, True)) & ((shares > 0) | np.append(True, shares[:-1] == 1))
     least = moves[is_least & (distances[moves] <= _NEARLY_AS_NEAR + 3 * nearest)]

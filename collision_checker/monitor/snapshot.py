@@ -40,8 +40,10 @@ class Snapshot(NamedTuple):
         firsts = list(itertools.accumulate(map(len, self.layers.values()), initial=0))
         number = bisect.bisect_right(firsts, index) - 1
         source, scene = list(self.layers.items())[number]
-        is_grid = any(layer.grid for layer in layers_of(scene))
-        return source, source if is_grid else str(id_of(scene, index - firsts[number]))
+        return source, source if self.is_grid(source) else str(id_of(scene, index - firsts[number]))
+
+    def is_grid(self, source: str) -> bool:
+        return source in self.layers and any(layer.grid for layer in layers_of(self.layers[source]))
 
 
 def require(value: Value | Fault) -> Value:

@@ -13,7 +13,7 @@ from ..results import PathResult, PathResults, Reason, Status, explain
 from ..scene import Scene
 from ..shapes import Shape
 from .faults import Fault
-from .plans import Paths
+from .paths import Paths
 from .settings import Settings
 from .snapshot import Snapshot
 
@@ -40,6 +40,7 @@ class Routes(NamedTuple):
     times: Array | None
     tangent: Array | bool
     timing: str
+    assumed: str = ""  # of how the robot drives, beyond what the path says
 
     def place_of(self, indices: Any) -> Any:
         """For fractional indices of `poses`."""
@@ -119,11 +120,6 @@ class Answer:
             return verdict.unknown(snapshot.doubt)
         first, end = routes.offsets[number : number + 2]
         source, obstacle = snapshot.name(result.obstacle_index)
-        reason = (
-            explain(Reason.OBSTACLE, obstacle) if result.reason_code == Reason.OBSTACLE else result.reason
-        )
-        if result.free and result.started_in_contact:
-            reason = "it starts in contact, and leaves it"
         if result.segment >= 0:
             place = float(routes.place_of(first + result.segment + result.fraction))
             segment = min(int(place), max(len(self.paths.batch.poses) - 2, 0))
@@ -132,7 +128,7 @@ class Answer:
         told |= {name: tuple(getattr(result, name).tolist()) for name in ("pose", "point", "normal")}
         return verdict._replace(
             **told,
-            reason=_UNPROVED if result.free and not result.proved else reason,
+            reason=_reason(result, obstacle, snapshot.is_grid(source), routes.assumed),
             source=source,
             obstacle=obstacle,
             heading=routes.timing and ("tangent" if routes.tangent else "given"),
@@ -167,6 +163,22 @@ class Answer:
             "tangent": tangent,
             "timing": routes.timing,
         }
+
+
+def _reason(result: PathResult, obstacle: str, is_grid: bool, assumed: str) -> str:
+    if result.status == Status.UNKNOWN:
+        return result.reason
+    if result.free:
+        told = (
+            _UNPROVED
+            if not result.proved
+            else "it starts in contact, and leaves it" * result.started_in_contact
+        )
+    else:
+        told = explain(result.reason_code, obstacle)
+        if is_grid:  # whose name says nothing of the place
+            told += f" at ({result.point[0]:.2f}, {result.point[1]:.2f}), {result.travelled:.2f} m ahead"
+    return "; ".join(filter(None, [told, assumed and f"assuming that the robot {assumed}"]))
 
 
 def _unknown_columns(fault: Fault, count: int, with_names: bool) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..monitor import nav2
 from ..monitor.faults import log
-from ..monitor.plans import Paths, path_of, read_batch, read_path, unreadable
+from ..monitor.paths import Paths, path_of, read_batch, read_path, unreadable
 from ..monitor.sources.base import AS_SET, Strictness
 from ..monitor.verdict import Answer
 from ..results import Status

@@ -134,8 +134,8 @@ def test_two_publishers_of_which_one_sees_the_block_are_never_free(start_node):
 
 HELD_UP = """
 import pathlib, time
-from collision_checker.monitor import check
-real = check.drive
+from collision_checker.monitor import driving
+real = driving.drive
 
 def drive(batch, heading):
     while len(batch.poses) == 3 and not pathlib.Path({flag!r}).exists():
@@ -143,7 +143,7 @@ def drive(batch, heading):
         time.sleep(0.05)
     return real(batch, heading)
 
-check.drive = drive
+driving.drive = drive
 """
 
 

@@ -64,7 +64,7 @@ def test_a_peer_that_hangs_dies_and_returns_never_holds_the_node(start_node, sta
 
 
 BUGS = """
-from collision_checker.monitor import check, plans
+from collision_checker.monitor import driving, paths
 from collision_checker.monitor.sources import obstacle_arrays
 from collision_checker.ros import markers
 
@@ -72,8 +72,8 @@ def sabotage(owner, name, is_victim):
     real = getattr(owner, name)
     setattr(owner, name, lambda *arguments: 1 / 0 if is_victim(*arguments) else real(*arguments))
 
-sabotage(check, "drive", lambda batch, _: len(batch.poses) == 3)
-sabotage(plans, "decode_path", lambda data: b"cursed" in data)
+sabotage(driving, "drive", lambda batch, _: len(batch.poses) == 3)
+sabotage(paths, "decode_path", lambda data: b"cursed" in data)
 sabotage(obstacle_arrays, "decode_obstacles", lambda data: b"cursed" in data)
 sabotage(markers.Markers, "encode", lambda *_: True)
 """

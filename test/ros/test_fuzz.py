@@ -10,7 +10,7 @@ from sensor_msgs.msg import LaserScan, PointCloud2
 
 from collision_checker.monitor.check import check
 from collision_checker.monitor.monitor import Monitor
-from collision_checker.monitor.plans import read_path
+from collision_checker.monitor.paths import read_path
 from collision_checker.msg import PathResult
 from collision_checker.ros.services import SERVICES
 from collision_checker.srv import CheckPaths

@@ -175,7 +175,7 @@ def test_a_request_may_be_stricter_than_the_node(nav2):
     assert [nav2(cell=cell).is_valid for cell in (-1, 99, 100)] == [True, True, False]
     if hasattr(nav2.request, "max_cost"):
         assert not nav2(cell=-1, consider_unknown_as_obstacle=True).is_valid
-        assert [nav2(cell=cell, max_cost=253).is_valid for cell in (98, 99)] == [True, False]
+        assert [nav2(cell=cell, max_cost=253).is_valid for cell in (99, 100)] == [True, False]
         assert [nav2(cell=cell, max_cost=128).is_valid for cell in (49, 50)] == [True, False]
     if hasattr(nav2.request, "footprint"):
         assert not nav2([[(5, 0.5)]], footprint="[[0, 0], [1, 0], [0, 1]]").is_valid

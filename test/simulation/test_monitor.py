@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from collision_checker.monitor import check, frames, plans, route, timing
+from collision_checker.monitor import driving, frames, monitor, plans, route, timing
 from collision_checker.monitor.clock import Clock
 from collision_checker.monitor.monitor import Monitor
 from collision_checker.monitor.sources import sensors
@@ -60,7 +60,7 @@ def without_frame(self, name, settings, context):
 
 TAKEN_OUT = {
     "timing from every pass": changing_result(route, "_passes", lambda starts, *_: starts[:1]),
-    "an early robot waits": changing_result(check, "on_schedule", creeping),
+    "an early robot waits": changing_result(driving, "on_schedule", creeping),
     "sightings stay in odom": (frames.Frames, "anchor", in_the_global_frame),
     "data moves with the plan's frame": changing_arguments(
         frames.Frames, "to_global", lambda *given: given[:2]
@@ -77,8 +77,8 @@ TAKEN_OUT = {
     "static transforms outlive a rewind": (frames.Frames, "rewind", lambda self: self._tree.clear()),
     "two publishers": (Source, "doubt", lambda _: None),
     "a source's frame": changing_arguments(Source, "__init__", without_frame),
-    "the local plan": changing_result(
-        plans.Plan, "is_current", lambda current, plan, _: current and plan.topic.name == "plan"
+    "the local plan": changing_arguments(
+        monitor, "current_plans", lambda held, settings: (held[:1], settings)
     ),
     "stale data": changing_result(
         Source, "fault", lambda fault, _: None if "stale:" in str(fault) else fault
