@@ -21,17 +21,20 @@ class Clock:
 
     def __init__(self) -> None:
         self.now = 0
-        self._rewound_from = self._rewound_to = 0
+        self._rewound_from = self._rewound_to = self._farthest = 0
 
     def set(self, now: int) -> bool:
         """Returns whether it went back, as when a bag loops."""
         previous, self.now = self.now, now
         if went_back := now < previous - _LEAST_REWIND:
+            self._farthest = max(previous, self._farthest if self._has_just_rewound(previous) else 0)
             self._rewound_from, self._rewound_to = previous, now
         return went_back
 
     def is_left_over(self, stamp: int) -> bool:
         """Whether a message with this stamp was on its way when the clock went back."""
         least = max(self.now + MOST_AHEAD, (self.now + self._rewound_from) // 2)
-        is_recent = self._rewound_from and self.now < self._rewound_to + _LONGEST_DELAY
-        return bool(is_recent) and least < stamp < self._rewound_from + FARTHEST_TRANSFORM
+        return self._has_just_rewound(self.now) and least < stamp < self._farthest + FARTHEST_TRANSFORM
+
+    def _has_just_rewound(self, now: int) -> bool:
+        return self._rewound_from > 0 and now < self._rewound_to + _LONGEST_DELAY

@@ -136,6 +136,28 @@ def test_an_unstamped_update_that_comes_before_a_grid(update_sent, grid_sent, is
     assert bench.verdict().status == (Status.FREE if is_free else Status.COLLISION)
 
 
+def test_an_update_that_overtook_its_grid_is_kept_when_the_clock_goes_back_between_them():
+    bench = costmap_bench()
+    bench.update(100, sent=2)
+    bench.wait(-300)
+    bench.grid(sent=1)
+    assert bench.verdict().status == Status.COLLISION
+
+
+def test_a_transform_from_before_two_rewinds_is_ignored():
+    bench = Bench(from_robot=True)
+    left_over = wire.transforms(bench.now, [("odom", "base_link", Pose())])
+    for seconds in (0, -300, -9):
+        bench.wait(seconds)
+        bench.place()
+    bench.send("/tf", left_over)
+    bench.wait(0.1)
+    bench.place()
+    bench.see()
+    bench.plan(AISLE)
+    assert bench.verdict().free
+
+
 def test_a_slow_costmap_has_a_rate():
     bench = costmap_bench()
     for _ in range(3):

@@ -50,9 +50,16 @@ class PatchedGrid:
         """An update is lost, so only a grid that is newer than the next one will do."""
         self._grid, self._has_gap = None, True
 
-    def forget_stamps(self, keeps_grid: bool) -> None:
+    def forget_stamps(self, keeps_grid: bool, now: int) -> None:
+        """The clock has gone back. An unstamped grid that was overtaken may still be on its way."""
         self.whole, self._grid = When(sent=self.whole.sent), self._grid if keeps_grid else None
+        last = self._recent[-1].when.received if self._recent else 0
+        unstamped = [item for item in self._recent if not item.when.stamp]
         self._recent.clear()
+        for update, when, follows_gap in unstamped:
+            self._recent.append(
+                _Update(update, when._replace(received=when.received - last + now), follows_gap)
+            )
 
     def replace(self, grid: Grid, when: When) -> Grid:
         self._grid, previous, self.whole = None, self.whole, when

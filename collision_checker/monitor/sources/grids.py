@@ -45,7 +45,7 @@ class CostmapSource(Source):
 
     def rewind(self) -> None:
         super().rewind()
-        self._newest.forget_stamps(keeps_grid=not self.settings.timeout)
+        self._newest.forget_stamps(not self.settings.timeout, self._clock.now)
 
     def advance(self) -> bool:
         # What came before a simulation's clock did counts as received at its first tick.
