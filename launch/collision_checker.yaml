@@ -15,7 +15,7 @@
 
     # Plans. A collision on any of them is the verdict.
     plan_topics: [plan]
-    local_plan_topic: ""        # The stretch that a controller follows, such as Nav2's received_global_plan.
+    # local_plan_topics: [received_global_plan]   # The stretch that a controller follows.
 
     # The check; all live
     margin: 0.0                 # [m] A gap of this or less is a collision.

@@ -6,8 +6,9 @@
     # Nav2's own footprint, padding included.
     footprint_topic: local_costmap/published_footprint
 
-    # `plan` is only the planner's latest output. This is what the controller is driving.
-    local_plan_topic: received_global_plan
+    # `plan` is only the planner's latest output. This is what the controller is driving: the first from
+    # Regulated Pure Pursuit and DWB, and the second from MPPI if it has `visualize: true`.
+    local_plan_topics: [received_global_plan, transformed_global_plan]
 
     # What the robot has already driven no longer matters.
     from_robot: true

@@ -50,10 +50,11 @@ def routes_along(given: Batch, paths: Paths, snapshot: Snapshot, settings: Setti
         stretches, times = map(list, zip(*(on_schedule(route, schedule, settings) for route in stretches)))
     else:
         times = [nominal_times(route.poses, settings) for route in stretches]
+    times = [seconds[route.only_timed :] for seconds, route in zip(times, stretches)]
     return Routes(
-        np.concatenate([route.poses for route in stretches]),
+        np.concatenate([route.poses[route.only_timed :] for route in stretches]),
         np.cumsum([0, *map(len, times)]),
-        np.concatenate([route.places for route in stretches]),
+        np.concatenate([route.places[route.only_timed :] for route in stretches]),
         np.concatenate(times),
         is_tangent,
         "stamps" if schedule else "nominal",

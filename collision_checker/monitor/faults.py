@@ -42,5 +42,5 @@ def fault_of(error: Exception, activity: str) -> Fault:
     """For an exception that is being handled. One that nobody foresaw is logged."""
     if isinstance(error, CannotCheck):
         return error.fault
-    log.exception("unexpected error in %s:", activity)
+    log.exception(f"unexpected error in {activity}:")
     return Fault(Code.INTERNAL_ERROR, f"internal error: {error!r}")

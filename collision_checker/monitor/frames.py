@@ -146,11 +146,11 @@ class Frames:
         try:
             links = decode_transforms(data)
         except ValueError as error:
-            log.warning("%s cannot be read: %s", "a transform", error)
+            log.warning("a transform cannot be read: %s", error)
             return
         for link in links:
             if not _is_sound(link, is_static):
-                log.warning("%s from '%s' to '%s' is malformed", "the transform", link.child, link.parent)
+                log.warning("the transform from '%s' to '%s' is malformed", link.child, link.parent)
             elif is_static or not self._clock.is_left_over(link.stamp):
                 self._parents[link.child] = link.parent
                 self._static.pop(link.child, None)

@@ -46,8 +46,10 @@ class Monitor:
         self._obstacles = [declare_source(name, declare, context) for name in settings.sources]
         self._footprint = FootprintSource(context) if settings.footprint_topic else None
         self.sources: list[Source] = [*self._obstacles, *filter(None, [self._footprint])]
-        ends_at_goal = dict.fromkeys(settings.plan_topics, True) | {settings.local_plan_topic: False}
-        self.plans = [Plan(*item, self.frames, self.clock) for item in ends_at_goal.items() if item[0]]
+        ends_at_goal = dict.fromkeys(settings.plan_topics, True) | dict.fromkeys(
+            settings.local_plan_topics, False
+        )
+        self.plans = [Plan(*item, self.frames, self.clock) for item in ends_at_goal.items()]
         self.topics = [*self.frames.topics(), *(plan.topic for plan in self.plans)]
         self.topics += [topic for source in self.sources for topic in source.topics()]
 
@@ -65,12 +67,12 @@ class Monitor:
                 if listener.name == topic:
                     listener.receive(data, delivery)
 
-    def miss(self, topic: str, reason: str, now: int) -> None:
-        """A message on this topic may have gone unheard."""
+    def miss(self, topic: str, reason: str, now: int, is_lost: bool = False) -> None:
+        """A publisher on this topic could not be heard at first; or one of its messages is lost."""
         self.set_time(now)
         for listener in self.topics:
-            if listener.name == topic and listener.miss:
-                listener.miss(reason)
+            if listener.name == topic and (tell := listener.lose if is_lost else listener.miss):
+                tell(reason)
 
     def set_publishers(self, topic: str, count: int) -> None:
         self._publishers[topic] = count
@@ -117,7 +119,7 @@ class Monitor:
             functools.reduce(operator.add, layers.values()) if layers else Scene([]),
             max(itertools.filterfalse(math.isnan, (source.age for source in heard)), default=math.nan),
             fault,
-            next(filter(None, (source.doubt() for source in self.sources)), None),
+            next(filter(None, (source.doubt() for source in self._obstacles)), None),
             _attempt(self._footprint.footprint) if self._footprint else None,
             _attempt(self.frames.robot),
             _attempt(lambda: self.frames.to_global(require(anchor))),
@@ -133,7 +135,10 @@ class Monitor:
         name, verdict = min(verdicts.items(), key=lambda item: severity(item[1]))
         if idle and verdict.status == Status.FREE:
             return verdict.unknown(idle)
-        is_about_plan = verdict.status == Status.COLLISION or (not verdict.free and not verdict.source)
+        if verdict.free:
+            # Whoever sent the newest plan is waiting for its stamp.
+            return verdicts[max(reversed(current), key=lambda name: current[name].ends_at_goal)]
+        is_about_plan = verdict.status == Status.COLLISION or not verdict.source
         return (
             verdict._replace(reason=f"{name}: {verdict.reason}")
             if is_about_plan and len(self.plans) > 1

@@ -1,4 +1,4 @@
-"""The meaning of Nav2's is_path_valid."""
+"""The meaning of Nav2's costs, and of its is_path_valid."""
 
 from typing import Any
 
@@ -10,6 +10,11 @@ from .verdict import Answer
 LETHAL, _INSCRIBED = 254, 253
 _ROUNDOFF = 1e-9
 
+OCCUPANCIES = np.array(
+    [0, *(1 + 97 * (cost - 1) // 251 for cost in range(1, _INSCRIBED)), 99, 100, -1], np.int8
+)
+"""The value that Nav2 publishes for each cost."""
+
 
 def occupancy_of(cost: int) -> int:
     """The value that Nav2 publishes for a request's `max_cost`.
@@ -17,9 +22,7 @@ def occupancy_of(cost: int) -> int:
     Kilted's tree asks for the inscribed cost, which marks where the robot's centre cannot be. We check the
     whole footprint, and would count its size twice.
     """
-    if cost >= _INSCRIBED:
-        return 100
-    return 1 + 97 * max(cost - 1, 0) // 251
+    return 100 if cost >= _INSCRIBED else max(int(OCCUPANCIES[cost]), 1)
 
 
 def pose_at_or_after(place: Any) -> Any:

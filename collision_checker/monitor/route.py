@@ -36,12 +36,13 @@ class Route(NamedTuple):
     poses: Array
     places: Array  # where each lies on the caller's path, as segment + fraction
     is_arc: bool = False
+    only_timed: int = 0  # so many poses at its start are not checked
 
     def at(self, indices: Array) -> "Route":
         """The poses at fractional indices."""
         given, poses = self.poses if len(self.poses) > 1 else self.poses[[0, 0]], np.empty((len(indices), 3))
         place_along(as_records(given, POSE), self.is_arc, indices, as_records(poses, POSE))
-        return Route(poses, np.interp(indices, np.arange(len(self.places)), self.places), self.is_arc)
+        return self._replace(poses=poses, places=np.interp(indices, np.arange(len(self.places)), self.places))
 
     def between(self, start: float, end: float) -> "Route":
         start, end = self.uncut(start, math.floor), self.uncut(end, math.ceil)
@@ -95,7 +96,16 @@ def stretches_ahead(route: Route, robot: Array | None, lookahead: float, is_time
         raise CannotCheck(
             Reason.TOO_LARGE, f"the path passes the robot {len(starts):,} times: too often to check"
         )
-    return [_from_robot(robot, route.between(start, max(start, end))) for start in starts.tolist()]
+    stretches = [_from_robot(robot, route.between(start, max(start, end))) for start in starts.tolist()]
+    # The way to a pass that the robot is not on may lead through a wall, or need a half turn in an aisle.
+    efforts = [
+        math.dist(robot[:2], s.poses[2, :2]) + abs(wrapped(s.poses[2, 2] - robot[2])) for s in stretches
+    ]
+    approached = (0, efforts.index(min(efforts)))
+    return [
+        s if number in approached else s._replace(only_timed=APPROACH_POSES)
+        for number, s in enumerate(stretches)
+    ]
 
 
 def _from_robot(robot: Array, ahead: Route) -> Route:

@@ -114,7 +114,7 @@ class Settings(SettingsTable):
     check_rate: float = setting(10.0, "[Hz] How often the verdict is renewed.", least=1e-3, most=1000)
     marker_rate: float = setting(5.0, "[Hz] The most that markers are sent. 0 is never.", most=100)
     plan_topics: tuple[str, ...] = setting(("plan",), "The topics of plans that end at the goal.")
-    local_plan_topic: str = setting("", "The topic of the stretch that a controller is following.")
+    local_plan_topics: tuple[str, ...] = setting((), "The topics of the stretch that a controller follows.")
     sources: tuple[str, ...] = setting(tuple(DEFAULT_SOURCES), "The names of the sources of obstacles.")
     source_timeout: float = setting(2.0, "[s] Older data is stale. 0 keeps data for ever.")
     serve_is_path_valid: bool = setting(False, "Serve Nav2's is_path_valid.")

@@ -1,6 +1,7 @@
 """What the monitor wants to hear, and what is known of each message's way to it."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple
 
 
@@ -20,23 +21,37 @@ class Topic(NamedTuple):
     depth: int = 1
     qos: str = "auto"
     usually_latched: bool = False
-    adds_up: bool = False  # so every message counts, rather than each replacing the last
+    lose: Callable[[str], None] | None = None  # a message is lost. Only where every message counts
+
+
+class Order(Enum):
+    """How a message stands to those that were heard before it."""
+
+    NEXT = auto()
+    AFTER_LOSS = auto()
+    FIRST_HEARD = auto()  # of a publisher that had already sent some
+    STRAY = auto()  # out of its place, or of another publisher
 
 
 class Sequences:
-    """Finds gaps in the publishers' numbering. Most of rclpy's releases do not say who sent a message."""
+    """Follows the publishers' numbering. Most of rclpy's releases do not say who sent a message."""
 
     def __init__(self) -> None:
         self._expected: list[int] = []
+        self._sent, self._has_several = 0, False
 
-    def __len__(self) -> int:
-        """How many publishers seem to have been heard."""
-        return len(self._expected)
-
-    def follows_gap(self, sequence: int, publishers: int) -> bool:
-        if not sequence:
-            return False
-        if is_expected := sequence in self._expected:
-            self._expected.remove(sequence)
-        self._expected = [sequence + 1, *self._expected][: max(publishers, 1)]
-        return not is_expected and sequence != 1
+    def order_of(self, delivery: Delivery, publishers: int = 1) -> Order:
+        sequence, expected = delivery.sequence, self._expected
+        is_single, self._has_several = not self._has_several and publishers <= 1, publishers > 1
+        is_older, self._sent = is_single and delivery.sent < self._sent, delivery.sent
+        if sequence in expected:
+            order = Order.NEXT
+            expected.remove(sequence)
+        elif sequence <= 1:
+            order = Order.STRAY if sequence and is_older else Order.NEXT
+        elif not expected:
+            order = Order.FIRST_HEARD
+        else:
+            order = Order.AFTER_LOSS if is_single and sequence > expected[0] else Order.STRAY
+        self._expected = [sequence + 1, *expected][: max(publishers, 1)] if sequence else []
+        return order

@@ -56,7 +56,7 @@ class MonitorNode(Generic[MonitorType]):
                 if self._needs_renewal():
                     self._renew()
             except Exception:
-                log.exception("unexpected error in %s:", "a callback")
+                log.exception("unexpected error in a callback:")
         self._stand_down(Fault(Code.SHUTDOWN, "the node has shut down"))
         executor.shutdown()
 
@@ -76,6 +76,10 @@ class MonitorNode(Generic[MonitorType]):
 
     def _headline(self) -> Headline:
         raise NotImplementedError
+
+    def _wiring(self) -> list[Headline]:
+        """Whether it is connected to the other nodes as it must be."""
+        return []
 
     def _picture(self) -> bytes:
         """A serialised MarkerArray."""
@@ -117,7 +121,7 @@ class MonitorNode(Generic[MonitorType]):
         self._diagnostics.record(started)
         if gist != self._logged and started - self._logged_at > 1.01:
             self._logged, self._logged_at = gist, started
-            log.info("%s%s", "", self._headline().text)
+            log.info("%s", self._headline().text)
 
     def _survey(self) -> None:
         self._inputs.survey()
@@ -125,7 +129,7 @@ class MonitorNode(Generic[MonitorType]):
 
     def _report(self) -> None:
         with self._inputs.lock:
-            self._diagnostics.publish(self._headline())
+            self._diagnostics.publish(self._headline(), self._wiring())
 
     def _show(self) -> None:
         if self._marker_publisher.get_subscription_count():

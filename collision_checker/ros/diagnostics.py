@@ -35,11 +35,12 @@ class Diagnostics:
         """A check that began at this `time.perf_counter` has just ended."""
         self._latencies.append(time.perf_counter() - started)
 
-    def publish(self, headline: Headline) -> None:
+    def publish(self, headline: Headline, wiring: list[Headline]) -> None:
         """Latencies are over the time since the last call."""
         statuses = [
             self._with_latencies(headline),
             *(self._of(source) for source in self._monitor.sources),
+            *(self._status(*line) for line in wiring),
         ]
         message = DiagnosticArray(status=statuses)
         message.header.stamp = as_stamp(self._monitor.clock.now)

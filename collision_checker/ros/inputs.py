@@ -1,16 +1,19 @@
 """A monitor, fed from a node's parameters, clock and topics."""
 
+import contextlib
 import functools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
 from rclpy.node import Node
 
 from ..monitor.frames import TRANSFORMS, TransformTree
 from ..monitor.monitor import Monitor
+from ..monitor.sources.grids import CostmapSource
 from ..monitor.topics import Topic
 from .messages import interface
+from .nav2 import CostmapFetcher
 from .parameters import declare
 from .subscriptions import Subscriber, WakeOnly
 
@@ -28,6 +31,8 @@ class Inputs(Generic[MonitorType]):
         self._node, self._on_change = node, on_change
         self._group = WakeOnly(self.catch_up)
         self._subscribers: dict[str, Subscriber] = {}
+        costmaps = [source for source in self.monitor.sources if type(source) is CostmapSource]
+        self._fetchers = [CostmapFetcher(node, source, self) for source in costmaps]
         for topic in self.monitor.topics:
             interface(topic.type, topic.owner)
 
@@ -54,14 +59,22 @@ class Inputs(Generic[MonitorType]):
                 self._on_change()
 
     def survey(self) -> None:
-        """Notice the publishers that have come or gone."""
+        """Notice the publishers that have come or gone, and ask for the grids that are needed."""
         with self.lock:
             self.catch_up()
             for name, subscriber in self._subscribers.items():
                 subscriber.survey()
                 self.monitor.set_publishers(name, subscriber.count_publishers())
+            for fetcher in self._fetchers:
+                fetcher.poll()
 
-    def _miss(self, topic: str, reason: str) -> None:
+    @contextlib.contextmanager
+    def changing(self) -> Iterator[None]:
         with self.lock:
-            self.monitor.miss(topic, reason, self.now())
+            self.monitor.set_time(self.now())
+            yield
             self._on_change()
+
+    def _miss(self, topic: str, reason: str, is_lost: bool) -> None:
+        with self.changing():
+            self.monitor.miss(topic, reason, self.now(), is_lost)

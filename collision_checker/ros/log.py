@@ -11,7 +11,7 @@ _INFO_PERIOD, _WARNING_PERIOD = 1.0, 10.0  # [s]
 
 
 class RosLog(logging.Handler):
-    """Logs each subject, a format and its first argument, once a period. rclpy throttles by line of code."""
+    """Logs each format once a period. rclpy throttles by line of code."""
 
     def __init__(self, logger: Any) -> None:
         super().__init__()
@@ -19,7 +19,7 @@ class RosLog(logging.Handler):
         self._logged_at: dict[str, float] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
-        subject, now = f"{record.msg} {tuple(record.args or ())[:1]}", time.monotonic()
+        subject, now = str(record.msg), time.monotonic()
         period = _INFO_PERIOD if record.levelno == logging.INFO else _WARNING_PERIOD
         if now - self._logged_at.get(subject, -math.inf) < period:
             return

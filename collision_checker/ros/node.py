@@ -21,6 +21,7 @@ from .base import MonitorNode
 from .diagnostics import Headline, summary
 from .markers import Markers
 from .messages import interface, result_message
+from .nav2 import local_plan_publisher, sole_server
 from .servers import ThreadedServer
 from .services import SERVICES, Service
 
@@ -78,6 +79,14 @@ class CollisionCheckerNode(MonitorNode[Monitor]):
         if verdict.free or verdict.reason_code in (Code.NO_PLAN, Reason.EMPTY_PATH):
             level = DiagnosticStatus.OK
         return Headline("verdict", level, summary(verdict), {"status": verdict.status.name})
+
+    def _wiring(self) -> list[Headline]:
+        settings, lines = self._monitor.settings, []
+        if settings.serve_is_path_valid:
+            lines.append(sole_server(self._node, "is_path_valid"))
+        if settings.local_plan_topics and any(plan.path for plan in self._monitor.plans):
+            lines.append(local_plan_publisher(self._node, settings.local_plan_topics))
+        return lines
 
     def _picture(self) -> bytes:
         return self._markers.encode(self._verdict)

@@ -62,7 +62,7 @@ def type_to_take(request_type: Any) -> Any:
         stand_in = _stand_in(request_type)
         _try_out(stand_in, request_type)
     except Exception as error:
-        log.warning("%s, so long paths in requests are slow: %r", "this rclpy gives no bytes", error)
+        log.warning("this rclpy gives no bytes, so long paths in requests are slow: %r", error)
         return request_type
     return stand_in
 

@@ -42,14 +42,19 @@ class ThreadedServer(CallbackGroup):
             try:
                 self._answer_one()
             except Exception:
-                log.exception("unexpected error in %s:", self._thread.name)
+                log.exception(f"unexpected error in {self._thread.name}:")
             self._is_busy = False
             self._wake.trigger()
 
     def _answer_one(self) -> None:
         with self._service.handle:
             request, header = self._service.handle.service_take_request(self._request_type) or (None, None)
-        if isinstance(request, BaseException):
-            raise request
-        if request is not None:
-            self._service.send_response(self._answer(request, self._kind.Response()), header)
+        if request is None:
+            return
+        response = self._kind.Response()  # as it is, it says UNKNOWN and not free
+        try:
+            if isinstance(request, BaseException):
+                raise request
+            response = self._answer(request, self._kind.Response())
+        finally:
+            self._service.send_response(response, header)

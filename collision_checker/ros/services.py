@@ -103,7 +103,7 @@ def _respond_to_validity(answer: Answer, request: Any, response: Any) -> None:
             indices.update(nav2.blocked_poses(answer))
         response.invalid_pose_indices = sorted(indices)
     if not verdict.free:
-        log.info("%s: %s", "is_path_valid", summary(verdict))  # the response has no room for a reason
+        log.info("is_path_valid: %s", summary(verdict))  # the response has no room for a reason
 
 
 SERVICES = {

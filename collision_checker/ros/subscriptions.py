@@ -13,6 +13,8 @@ from rclpy.subscription import Subscription, SubscriptionEventCallbacks  # the l
 from ..monitor.topics import Delivery, Topic
 from .messages import interface
 
+_UNORDERED = "its messages cannot be put in order"
+
 
 class WakeOnly(ReentrantCallbackGroup):
     """Says that a message has come, and leaves it in its queue.
@@ -50,9 +52,11 @@ class Subscriber:
     weaker one loses large messages and latched ones, and so does the change from one to another.
     """
 
-    def __init__(self, node: Node, topic: Topic, group: WakeOnly, miss: Callable[[str, str], None]) -> None:
+    def __init__(
+        self, node: Node, topic: Topic, group: WakeOnly, miss: Callable[[str, str, bool], None]
+    ) -> None:
         self._node, self.topic, self._group = node, topic, group
-        self._miss = functools.partial(miss, topic.name)
+        self._miss = miss
         self._type = interface(topic.type, topic.owner)
         self._subscriptions: dict[_QoS, Subscription] = {}
         self._taken: deque[Delivery] = deque(maxlen=2 * topic.depth + 16)
@@ -65,9 +69,13 @@ class Subscriber:
 
     def take(self) -> list[tuple[bytes, Delivery]]:
         """All that waits, each message once."""
-        found = [(*message, qos) for qos in self._subscriptions for message in self._take_from(qos)]
+        found = [(*message, qos) for qos in list(self._subscriptions) for message in self._take_from(qos)]
         if len(self._subscriptions) > 1:
             found.sort(key=lambda item: item[1].sent)
+        if self.topic.lose and found and (unheard := self._history_in(found)):
+            self._newest = 0, None
+            self._taken.clear()
+            found = found[unheard - 1 :]
         return [(data, delivery) for data, delivery, qos in found if self._is_new(delivery, qos)]
 
     def survey(self) -> None:
@@ -93,16 +101,22 @@ class Subscriber:
                 found[0],
                 Delivery(found[1]["source_timestamp"], found[1].get("publication_sequence_number") or 0),
             )
-        if self.topic.adds_up:
-            self._miss("messages came too fast, and some may be lost")
+        self._report_loss("messages came too fast, and some may be lost")
+
+    def _history_in(self, found: list[tuple[bytes, Delivery, _QoS]]) -> int:
+        """Counting from 1, where a latched publisher's past begins, if it must be played again from there."""
+        is_past = (qos.latched and d.sent < self._newest[0] and d not in self._taken for _, d, qos in found)
+        return next((number for number, is_so in enumerate(is_past, 1) if is_so), 0)
 
     def _is_new(self, delivery: Delivery, qos: _QoS) -> bool:
         """Two subscriptions can hear one publisher, and one can lag behind the other."""
         sent, through = self._newest
         if delivery.sent <= sent and through != qos:
             # With two publishers it may only be that one's clock is behind.
-            if delivery not in self._taken and (self.topic.adds_up or self.count_publishers() > 1):
-                self._miss("the messages of its publishers cannot be put in order")
+            if delivery not in self._taken and self.topic.lose:
+                self._report_loss(_UNORDERED)
+            elif delivery not in self._taken and self.count_publishers() > 1:
+                self._miss(self.topic.name, _UNORDERED, False)
             return False
         if delivery.sent and len(self._subscriptions) > 1 and delivery in self._taken:
             return False
@@ -118,8 +132,8 @@ class Subscriber:
         )
         events = SubscriptionEventCallbacks(
             incompatible_qos=functools.partial(self._on_mismatch, qos),
-            message_lost=(lambda _: self._miss("a message was lost on its way"))
-            if self.topic.adds_up
+            message_lost=(lambda _: self._report_loss("a message was lost on its way"))
+            if self.topic.lose
             else None,
         )
         self._subscriptions[qos] = subscription = self._node.create_subscription(
@@ -145,4 +159,9 @@ class Subscriber:
 
     def _report_mismatch(self) -> None:
         remedy = "waiting for its next message" if self.topic.qos == "auto" else "set qos to auto"
-        self._miss(f"a publisher on {self._name} went unheard because of its QoS: {remedy}")
+        reason = f"a publisher on {self._name} went unheard because of its QoS: {remedy}"
+        self._miss(self.topic.name, reason, False)
+
+    def _report_loss(self, reason: str) -> None:
+        if self.topic.lose:
+            self._miss(self.topic.name, reason, True)

@@ -27,9 +27,9 @@ SHIPPED = ROOT / "launch" / "collision_checker.yaml"
 def test_the_commented_file_holds_every_default():
     written = yaml.safe_load(SHIPPED.read_bytes())["/**"]["ros__parameters"]
     defaults = dataclasses.asdict(Settings(robot_radius=0.3))
-    assert written == {name: value for name, value in defaults.items() if name != "sources"} | {
-        "plan_topics": ["plan"]
-    }
+    assert written == {
+        name: value for name, value in defaults.items() if name not in ("sources", "local_plan_topics")
+    } | {"plan_topics": ["plan"]}
 
 
 def test_the_commented_file_starts_a_node_with_its_example_sources(start_node, tmp_path):

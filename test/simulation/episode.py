@@ -53,7 +53,7 @@ class Episode:
             "heading": "given" if has_yaws else "auto",
             "nominal_speed": plans.SPEED,
             "nominal_turn_rate": plans.TURN_RATE,
-            "local_plan_topic": "local_plan" * (len(self.planners) - 1),
+            "local_plan_topics": ["local_plan"] * (len(self.planners) - 1),
             "sources": [source.name for source in self.sources],
             **{f"{s.name}.{name}": value for s in self.sources for name, value in s.settings.items()},
         }

@@ -93,7 +93,7 @@ class Network:
                 sent, sequence = report.order * (self.kind != BAG), report.sequence * (self.kind == JAZZY)
                 monitor.receive(topic, data, world.now, Delivery(sent, sequence))
             else:
-                monitor.miss(topic, "lost", world.now)
+                monitor.miss(topic, "lost", world.now, is_lost=data is not None)
             if topic != "/tf":
                 world.tell(
                     topic,

@@ -81,7 +81,7 @@ def drive(plan, robot, now, lookahead):
     poses, times = plan.poses, plan.times
     if times and times[0]:
         times = [time - now / SECOND for time in times] if times[-1] > now / SECOND + 1e-6 else None
-    approach = []
+    approach, is_first_pass = [], True
     if robot:
         a, b = poses[plan.leg : plan.leg + 2]
         here, length = shapely.Point(robot.place.real, robot.place.imag), abs(b.place - a.place)
@@ -89,6 +89,8 @@ def drive(plan, robot, now, lookahead):
         along = leg.project(here)
         if not 0.3 < along < length - 0.3 or leg.distance(here) > 3 * whole.distance(here) + 0.49:
             return np.array([robot.place]), np.array([robot.yaw]), np.zeros(1)  # it has left its leg
+        earlier = shapely.LineString([(p.real, p.imag) for p, _ in [poses[0], *poses[: plan.leg + 1]]])
+        is_first_pass = earlier.length == 0 or earlier.distance(here) > 3 * whole.distance(here) + 0.51
         share = along / length
         joins = Pose(a.place + share * (b.place - a.place), a.yaw + share * _turn(a.yaw, b.yaw))
         approach, poses = [robot, Pose(robot.place, joins.yaw), joins], [joins, *poses[plan.leg + 1 :]]
@@ -103,9 +105,10 @@ def drive(plan, robot, now, lookahead):
         seconds[3:] = np.add(times, max(lateness, 0) if plan.times[0] else lateness)
     elif times:
         seconds = np.array(times)
-    places, yaws, seconds = _samples(approach + poses, seconds)
+    unchecked = 0 if is_first_pass else 2  # the way to a later pass is only timed
+    places, yaws, seconds = _samples((approach + poses)[unchecked:], seconds[unchecked:])
     if lookahead:
-        off_path = abs(approach[2].place - robot.place) if robot else 0.0
+        off_path = abs(approach[2].place - robot.place) if robot and is_first_pass else 0.0
         kept = np.append(0, np.cumsum(np.abs(np.diff(places)))) <= off_path + lookahead - 2 * _SPACING
         places, yaws, seconds = places[kept], yaws[kept], seconds[kept]
     return places, yaws, np.maximum(seconds, 0)

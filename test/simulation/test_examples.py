@@ -191,7 +191,7 @@ def test_a_converter_without_a_frame_is_warned_of_unless_it_is_given_one():
 
 
 def test_the_path_that_is_driven_counts_until_there_is_a_newer_plan():
-    bench = Bench(local_plan_topic="local_plan", source_timeout=0.0)
+    bench = Bench(local_plan_topics=["local_plan"], source_timeout=0.0)
     bench.see((1 + 1j, 0.1, 0j))
     bench.plan(AISLE)
     assert bench.verdict().free
@@ -209,7 +209,7 @@ def test_the_path_that_is_driven_counts_until_there_is_a_newer_plan():
 @pytest.mark.parametrize(("topic", "is_free"), [("plan", False), ("local_plan", True)])
 def test_only_a_plan_that_ends_at_the_goal_turns_there(topic, is_free):
     footprint = "[[0.6, 0.1], [-0.6, 0.1], [-0.6, -0.1], [0.6, -0.1]]"
-    bench = Bench(footprint=footprint, heading="auto", local_plan_topic="local_plan")
+    bench = Bench(footprint=footprint, heading="auto", local_plan_topics=["local_plan"])
     bench.see((0.4 + 1.5j, 0.05, 0j))
     bench.plan([0j, 1j, 1.5j], topic=topic)
     assert bench.verdict().free == is_free
@@ -257,3 +257,61 @@ def test_asking_changes_nothing_and_a_snapshot_never_changes():
     assert str(bench.monitor.verdict()[:20]) == str(first[:20])
     bench.see()
     assert (bench.verdict().free, len(snapshot.scene)) == (True, 1)
+
+
+def test_what_a_second_publisher_saw_outlasts_it():
+    bench = Bench()
+    bench.plan(AISLE)
+    for publishers, sequence, discs in [(1, 1, []), (2, 1, [(5 + 0j, 0.1, 0j)]), (1, 2, [])]:
+        bench.monitor.set_publishers("obstacles", publishers)
+        bench.wait(0.1)
+        bench.see(*discs, sequence=sequence + 50 * (publishers == 1))
+    assert "two publishers" in bench.verdict().reason
+
+
+def test_the_way_to_a_pass_that_the_robot_is_not_on_is_no_collision():
+    bench = Bench(from_robot=True)
+    bench.place(2 + 0.12j)
+    bench.see(*((x / 10 + 0.45j, 0.01, 0j) for x in range(50)))
+    bench.plan([0j, 6 + 0j, 6 + 0.9j, 0.9j])
+    assert bench.verdict().free
+
+
+@pytest.mark.parametrize(
+    ("sequences", "is_free"), [([7, 8], True), ([7, 8, 2], True), ([1, 3], False), ([1, 3, -5], True)]
+)
+def test_polygons_that_last_for_ever_are_doubted_only_after_a_sure_loss(sequences, is_free):
+    """A negative number stands for an empty polygon."""
+    bench = Bench(source_timeout=0.0)
+    bench.plan(AISLE)
+    bench.monitor.miss("obstacle_polygon", "of another QoS", bench.now)
+    for sent, number in enumerate(sequences, 1):
+        bench.send(
+            "obstacle_polygon", wire.polygon(0, "map", [9j] * (number > 0)), sent=sent, sequence=abs(number)
+        )
+    assert bench.verdict().free == is_free
+
+
+def test_a_first_polygon_that_was_overtaken_clears_nothing():
+    bench = Bench()
+    bench.plan(AISLE)
+    bench.send("obstacle_polygon", wire.polygon(0, "map", [5 + 0j]), sent=2, sequence=2)
+    bench.send("obstacle_polygon", wire.polygon(0, "map", []), sent=1, sequence=1)
+    assert not bench.verdict().free
+
+
+def test_updates_are_good_after_a_grid_that_came_late_because_of_its_qos():
+    bench = costmap_bench()
+    bench.monitor.miss("costmap", "of another QoS", bench.now)
+    bench.grid(sent=1)
+    bench.update(0, sent=2, sequence=1)
+    assert bench.verdict().free
+
+
+def test_a_free_verdict_bears_the_stamp_of_the_plan_and_not_of_the_local_one():
+    bench = Bench(local_plan_topics=["local_plan"])
+    bench.see((1 + 2j, 0.1, 0j))
+    bench.plan(AISLE)
+    bench.wait(0.1)
+    bench.plan([0j, 1 + 1j], topic="local_plan")
+    assert (bench.verdict().free, bench.verdict().path_stamp) == (True, START)

@@ -15,7 +15,7 @@ from collision_checker.monitor.sources import sensors
 from collision_checker.monitor.sources.base import Source
 from collision_checker.monitor.sources.grid_updates import PatchedGrid, When
 from collision_checker.monitor.sources.polygons import PolygonSource
-from collision_checker.monitor.topics import Sequences
+from collision_checker.monitor.topics import Order, Sequences
 from collision_checker.monitor.transform_buffer import TransformBuffer
 
 from . import wire
@@ -65,9 +65,9 @@ TAKEN_OUT = {
     "data moves with the plan's frame": changing_arguments(
         frames.Frames, "to_global", lambda *given: given[:2]
     ),
-    "a gap in the numbering": (Sequences, "follows_gap", lambda *_, **__: False),
-    "a lost update": (PatchedGrid, "miss", lambda _: None),
-    "a lost polygon": (PolygonSource, "_miss", lambda *_: None),
+    "a gap in the numbering": (Sequences, "order_of", lambda *_: Order.NEXT),
+    "a lost update": (PatchedGrid, "miss_update", lambda _: None),
+    "a lost polygon": (PolygonSource, "_lose", lambda *_: None),
     "a missed plan": (plans.Plan, "_miss", lambda *_: None),
     "the order of unstamped grids": changing_result(
         When, "is_after", lambda after, *both: after if all(w.stamp for w in both) else False

@@ -120,8 +120,7 @@ def decode_grid(data: bytes) -> Grid:
     reader = Reader(data)
     stamp, frame = reader.header()
     reader.numbers("I", 2)  # map_load_time
-    # The shortest decimal of a float32 gives back the 0.05 that the map's file held.
-    resolution = float(str(np.float32(reader.numbers("f")[0])))
+    resolution = decimal_of(reader.numbers("f")[0])
     width, height = reader.numbers("I", 2)
     origin = np.array([reader.numbers("d", 7)])
     return Grid(stamp, reader.text(frame), _cells(reader, width, height), resolution, origin)
@@ -155,6 +154,11 @@ def decode_clock(data: bytes) -> int:
     time = reader.time()
     reader.finish(reader.at)
     return time
+
+
+def decimal_of(single: float) -> float:
+    """The shortest decimal of a float32 gives back the 0.05 that a map's file held."""
+    return float(str(np.float32(single)))
 
 
 def flatten(poses: Floats) -> Floats:

@@ -20,6 +20,8 @@ from .settings import TOPIC_SETTINGS, SourceSettings
 ANOTHER_CLOCK = 1e8
 """Seconds. Data of this age has a simulation's stamp, and the node the real time."""
 
+OUT_OF_ORDER = "its stamps went back, so its last message is not its newest"
+
 DEEP = 4000
 """Messages that may queue up, of a kind that adds up. Fast DDS holds 5,000 at most."""
 
@@ -69,6 +71,7 @@ class Source:
         self.name, self.settings, self.warning = name, settings, ""
         self._receipts: deque[int] = deque(maxlen=_RATE_MESSAGES)
         self._publishers, self._last_sequence, self._shared_until = context.publishers, 0, -math.inf
+        self._had_company = False
         self._scenes: dict[Any, tuple[Any, Any]] = {}
         self._clock, self._frames = context.clock, context.frames
         self._broadphase = context.settings.broadphase
@@ -193,13 +196,13 @@ class Source:
 
     def _place(self, arrival: _Arrival) -> None:
         (message, received), now = arrival, self._clock.now
-        _check_stamp(message.stamp, now)
+        check_stamp(message.stamp, now)
         moment = message.stamp or (LATEST if now - received <= self._frames.tolerance else received)
         anchor = self._anchor(message.frame, moment)
         # The next message is compared with this one, so a publisher whose clock was set back recovers.
         previous, self._last_given_stamp = self._last_given_stamp, message.stamp
         if 0 < message.stamp < previous and not self.ADDS_UP:
-            raise ValueError("its stamps went back, so its last message is not its newest")
+            raise ValueError(OUT_OF_ORDER)
         stamp = message.stamp or received
         self._accept(message, anchor, stamp)
         self._stamp, self._fault = max(stamp, self._stamp or 0) if self.ADDS_UP else stamp, None
@@ -222,8 +225,10 @@ class Source:
     def _topic(
         self, name: str, kind: str, receive: Callable[[bytes, Delivery], None], adds_up: bool
     ) -> Topic:
-        depth, owner = DEEP if adds_up else _MOST_SUPERSEDED, f"source '{self.name}'"
-        return Topic(name, kind, owner, receive, self._miss, depth, self.settings.qos, adds_up=adds_up)
+        topic = Topic(
+            name, kind, f"source '{self.name}'", receive, self._miss, _MOST_SUPERSEDED, self.settings.qos
+        )
+        return topic._replace(depth=DEEP, lose=self._lose) if adds_up else topic
 
     def _receive(self, data: bytes, delivery: Delivery) -> None:
         if not self.ADDS_UP:
@@ -233,9 +238,10 @@ class Source:
     def _watch_for_second_publisher(self, sequence: int) -> None:
         """What the other one reported counts until it is stale, although it is no longer held."""
         is_same_publisher, self._last_sequence = sequence == self._last_sequence + 1 > 1, sequence
-        if self.publishers <= 1:
+        is_shared, self._had_company = self._had_company or self.publishers > 1, self.publishers > 1
+        if not (self.settings.timeout or self.publishers > 1):
             self._shared_until = -math.inf
-        elif not is_same_publisher and (self.is_heard or self.settings.timeout):
+        elif is_shared and not is_same_publisher and (self.is_heard or self.settings.timeout):
             self._shared_until = self._timeout_after(
                 self._receipts[-1] if self._receipts else self._clock.now
             )
@@ -268,6 +274,9 @@ class Source:
     def _miss(self, reason: str) -> None:
         self._spoil(Fault(Code.NO_DATA, reason))
 
+    def _lose(self, reason: str) -> None:
+        self._miss(reason)
+
     def _spoil(self, fault: Fault) -> None:
         # An older message that is still waiting must not pass for the good data that ends a fault.
         while self._waiting:
@@ -281,7 +290,7 @@ class Source:
 
     def _warn(self, warning: str) -> None:
         self.warning = warning
-        log.warning("source '%s': %s", self.name, warning)
+        log.warning(f"source '{self.name}': %s", warning)
 
     def _warn_of_float32(self, points: Array) -> None:
         step = np.spacing(np.float32(np.abs(points[np.isfinite(points)]).max(initial=0.0)))
@@ -289,7 +298,7 @@ class Source:
             self._warn(f"its float32 points are rounded to {step:.3g} m: send them in a nearer frame")
 
 
-def _check_stamp(stamp: int, now: int) -> None:
+def check_stamp(stamp: int, now: int) -> None:
     if now == 0:
         raise CannotCheck(Code.CLOCK, "/clock has not started")
     if stamp - now > MOST_AHEAD:

@@ -9,6 +9,7 @@ import numpy as np
 from ..cdr.decoding import Grid, GridUpdate
 from ..clock import SECOND
 from ..faults import CannotCheck, Code
+from .base import OUT_OF_ORDER
 
 _UPDATES_KEPT = 64
 _OVERTAKING = SECOND
@@ -46,7 +47,14 @@ class PatchedGrid:
         self._recent: deque[_Update] = deque(maxlen=_UPDATES_KEPT)
         self._has_gap = False
 
-    def miss(self) -> None:
+    @property
+    def is_whole(self) -> bool:
+        return self._grid is not None
+
+    def miss_grid(self) -> None:
+        self._grid = None
+
+    def miss_update(self) -> None:
         """An update is lost, so only a grid that is newer than the next one will do."""
         self._grid, self._has_gap = None, True
 
@@ -64,7 +72,7 @@ class PatchedGrid:
     def replace(self, grid: Grid, when: When) -> Grid:
         self._grid, previous, self.whole = None, self.whole, when
         if self._recent and previous.is_after(when):
-            raise ValueError("its stamps went back, so its last message is not its newest")
+            raise ValueError(OUT_OF_ORDER)
         for update, its_when, follows_gap in self._recent:
             is_newer = its_when.is_after(when)
             if is_newer is False or (is_newer is None and when.received - its_when.received > _OVERTAKING):

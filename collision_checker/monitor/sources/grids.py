@@ -1,6 +1,6 @@
 """OccupancyGrid, with its updates."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,15 +10,15 @@ from ..cdr.decoding import Grid, decode_grid, decode_grid_update, flatten
 from ..clock import SECOND
 from ..faults import CannotCheck, Code
 from ..frames import Anchor
-from ..topics import Delivery, Sequences, Topic
-from .base import Context, Source, Strictness
+from ..topics import Delivery, Order, Sequences, Topic
+from .base import Context, Source, Strictness, check_stamp
 from .grid_updates import PatchedGrid, When
 from .settings import CELL_SETTINGS, TOPIC_SETTINGS, SourceSettings
 
 _UPDATE = "map_msgs/msg/OccupancyGridUpdate"
 _MISSED_UPDATES = (
     "its last whole grid was stale when it came, so updates may have been missed: "
-    "set Nav2's always_send_full_costmap"
+    "it needs get_costmap, or Nav2's always_send_full_costmap"
 )
 
 
@@ -36,11 +36,12 @@ class CostmapSource(Source):
         super().__init__(name, settings, context)
         self._newest = PatchedGrid(settings.threshold)  # which may still await its transform
         self._update_sequences = Sequences()
+        self._listening_since, self._has_new_update = 0, False
 
     def topics(self) -> list[Topic]:
         grids = super().topics()[0]._replace(usually_latched=True)
         updates = self._topic(f"{grids.name}_updates", _UPDATE, self._receive_update, adds_up=True)
-        updates = updates._replace(owner=f"{self.name}.updates", qos="auto")
+        updates = updates._replace(owner=f"{self.name}.updates", qos="auto", miss=self._lose)
         return [grids, updates] if self.settings.updates else [grids]
 
     def rewind(self) -> None:
@@ -49,36 +50,59 @@ class CostmapSource(Source):
 
     def advance(self) -> bool:
         # What came before a simulation's clock did counts as received at its first tick.
-        whole = self._newest.whole
+        whole, self._listening_since = (
+            self._newest.whole,
+            min(self._listening_since or self._clock.now, self._clock.now),
+        )
         if not whole.received:
             self._newest.whole = whole._replace(received=self._clock.now)
         return super().advance()
 
+    @property
+    def needs_whole_grid(self) -> bool:
+        """Whether updates are coming that it cannot use, or that may not have been the first."""
+        is_late_start = 0 < self._newest.whole.stamp < self._listening_since
+        return self._has_new_update and (is_late_start or not self._newest.is_whole or bool(self._fault))
+
+    def receive_fetched(self, grid: Grid, asked: int) -> None:
+        """A whole grid that was asked for at this time of the wall clock."""
+        self._enqueue(lambda: self._replace(grid, asked))
+
     def _miss(self, reason: str) -> None:
         super()._miss(reason)
-        self._newest.miss()
+        self._newest.miss_grid()
 
-    def _read(self, data: bytes, delivery: Delivery) -> Grid | None:
-        grid = self._decoded(decode_grid, data)
-        return self._newest.replace(grid, When(grid.stamp, delivery.sent, self._clock.now))
+    def _lose(self, reason: str) -> None:
+        super()._miss(reason)
+        self._newest.miss_update()
+
+    def _read(self, data: bytes, delivery: Delivery) -> Grid:
+        self._newest.miss_grid()  # until it has been read
+        return self._replace(self._decoded(decode_grid(data)), delivery.sent)
+
+    def _replace(self, grid: Grid, sent: int) -> Grid:
+        self._has_new_update = False
+        return self._newest.replace(grid, When(grid.stamp, sent, self._clock.now))
 
     def _receive_update(self, data: bytes, delivery: Delivery) -> None:
         def read() -> Grid | None:
-            follows_gap = self._update_sequences.follows_gap(delivery.sequence, publishers=1)
-            update = self._decoded(decode_grid_update, data)
-            when = When(update.stamp, delivery.sent, self._clock.now)
-            return self._newest.patch(update, when, follows_gap)
+            follows_gap = self._update_sequences.order_of(delivery) != Order.NEXT
+            try:
+                update = self._decoded(decode_grid_update(data))
+                # Among the recent ones, it would pass for newer than every grid to come.
+                if self._clock.now:
+                    check_stamp(update.stamp, self._clock.now)
+            except Exception:
+                self._newest.miss_update()
+                raise
+            return self._newest.patch(update, When(update.stamp, delivery.sent, self._clock.now), follows_gap)
 
+        self._has_new_update = True
         self._enqueue(read)
 
-    def _decoded(self, decode: Callable[[bytes], Any], data: bytes) -> Any:
-        try:
-            message = decode(data)
-            if self.settings.timeout and self._clock.is_left_over(message.stamp):
-                raise CannotCheck(Code.CLOCK, self._AFTER_REWIND)
-        except Exception:
-            self._newest.miss()
-            raise
+    def _decoded(self, message: Any) -> Any:
+        if self._clock.is_left_over(message.stamp):
+            raise CannotCheck(Code.CLOCK, self._AFTER_REWIND)
         return message
 
     def _accept(self, message: Grid, anchor: Anchor, stamp: int) -> None:
@@ -122,8 +146,8 @@ class MapSource(CostmapSource):
     def age(self) -> float:
         return super().age if self.settings.timeout or self._stamp is None else 0.0
 
-    def _decoded(self, decode: Callable[[bytes], Any], data: bytes) -> Any:
-        return super()._decoded(lambda data: decode(data)._replace(stamp=0), data)
+    def _decoded(self, message: Any) -> Any:
+        return message._replace(stamp=0)
 
     def _anchor(self, frame: str, stamp: int) -> Anchor:
         return Anchor(frame, frame)

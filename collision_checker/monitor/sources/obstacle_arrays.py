@@ -4,11 +4,9 @@ import numpy as np
 
 from ...core.geometry import Array
 from ...engine.outlines import Outlines
-from ...movers import Mover, drifting, moving
-from ...scene import Scene, advanced, scene_of_outlines
-from ...shapes import Shape, polygon, polyline
+from ...scene import Scene, advanced, scene_of_movers, scene_of_outlines
 from ..cdr.decoding import Obstacles, decode_converter_obstacles, decode_obstacles
-from ..cdr.kernels import ANGULAR, GROWTH, LINEAR, POLYLINE, Found
+from ..cdr.kernels import ANGULAR, GROWTH, LINEAR
 from ..clock import FARTHEST_SCHEDULE
 from ..faults import CannotCheck, Code
 from ..frames import Anchor
@@ -61,41 +59,22 @@ def _scenes(message: Obstacles, transform: Transform3D, broadphase: str) -> tupl
     if not (found.motions.any() or len(found.tracks)):
         return scene_of_outlines(outlines, ids, broadphase), None
     moves = found.motions.any(axis=1) | (np.diff(found.track_offsets) > 0)
-    indices, movers = np.flatnonzero(moves).tolist(), []
-    for index in indices:
-        try:
-            movers.append(_mover(found, index, transform))
-        except ValueError as error:
-            raise ValueError(f"obstacle {ids[index]!r}: {error}") from None
-    still = scene_of_outlines(_only(outlines, ~moves[found.owners]), ids, broadphase)
-    return still, Scene(movers, [ids[index] for index in indices], broadphase)
+    tracks, counts = found.tracks, np.diff(found.track_offsets)
+    tracked = np.flatnonzero(counts)
+    first, last = tracks[found.track_offsets[tracked], 0], tracks[found.track_offsets[tracked + 1] - 1, 0]
+    for index in tracked[(counts[tracked] < 2) | (first != 0) | (last > FARTHEST_SCHEDULE)]:
+        reason = "a track needs two or more points, timed in seconds after the stamp and from 0"
+        raise ValueError(f"obstacle {ids[index]!r}: {reason}")
+    if len(tracks):
+        tracks = np.column_stack([tracks[:, 0], transform.poses(tracks[:, 1:])])
+    linear, angular = (found.motions[:, part : part + 3] @ transform.rotation.T for part in (LINEAR, ANGULAR))
+    twists, moving = np.column_stack([linear[:, :2], angular[:, 2]]), moves[found.owners]
+    motions = twists, found.motions[:, GROWTH], tracks, found.track_offsets
+    movers = scene_of_movers(_only(outlines, moving), *motions, ids, broadphase)
+    return scene_of_outlines(_only(outlines, ~moving), ids, broadphase), movers
 
 
 def _only(outlines: Outlines, kept: Array) -> Outlines:
     sizes = np.diff(outlines.offsets)
     vertices, offsets = outlines.vertices[np.repeat(kept, sizes)], np.append(0, np.cumsum(sizes[kept]))
     return Outlines(vertices, offsets, outlines.kinds[kept], outlines.radii[kept], outlines.owners[kept])
-
-
-def _shape(found: Found, index: int) -> Shape:
-    first, end = np.searchsorted(found.owners, (index, index + 1))
-    outer, *holes = (
-        found.vertices[found.offsets[ring] : found.offsets[ring + 1]] for ring in range(first, end)
-    )
-    radius = found.radii[first]
-    return polyline(outer, radius) if found.kinds[first] == POLYLINE else polygon(outer, holes, radius)
-
-
-def _mover(found: Found, index: int, transform: Transform3D) -> Mover:
-    shape, motion = _shape(found, index), found.motions[index]
-    track = found.tracks[found.track_offsets[index] : found.track_offsets[index + 1]]
-    if len(track):
-        if len(track) < 2 or track[0, 0] != 0 or track[-1, 0] > FARTHEST_SCHEDULE:
-            raise ValueError("a track needs two or more points, timed in seconds after the stamp and from 0")
-        poses = transform.poses(track[:, 1:])
-        x, y, yaw = poses[0]
-        return moving(
-            shape.at((-x, -y, 0)), track[:, 0], poses - (0, 0, yaw), "continue", growth=motion[GROWTH]
-        )
-    linear, angular = motion[LINEAR : ANGULAR + 3].reshape(2, 3) @ transform.rotation.T
-    return drifting(shape, (linear[0], linear[1], angular[2]), growth=motion[GROWTH])

@@ -14,9 +14,11 @@ from ..clock import SECOND
 from ..faults import CannotCheck, Code, Fault
 from ..frames import Anchor
 from ..settings import Declare
-from ..topics import Delivery, Sequences
+from ..topics import Delivery, Order, Sequences
 from .base import Context, Source, Strictness
 from .settings import TOPIC_SETTINGS, SourceSettings
+
+_UNHEARD = "some of its polygons went unheard"
 
 
 class _Held(NamedTuple):
@@ -63,11 +65,24 @@ class PolygonSource(Source):
         return has_changed
 
     def _receive(self, data: bytes, delivery: Delivery) -> None:
-        # Without a lifetime there would be no end to the wait for what was sent before we listened.
-        is_excused = not self.settings.lifetime and len(self._sequences) < max(self.publishers, 1)
+        order = self._sequences.order_of(delivery, self.publishers)
+        if order == Order.AFTER_LOSS:
+            self._lose(_UNHEARD)
+        elif order == Order.FIRST_HEARD:
+            self._miss(_UNHEARD)
         super()._receive(data, delivery)
-        if self._sequences.follows_gap(delivery.sequence, self.publishers) and not is_excused:
-            self._miss("some of its polygons went unheard")
+        if order == Order.STRAY and self.settings.lifetime:
+            self._lose(_UNHEARD)
+
+    def _miss(self, reason: str) -> None:
+        """Without a lifetime, there would be no end to the wait for what was sent before we could hear."""
+        if self.settings.lifetime:
+            self._lose(reason)
+        else:
+            self._fault = Fault(Code.NO_DATA, reason)
+
+    def _lose(self, reason: str) -> None:
+        self._spoil(Fault(Code.NO_DATA, reason))
 
     def _read(self, data: bytes, delivery: Delivery) -> Polygon:
         return decode_polygon(data, self._HAS_ID)

@@ -25,7 +25,7 @@ ament_package()
 """
 USES = {
     "map_msgs": "std_msgs",
-    "nav2_msgs": "nav_msgs",
+    "nav2_msgs": "builtin_interfaces geometry_msgs nav_msgs std_msgs",
     "costmap_converter_msgs": "std_msgs geometry_msgs",
     "tf2_msgs": "geometry_msgs",
 }
