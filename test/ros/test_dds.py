@@ -5,8 +5,9 @@ import signal
 
 import numpy as np
 import pytest
+from geometry_msgs.msg import PolygonStamped
 from nav_msgs.msg import OccupancyGrid, Path
-from rclpy.qos import QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import serialize_message
 
 from collision_checker.msg import ObstacleArray, PathResult
@@ -195,3 +196,17 @@ def test_the_node_has_quick_heartbeats_unless_the_user_has_a_profile(start_node,
     node = start_node(prelude=SHOW_PROFILE, robot_radius=0.25, env=env)
     node.stop()
     assert ("quick_heartbeats" in node.log, "own.xml" in node.log) == (not has_own, has_own)
+
+
+def test_a_latched_publishers_earlier_polygons_are_taken_in(start_node):
+    node = start_node(robot_radius=0.25, source_timeout=0, check_rate=50)
+    node.publish("obstacle_polygon", polygon(box(5, 9)))
+    assert node.plan(ROW).free
+    keeping = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    node.process.send_signal(signal.SIGSTOP)
+    zones = node.client.create_publisher(PolygonStamped, "obstacle_polygon", keeping)
+    zones.publish(polygon(box(5, 1.5)))
+    node.process.send_signal(signal.SIGCONT)
+    node.until(zones.get_subscription_count)
+    zones.publish(polygon(box(5, 7)))
+    node.result(status=COLLISION)
