@@ -126,6 +126,16 @@ def test_after_a_lost_update_only_a_newer_whole_grid_will_do():
     assert bench.verdict().free
 
 
+def test_a_grid_that_a_lost_update_may_have_overtaken_will_not_do():
+    bench = costmap_bench()
+    bench.monitor.miss("costmap_updates", "lost", bench.now)
+    bench.grid(sent=1)
+    assert "missed an update" in bench.verdict().reason
+    bench.wait(1.1)
+    bench.grid(sent=3)
+    assert bench.verdict().free
+
+
 @pytest.mark.parametrize(
     ("update_sent", "grid_sent", "is_free"), [(2, 1, False), (1, 2, True), (0, 0, False)]
 )
@@ -178,6 +188,19 @@ def test_what_a_second_publisher_saw_counts_until_it_is_stale():
         bench.see(sequence=sequence)
         statuses.append(bench.verdict().status)
     assert statuses == [Status.UNKNOWN, Status.UNKNOWN, Status.FREE]
+
+
+def test_two_publishers_that_count_alike_are_told_apart():
+    bench = Bench()
+    bench.monitor.set_publishers("obstacles", 2)
+    bench.plan(AISLE)
+    bench.see(sequence=4)
+    bench.see(sequence=3)
+    bench.wait(1.5)
+    bench.see((5 + 0j, 0.1, 0j), sequence=4)
+    bench.see(sequence=5)
+    bench.wait(1.0)
+    assert "two publishers" in bench.verdict().reason
 
 
 def test_a_converter_without_a_frame_is_warned_of_unless_it_is_given_one():

@@ -66,7 +66,7 @@ TAKEN_OUT = {
         frames.Frames, "to_global", lambda *given: given[:2]
     ),
     "a gap in the numbering": (Sequences, "order_of", lambda *_: Order.NEXT),
-    "a lost update": (PatchedGrid, "miss_update", lambda _: None),
+    "a lost update": (PatchedGrid, "miss_update", lambda *_: None),
     "a lost polygon": (PolygonSource, "_lose", lambda *_: None),
     "a missed plan": (plans.Plan, "_miss", lambda *_: None),
     "the order of unstamped grids": changing_result(

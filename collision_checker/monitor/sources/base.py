@@ -71,7 +71,7 @@ class Source:
         self.name, self.settings, self.warning = name, settings, ""
         self._receipts: deque[int] = deque(maxlen=_RATE_MESSAGES)
         self._publishers, self._last_sequence, self._shared_until = context.publishers, 0, -math.inf
-        self._had_company = False
+        self._had_company, self._others_sequence = False, 0
         self._scenes: dict[Any, tuple[Any, Any]] = {}
         self._clock, self._frames = context.clock, context.frames
         self._broadphase = context.settings.broadphase
@@ -237,7 +237,11 @@ class Source:
 
     def _watch_for_second_publisher(self, sequence: int) -> None:
         """What the other one reported counts until it is stale, although it is no longer held."""
-        is_same_publisher, self._last_sequence = sequence == self._last_sequence + 1 > 1, sequence
+        # Two that started together count alike, so a number may follow on from either.
+        is_same_publisher = self._others_sequence != self._last_sequence == sequence - 1 > 0
+        if not is_same_publisher:
+            self._others_sequence = self._last_sequence
+        self._last_sequence = sequence
         is_shared, self._had_company = self._had_company or self.publishers > 1, self.publishers > 1
         if not (self.settings.timeout or self.publishers > 1):
             self._shared_until = -math.inf

@@ -30,6 +30,10 @@ class When(NamedTuple):
             return self.stamp > other.stamp
         return self.sent > other.sent if self.sent and other.sent else None
 
+    def may_be_after(self, other: "When") -> bool:
+        is_after = self.is_after(other)
+        return other.received - self.received <= _OVERTAKING if is_after is None else is_after
+
 
 class _Update(NamedTuple):
     update: GridUpdate
@@ -45,7 +49,7 @@ class PatchedGrid:
         self._threshold = threshold
         self._grid: Grid | None = None
         self._recent: deque[_Update] = deque(maxlen=_UPDATES_KEPT)
-        self._has_gap = False
+        self._has_gap, self._last_loss = False, When()
 
     @property
     def is_whole(self) -> bool:
@@ -54,13 +58,14 @@ class PatchedGrid:
     def miss_grid(self) -> None:
         self._grid = None
 
-    def miss_update(self) -> None:
-        """An update is lost, so only a grid that is newer than the next one will do."""
-        self._grid, self._has_gap = None, True
+    def miss_update(self, now: int) -> None:
+        """An update is lost, so only a grid that is newer than that, and than the next one, will do."""
+        self._grid, self._has_gap, self._last_loss = None, True, When(stamp=now, received=now)
 
     def forget_stamps(self, keeps_grid: bool, now: int) -> None:
         """The clock has gone back. An unstamped grid that was overtaken may still be on its way."""
         self.whole, self._grid = When(sent=self.whole.sent), self._grid if keeps_grid else None
+        self._last_loss = When(received=now) if self._has_gap else When()
         last = self._recent[-1].when.received if self._recent else 0
         unstamped = [item for item in self._recent if not item.when.stamp]
         self._recent.clear()
@@ -73,12 +78,14 @@ class PatchedGrid:
         self._grid, previous, self.whole = None, self.whole, when
         if self._recent and previous.is_after(when):
             raise ValueError(OUT_OF_ORDER)
+        if self._has_gap and self._last_loss.may_be_after(when):
+            raise CannotCheck(Code.NO_DATA, _MISSED)
         for update, its_when, follows_gap in self._recent:
-            is_newer = its_when.is_after(when)
-            if is_newer is False or (is_newer is None and when.received - its_when.received > _OVERTAKING):
+            if not its_when.may_be_after(when):
                 continue
             if follows_gap:
                 raise CannotCheck(Code.NO_DATA, _MISSED)
+            is_newer = its_when.is_after(when)
             grid = _patched(grid, update) if is_newer else _worse_of(grid, update, self._threshold)
         self._grid = grid
         return grid

@@ -74,7 +74,7 @@ class CostmapSource(Source):
 
     def _lose(self, reason: str) -> None:
         super()._miss(reason)
-        self._newest.miss_update()
+        self._newest.miss_update(self._clock.now)
 
     def _read(self, data: bytes, delivery: Delivery) -> Grid:
         self._newest.miss_grid()  # until it has been read
@@ -93,7 +93,7 @@ class CostmapSource(Source):
                 if self._clock.now:
                     check_stamp(update.stamp, self._clock.now)
             except Exception:
-                self._newest.miss_update()
+                self._newest.miss_update(self._clock.now)
                 raise
             return self._newest.patch(update, When(update.stamp, delivery.sent, self._clock.now), follows_gap)
 
