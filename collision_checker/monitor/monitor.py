@@ -37,7 +37,7 @@ class Monitor:
         settings.require_footprint()
         if not settings.sources or len(set(settings.sources)) < len(settings.sources):
             raise ValueError(f"sources must name each source once, not {list(settings.sources)}")
-        self.clock = Clock()
+        self.clock, self.is_active = Clock(), True
         self.frames = Frames(settings, tree, self.clock)
         self._publishers: dict[str, int] = {}
         self._context = context = Context(
@@ -107,7 +107,9 @@ class Monitor:
         }
         layers = {name: scene for name, scene in found.items() if isinstance(scene, Scene)}
         fault = next((fault for fault in found.values() if isinstance(fault, Fault)), None)
-        if self.clock.now == 0:
+        if not self.is_active:
+            fault = Fault(Code.SHUTDOWN, "the node is inactive")
+        elif self.clock.now == 0:
             fault = Fault(Code.CLOCK, "use_sim_time is set, but /clock is silent")
         elif not heard:
             names = ", ".join(f"'{source.name}'" for source in self._obstacles)

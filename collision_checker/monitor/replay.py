@@ -71,7 +71,7 @@ def replay(bag: Bag, parameters: Mapping[str, Any], node: str = NODE) -> Iterato
             try:
                 clock = decode_clock(data)
             except ValueError as error:
-                log.warning("%s cannot be read: %s", _CLOCK, error)
+                log.warning(f"{_CLOCK} cannot be read: %s", error)
         now = clock if follows_clock else time
         for name in listeners.get(topic, ()):
             monitor.receive(name, data, now)
@@ -81,7 +81,7 @@ def replay(bag: Bag, parameters: Mapping[str, Any], node: str = NODE) -> Iterato
 
 
 def _monitor_with(parameters: Mapping[str, Any]) -> Monitor:
-    unused = set(parameters) - {"use_sim_time"}
+    unused = set(parameters) - {"use_sim_time", "autostart"}
 
     def declare(parameter: Parameter) -> Any:
         unused.discard(parameter.name)

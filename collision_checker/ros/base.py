@@ -8,7 +8,6 @@ from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock as RosClock
 from rclpy.clock import ClockType
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
 from visualization_msgs.msg import MarkerArray
 
 from ..core.jit import is_cached
@@ -20,6 +19,7 @@ from ..monitor.topics import Topic
 from ..warming import warm_up_checks
 from .diagnostics import Diagnostics, Headline
 from .inputs import Inputs, MonitorType
+from .lifecycle import ManagedNode
 from .log import RosLog
 from .parameters import unused_parameters
 from .tf2 import tf2_if_installed
@@ -30,7 +30,9 @@ _SURVEY_PERIOD = 1.0
 class MonitorNode(Generic[MonitorType]):
     """A subclass makes its publishers, and then calls `_start`. Raises ValueError or OSError if it cannot."""
 
-    def __init__(self, node: Node, tree: TransformTree | None, monitor_type: type[MonitorType]) -> None:
+    def __init__(
+        self, node: ManagedNode, tree: TransformTree | None, monitor_type: type[MonitorType]
+    ) -> None:
         log.addHandler(RosLog(node.get_logger()))
         log.setLevel(logging.INFO)
         if not is_cached():
@@ -38,6 +40,7 @@ class MonitorNode(Generic[MonitorType]):
         self._node, self._is_stopping, self._is_outdated = node, False, True
         self._inputs = Inputs(node, tree or tf2_if_installed(), self._on_change, monitor_type)
         self._monitor: MonitorType = self._inputs.monitor
+        node.manage(self._set_active)
         if unused := unused_parameters(node):
             log.warning("these parameters are misspelt or do not apply: %s", ", ".join(unused))
         node.add_on_set_parameters_callback(self._on_parameters)
@@ -115,6 +118,10 @@ class MonitorNode(Generic[MonitorType]):
     def _on_change(self) -> None:
         """Whichever callback notices a change, the node renews once, after it has returned."""
         self._is_outdated = True
+
+    def _set_active(self, is_active: bool) -> None:
+        with self._inputs.changing():
+            self._monitor.is_active = is_active
 
     def _conclude(self, started: float, gist: tuple[Any, ...]) -> None:
         """Note the latency since this `time.perf_counter`, and log the headline if its gist is new."""

@@ -6,7 +6,6 @@ import time
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
-from rclpy.node import Node
 from std_msgs.msg import Header
 
 from ..engine.text import plain
@@ -18,12 +17,13 @@ from ..msg import GuardState
 from ..warming import warm_up_guard
 from .base import MonitorNode
 from .diagnostics import Headline
+from .lifecycle import ManagedNode
 from .markers.guard import GuardMarkers
 from .messages import as_stamp
 
 
 class VelocityGuardNode(MonitorNode[GuardMonitor]):
-    def __init__(self, node: Node, tree: TransformTree | None = None) -> None:
+    def __init__(self, node: ManagedNode, tree: TransformTree | None = None) -> None:
         super().__init__(node, tree, GuardMonitor)
         settings = self._monitor.guard_settings
         self._topics = [

@@ -39,6 +39,7 @@ def main(tree: Any = None, name: str = "collision_checker") -> int:
 
     from ..monitor.settings import HOW_TO_QUOTE
     from .dds import quick_heartbeats
+    from .lifecycle import ManagedNode
 
     if name == "velocity_guard":
         from .guard_node import VelocityGuardNode as NodeType
@@ -51,7 +52,7 @@ def main(tree: Any = None, name: str = "collision_checker") -> int:
     try:
         # rclpy's own handlers would close the publishers before the last verdict is out.
         rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
-        handle = rclpy.create_node(name)
+        handle = ManagedNode(name)
     except (RuntimeError, ValueError) as error:
         hint = f"\n{HOW_TO_QUOTE}" if "Sequences cannot be" in str(error) else ""
         return _refuse_to_start(name, f"{error}{hint}")

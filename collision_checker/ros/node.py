@@ -6,7 +6,6 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.duration import Duration
-from rclpy.node import Node
 from std_msgs.msg import Bool
 
 from ..monitor import route
@@ -19,6 +18,7 @@ from ..msg import PathResult
 from ..results import Reason, Status
 from .base import MonitorNode
 from .diagnostics import Headline, summary
+from .lifecycle import ManagedNode
 from .markers import Markers
 from .messages import interface, result_message
 from .nav2 import local_plan_publisher, sole_server
@@ -27,7 +27,7 @@ from .services import SERVICES, Service
 
 
 class CollisionCheckerNode(MonitorNode[Monitor]):
-    def __init__(self, node: Node, tree: TransformTree | None = None) -> None:
+    def __init__(self, node: ManagedNode, tree: TransformTree | None = None) -> None:
         super().__init__(node, tree, Monitor)
         monitor = self._monitor
         served = [

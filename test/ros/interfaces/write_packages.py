@@ -24,6 +24,7 @@ rosidl_generate_interfaces({name} {files} DEPENDENCIES {uses})
 ament_package()
 """
 USES = {
+    "bond": "std_msgs",
     "map_msgs": "std_msgs",
     "nav2_msgs": "builtin_interfaces geometry_msgs nav_msgs std_msgs",
     "costmap_converter_msgs": "std_msgs geometry_msgs",
