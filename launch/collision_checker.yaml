@@ -40,6 +40,7 @@
     # Outputs
     check_rate: 10.0            # [Hz] How often the verdict is renewed, besides when something changes.
     marker_rate: 5.0            # [Hz] Markers are built only while something subscribes. 0 is never.
+    autostart: true             # False waits for a lifecycle manager.
     serve_is_path_valid: false  # Serve Nav2's is_path_valid. Needs nav2_msgs.
 
     # Obstacles

@@ -28,6 +28,7 @@
     odom_frame: odom            # What the robot has seen stays put in this frame.
     transform_tolerance: 0.3    # [s] An older transform stops the robot.
 
+    autostart: true             # False waits for a lifecycle manager.
     marker_rate: 5.0            # [Hz] Markers are built only while something subscribes. 0 is never.
 
     # Obstacles: any source of docs/node.md. Each must be heard, and stay fresh.

@@ -173,7 +173,8 @@ def test_the_commented_file_holds_every_default():
     written = yaml.safe_load(SHIPPED.read_bytes())["/**/velocity_guard"]["ros__parameters"]
     scan, declared = written.pop("scan"), Rig().declared
     assert written == {name: value for name, value in declared.items() if "." not in name} | {
-        "sources": ["scan"]
+        "sources": ["scan"],
+        "autostart": True,
     }
     assert scan == {name: declared[f"scan.{name}"] for name in scan}
 

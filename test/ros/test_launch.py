@@ -29,7 +29,7 @@ def test_the_commented_file_holds_every_default():
     defaults = dataclasses.asdict(Settings(robot_radius=0.3))
     assert written == {
         name: value for name, value in defaults.items() if name not in ("sources", "local_plan_topics")
-    } | {"plan_topics": ["plan"]}
+    } | {"plan_topics": ["plan"], "autostart": True}
 
 
 def test_the_commented_file_starts_a_node_with_its_example_sources(start_node, tmp_path):

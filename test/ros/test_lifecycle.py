@@ -44,7 +44,7 @@ def test_the_checker_is_free_only_while_active_and_keeps_its_bond(start_node):
 def test_the_guard_sends_zero_unless_active(start_guard):  # noqa: F811
     guard = start_guard(autostart=False, **NEVER_STALE)
     guard.sense(10.0)
-    guard.command(1.0)
+    guard.until(lambda: guard.command(1.0) or guard.sent)
     assert_stops(guard, GuardState.REASON_SHUTDOWN, "inactive")
     assert all(twist == Twist() for twist in guard.sent)
 

@@ -23,6 +23,11 @@ class Plan(NamedTuple):
     times: list | None  # on the clock, in seconds; or from its start if the first is 0
     leg: int  # the robot is on the way from this pose to the next
     needs_clock: bool
+    seen_from: Pose | None  # the robot, if it is given in a frame on that
+
+    def as_if_seen_from(self, robot):
+        shift = robot.then(self.seen_from.undone())
+        return self._replace(poses=[shift.then(pose) for pose in self.poses])
 
     def __repr__(self):
         return f"{self.home} {[(round(p.real, 2), round(p.imag, 2)) for p, _ in self.poses]} {self.times}"
@@ -50,7 +55,8 @@ class Planner:
         home, is_on_robot = home_of(self.frame), self.frame in ON_THE_ROBOT
         to_home = world.pose_of(home).undone().then(world.pose_of(self.frame))
         needs_clock = is_on_robot or bool(times and times[0])
-        self.newest = Plan(home, [to_home.then(pose) for pose in poses], times, leg, needs_clock)
+        poses = [to_home.then(pose) for pose in poses]
+        self.newest = Plan(home, poses, times, leg, needs_clock, world.robot if is_on_robot else None)
         stamps = [round(time * SECOND) for time in times] if times else [0] * len(given)
         self.publisher.publish(wire.path(world.now, self.frame, given, stamps), self.newest, world.now)
 
