@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from collision_checker import Reason, Status
+from collision_checker import Reason, Scene, Status
 from collision_checker.monitor.faults import Code
 from collision_checker.monitor.monitor import Monitor
 from collision_checker.monitor.topics import Delivery
@@ -123,6 +123,17 @@ def test_after_a_lost_update_only_a_newer_whole_grid_will_do():
     bench.update(0, sent=6, sequence=4)
     assert "missed an update" in bench.verdict().reason
     bench.grid(sent=7)
+    assert bench.verdict().free
+
+
+def test_a_changed_costmap_is_patched_and_not_built_again(monkeypatch):
+    bench = costmap_bench()
+    bench.grid(sent=1)
+    assert bench.verdict().free
+    monkeypatch.delattr(Scene, "from_grid")
+    bench.update(100, sent=2, sequence=1)
+    assert bench.verdict().point[0] == pytest.approx(5)
+    bench.grid(sent=3)
     assert bench.verdict().free
 
 

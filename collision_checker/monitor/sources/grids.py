@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...scene import Scene
+from ...scene import Scene, with_cells
 from ..cdr.decoding import Grid, decode_grid, decode_grid_update, flatten
 from ..clock import SECOND
 from ..faults import CannotCheck, Code
@@ -110,8 +111,15 @@ class CostmapSource(Source):
         was_stale = whole.stamp and 0 < self.settings.timeout * SECOND < whole.received - whole.stamp
         if was_stale and message.stamp != whole.stamp:
             raise CannotCheck(Code.STALE_DATA, _MISSED_UPDATES)
-        if self._scenes and not np.array_equal(message.cells, self._grid.cells):
-            self._scenes.clear()
+        stale, self._scenes = self._scenes, {}
+        if stale and _layout(message) == _layout(self._grid):
+            differs = message.cells != self._grid.cells
+            rows = _span(differs.any(axis=1))
+            columns = _span(differs[rows].any(axis=0))
+            self._scenes = {
+                purpose: (placing, with_cells(scene, message.cells[rows, columns], rows.start, columns.start))
+                for purpose, (placing, scene) in stale.items()
+            }
         self._grid, self._placed_by = message, anchor
 
     def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
@@ -134,7 +142,7 @@ class CostmapSource(Source):
             )
 
         purpose = threshold, unknown, path_frame == self._placed_by.frame != self._placed_by.fixed_frame
-        return self._remembered(purpose, (transform, grid.resolution, grid.origin.tobytes()), build)
+        return self._remembered(purpose, transform, build)
 
 
 class MapSource(CostmapSource):
@@ -154,3 +162,13 @@ class MapSource(CostmapSource):
 
     def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
         return super()._scene(path_frame, strictness._replace(costmap_threshold=100))
+
+
+def _layout(grid: Grid) -> tuple[Any, ...]:
+    return grid.cells.shape, grid.resolution, grid.origin.tobytes()
+
+
+def _span(flags: NDArray[np.bool_]) -> slice:
+    """From the first that is set to the last, or just the first of all if none is."""
+    found = np.flatnonzero(flags).tolist() or [0]
+    return slice(found[0], found[-1] + 1)
