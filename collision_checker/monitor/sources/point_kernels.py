@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.geometry import Array
 from ...core.jit import inline, kernel
-from ...core.queries.pose.single import pose_is_free
+from ...core.queries.pose.collisions import pose_is_free
 from ...core.tolerances import MAX_COORDINATE
 
 TABLE_SIDE = 256
