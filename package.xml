@@ -39,6 +39,7 @@
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-matplotlib</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-scipy</test_depend>
   <test_depend>python3-shapely</test_depend>
   <test_depend>rosgraph_msgs</test_depend>
   <test_depend>rosidl_parser</test_depend>

@@ -29,12 +29,12 @@ def blocks(page):
     ]
 
 
-def run_python(page):
+def run_python(page, with_ompl=False):
     """Run the `python` blocks in one namespace. Yield what each prints, and a `text` block right below it."""
     namespace = {"__name__": "__main__"}
     found = blocks(page)
     for block, following in zip(found, [*found[1:], None]):
-        if block.language == "python":
+        if block.language == "python" and (with_ompl or "from ompl" not in block.text):
             with contextlib.redirect_stdout(io.StringIO()) as printed:
                 exec(compile("\n" * block.line + block.text, str(page), "exec"), namespace)
             below = block.line + block.text.count("\n") + 3

@@ -35,6 +35,12 @@ def test_examples_run_and_print_what_the_page_shows(page):
         assert shown is None or agrees(printed, shown), printed
 
 
+def test_the_ompl_example():
+    pytest.importorskip("ompl.geometric", reason="OMPL is not installed")
+    for printed, shown in run_python(ROOT / "docs" / "planners.md", with_ompl=True):
+        assert shown is None or agrees(printed, shown), printed
+
+
 def test_the_table_of_options_is_that_of_the_help(capsys):
     with pytest.raises(SystemExit):
         main(["check", "--help"])

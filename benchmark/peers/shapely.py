@@ -37,18 +37,20 @@ class Shapely:
         return np.where(hits.any(axis=1), hits.argmax(axis=1), -1)
 
     def each_is_free(self, paths: Sequence[NDArray]) -> list[bool]:
-        """A call for each path. For a single hull, the tree's own predicate is the fastest."""
+        """A call for each path."""
         return [
-            len(
-                self._tree.query(
-                    shapely.convex_hull(shapely.linestrings(self._corners(path).reshape(-1, 2))), "intersects"
-                )
-            )
-            == 0
-            if len(path) == 2
-            else self.first_blocked(path[None])[0] < 0
+            self._edge_is_free(path) if len(path) == 2 else self.first_blocked(path[None])[0] < 0
             for path in paths
         ]
+
+    def _edge_is_free(self, edge: NDArray) -> bool:
+        """For one hull, plain Python and the tree's own predicate are the fastest."""
+        ring = self._ring[:-1].tolist()
+        corners = [
+            complex(x, y) + cmath.rect(1, yaw) * corner for x, y, yaw in edge.tolist() for corner in ring
+        ]
+        hull = shapely.convex_hull(shapely.linestrings([(corner.real, corner.imag) for corner in corners]))
+        return len(self._tree.query(hull, "intersects")) == 0
 
     def clearance_at_poses(self, paths: NDArray) -> NDArray:
         """Asking for a run of poses at once, as one geometry, is faster than for each."""

@@ -47,7 +47,7 @@ def waypoints_of(
     findings = np.empty(len(bounds) - 1, np.int64)
 
     def laid(other_way: bool) -> Array:
-        waypoints = np.zeros((len(rows), len(WAYPOINT)))
+        waypoints = np.zeros((len(rows), len(WAYPOINT.names or ())))
         waypoints[:, :4] = rows
         lay_tracks(as_records(waypoints, WAYPOINT), bounds, continues, other_way, findings)
         track = int(findings.argmax())

@@ -87,3 +87,13 @@ def test_a_small_budget_never_gives_a_wrong_answer_nor_one_that_depends_on_threa
     np.testing.assert_array_equal(one.status[answered], full.status[answered])
     measured = ~np.isnan(one.clearance)
     np.testing.assert_array_equal(one.clearance[measured], full.clearance[measured])
+
+
+def test_a_long_segment_costs_what_its_way_to_the_hit_does():
+    cells = (np.random.default_rng(0).random((1000, 1000)) < 0.02) * 100
+    checker = cc.Checker(cc.Scene.from_grid(cells, 0.05), cc.circle(0), budget=100_000)
+    short, long = (
+        checker.check_path([(25.02, 25.01, 0), (25.02 + far, 25.01 + far, 0)]) for far in (20, 1000)
+    )
+    assert long.travelled == pytest.approx(short.travelled, abs=1e-4)
+    assert long.status == cc.Status.COLLISION
