@@ -214,6 +214,18 @@ def test_two_publishers_that_count_alike_are_told_apart():
     assert "two publishers" in bench.verdict().reason
 
 
+def test_a_second_publisher_that_went_unheard_counts_as_having_spoken():
+    bench = Bench()
+    bench.plan(AISLE)
+    bench.see(sequence=1)
+    bench.wait(1.5)
+    bench.monitor.miss("obstacles", "of another QoS", bench.now)
+    bench.monitor.set_publishers("obstacles", 2)
+    bench.wait(1.0)
+    bench.see(sequence=2)
+    assert "two publishers" in bench.verdict().reason
+
+
 def test_a_converter_without_a_frame_is_warned_of_unless_it_is_given_one():
     for frame, y in [("", 0), ("odom", 3)]:
         bench = Bench(**{"sources": ["seen"], "seen.type": "costmap_converter", "seen.frame": frame})

@@ -71,7 +71,7 @@ class Source:
         self.name, self.settings, self.warning = name, settings, ""
         self._receipts: deque[int] = deque(maxlen=_RATE_MESSAGES)
         self._publishers, self._last_sequence, self._shared_until = context.publishers, 0, -math.inf
-        self._had_company, self._others_sequence = False, 0
+        self._had_company, self._others_sequence, self._last_spoke = False, 0, 0
         self._scenes: dict[Any, tuple[Any, Any]] = {}
         self._clock, self._frames = context.clock, context.frames
         self._broadphase = context.settings.broadphase
@@ -164,7 +164,7 @@ class Source:
 
     def rewind(self) -> None:
         """The clock has gone back, so what is held is from the future. Only data that never expires stays."""
-        self._last_given_stamp = 0
+        self._last_given_stamp = self._last_spoke = 0
         self._receipts.clear()
         if self._shared_until > self._clock.now:
             self._shared_until = self._timeout_after(self._clock.now)
@@ -246,9 +246,8 @@ class Source:
         if not (self.settings.timeout or self.publishers > 1):
             self._shared_until = -math.inf
         elif is_shared and not is_same_publisher and (self.is_heard or self.settings.timeout):
-            self._shared_until = self._timeout_after(
-                self._receipts[-1] if self._receipts else self._clock.now
-            )
+            self._shared_until = self._timeout_after(self._last_spoke or self._clock.now)
+        self._last_spoke = self._clock.now
 
     def _timeout_after(self, time: int) -> float:
         return time + (self.settings.timeout * SECOND or math.inf)
@@ -276,6 +275,7 @@ class Source:
         return self._scenes[purpose][1]
 
     def _miss(self, reason: str) -> None:
+        self._last_sequence, self._last_spoke = 0, self._clock.now  # it may be a second publisher's
         self._spoil(Fault(Code.NO_DATA, reason))
 
     def _lose(self, reason: str) -> None:
