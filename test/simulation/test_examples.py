@@ -1,53 +1,16 @@
-"""Single situations, with their right answers worked out by hand. The robot is round, of radius 0.3 m."""
+"""Single situations, with their right answers worked out by hand."""
 
 import math
 
 import numpy as np
 import pytest
 
-from collision_checker import Reason, Scene, Status
+from collision_checker import Reason, Status
 from collision_checker.monitor.faults import Code
-from collision_checker.monitor.monitor import Monitor
-from collision_checker.monitor.topics import Delivery
-from collision_checker.monitor.transform_buffer import TransformBuffer
 
 from . import wire
-from .world import SECOND, Pose
-
-START = 1000 * SECOND
-AISLE = [0j, 10 + 0j]
-COSTMAP = {"sources": ["costmap"], "costmap.type": "costmap", "costmap.outside": "free"}
-
-
-class Bench:
-    def __init__(self, **given):
-        given = {"robot_radius": 0.3, **given}
-        self.monitor = Monitor(lambda wanted: given.get(wanted.name, wanted.default), TransformBuffer())
-        self.now = START
-
-    def send(self, topic, data, **delivery):
-        self.monitor.receive(topic, data, self.now, Delivery(**delivery))
-
-    def place(self, robot=0j, odom=0j, yaw=0.0):
-        links = [("map", "odom", Pose(odom)), ("odom", "base_link", Pose(robot, yaw))]
-        self.send("/tf", wire.transforms(self.now, links))
-
-    def see(self, *discs, frame="map", **delivery):
-        """Each disc is its centre, radius and velocity."""
-        items = [([centre], radius, velocity, False) for centre, radius, velocity in discs]
-        self.send("obstacles", wire.obstacle_array(self.now, frame, items), **delivery)
-
-    def plan(self, points, seconds=None, frame="map", topic="plan", yaws=None):
-        stamps = [0] * len(points) if seconds is None else [self.now + round(s * SECOND) for s in seconds]
-        poses = list(map(Pose, points, yaws or [0.0] * len(points)))
-        self.send(topic, wire.path(self.now, frame, poses, stamps))
-
-    def wait(self, seconds):
-        self.now += round(seconds * SECOND)
-
-    def verdict(self):
-        self.monitor.advance(self.now)
-        return self.monitor.verdict()
+from .bench import AISLE, START, Bench
+from .world import Pose
 
 
 @pytest.mark.parametrize("seconds", [None, [-30.8, -10.8, -10, 10]])
@@ -100,71 +63,6 @@ def test_a_timed_plan_ends_when_the_clock_goes_back_and_an_untimed_one_stays():
         assert bench.verdict().reason_code == code
 
 
-def costmap_bench():
-    bench = Bench(**COSTMAP)
-    bench.plan([0.5j, 10 + 0.5j])
-    bench.grid = lambda **delivery: bench.send(
-        "costmap", wire.grid(0, "map", np.zeros((1, 10), np.int8), 1, 0j), **delivery
-    )
-    bench.update = lambda value, **delivery: bench.send(
-        "costmap_updates", wire.grid_update(0, "map", np.int8([[value]]), 0, 5), **delivery
-    )
-    return bench
-
-
-def test_after_a_lost_update_only_a_newer_whole_grid_will_do():
-    bench = costmap_bench()
-    bench.grid(sent=1)
-    bench.update(0, sent=2, sequence=1)
-    assert bench.verdict().free
-    bench.update(0, sent=5, sequence=3)
-    assert "missed an update" in bench.verdict().reason
-    bench.grid(sent=3)
-    bench.update(0, sent=6, sequence=4)
-    assert "missed an update" in bench.verdict().reason
-    bench.grid(sent=7)
-    assert bench.verdict().free
-
-
-def test_a_changed_costmap_is_patched_and_not_built_again(monkeypatch):
-    bench = costmap_bench()
-    bench.grid(sent=1)
-    assert bench.verdict().free
-    monkeypatch.delattr(Scene, "from_grid")
-    bench.update(100, sent=2, sequence=1)
-    assert bench.verdict().point[0] == pytest.approx(5)
-    bench.grid(sent=3)
-    assert bench.verdict().free
-
-
-def test_a_grid_that_a_lost_update_may_have_overtaken_will_not_do():
-    bench = costmap_bench()
-    bench.monitor.miss("costmap_updates", "lost", bench.now)
-    bench.grid(sent=1)
-    assert "missed an update" in bench.verdict().reason
-    bench.wait(1.1)
-    bench.grid(sent=3)
-    assert bench.verdict().free
-
-
-@pytest.mark.parametrize(
-    ("update_sent", "grid_sent", "is_free"), [(2, 1, False), (1, 2, True), (0, 0, False)]
-)
-def test_an_unstamped_update_that_comes_before_a_grid(update_sent, grid_sent, is_free):
-    bench = costmap_bench()
-    bench.update(100, sent=update_sent)
-    bench.grid(sent=grid_sent)
-    assert bench.verdict().status == (Status.FREE if is_free else Status.COLLISION)
-
-
-def test_an_update_that_overtook_its_grid_is_kept_when_the_clock_goes_back_between_them():
-    bench = costmap_bench()
-    bench.update(100, sent=2)
-    bench.wait(-300)
-    bench.grid(sent=1)
-    assert bench.verdict().status == Status.COLLISION
-
-
 def test_a_transform_from_before_two_rewinds_is_ignored():
     bench = Bench(from_robot=True)
     left_over = wire.transforms(bench.now, [("odom", "base_link", Pose())])
@@ -177,15 +75,6 @@ def test_a_transform_from_before_two_rewinds_is_ignored():
     bench.see()
     bench.plan(AISLE)
     assert bench.verdict().free
-
-
-def test_a_slow_costmap_has_a_rate():
-    bench = costmap_bench()
-    for _ in range(3):
-        bench.grid()
-        bench.wait(1.6)
-    bench.verdict()
-    assert bench.monitor.sources[0].rate == pytest.approx(1 / 1.6)
 
 
 def test_what_a_second_publisher_saw_counts_until_it_is_stale():
@@ -344,14 +233,6 @@ def test_a_first_polygon_that_was_overtaken_clears_nothing():
     bench.send("obstacle_polygon", wire.polygon(0, "map", [5 + 0j]), sent=2, sequence=2)
     bench.send("obstacle_polygon", wire.polygon(0, "map", []), sent=1, sequence=1)
     assert not bench.verdict().free
-
-
-def test_updates_are_good_after_a_grid_that_came_late_because_of_its_qos():
-    bench = costmap_bench()
-    bench.monitor.miss("costmap", "of another QoS", bench.now)
-    bench.grid(sent=1)
-    bench.update(0, sent=2, sequence=1)
-    assert bench.verdict().free
 
 
 def test_a_free_verdict_bears_the_stamp_of_the_plan_and_not_of_the_local_one():

@@ -12,7 +12,7 @@ from collision_checker.io.parameters import read_parameters
 
 from ..pages import ROOT
 from . import wire
-from .test_examples import Bench
+from .bench import Bench
 
 SHIPPED = read_parameters(ROOT / "launch" / "nav2.yaml", "/collision_checker")
 LONG_ROBOT = "[[0.6, 0.25], [-0.6, 0.25], [-0.6, -0.25], [0.6, -0.25]]"
