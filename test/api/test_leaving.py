@@ -26,6 +26,8 @@ WALLS = {
     "pane": lambda x: cc.Scene([cc.capsule((x, -5), (x, 5))]),
     "rounded": lambda x: cc.Scene([cc.capsule((x + 0.1, -5), (x + 0.1, 5), 0.1)]),
     "concave": lambda x: cc.Scene([[(x, -5), (x + 3, -5), (x + 2, 0), (x + 3, 5), (x, 5)]]),
+    "yard": lambda x: cc.Scene([cc.outside(rectangle(-9, -5, x, 5))]),
+    "without": lambda x: cc.Scene([cc.circle(0.1), cc.capsule((x, -5), (x, 5))]).without([0]),
     "grid": grid,
     "centres": lambda x: grid(x - 0.025, cell_shape="center"),
     "cloud": lambda x: cc.Scene([cc.circle(0, (x, y)) for y in np.arange(-5, 5, 0.02)]),
@@ -83,11 +85,11 @@ def test_what_it_may_not_do(leave, gap):
 def test_a_deep_overlap_cannot_be_left_forwards(wall, footprint, depth):
     checker = cc.Checker(WALLS[wall](0.5 - depth), FOOTPRINTS[footprint])
     result = checker.check_path([(0, 0, 0), (0.6, 0, 0)], times=[0, 1], start="leave")
-    behind = depth == 0.9 and wall in ("pane", "cloud", "centres")  # these only overlap its tail
+    behind = depth == 0.9 and wall in ("pane", "without", "cloud", "centres")  # these only overlap its tail
     assert result.free <= behind
 
 
-@pytest.mark.parametrize("wall", ["block", "concave", "parked"])
+@pytest.mark.parametrize("wall", ["block", "concave", "yard", "parked"])
 def test_a_robot_wholly_inside_is_blocked_where_it_stands(wall):
     checker = cc.Checker(WALLS[wall](-1), ROBOT)
     result = checker.check_path([(0, 0, 0), (-0.01, 0, 0)], times=[0, 1], start="leave")
