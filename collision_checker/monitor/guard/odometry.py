@@ -59,7 +59,7 @@ class OdometrySource(Source):
         self._has_transforms, self._tolerance = has_transforms, context.settings.transform_tolerance
 
     def motion(self) -> Motion:
-        if fault := self.fault():
+        if fault := self.fault() or self.doubt():
             raise CannotCheck(fault.code, fault.reason, self.name)
         pose = self._frames.to_global(self._place_of_robot).pose
         return Motion(pose, self._velocity, max(self.age, 0.0) + self._unknown_age)
