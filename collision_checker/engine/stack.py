@@ -40,7 +40,8 @@ class Stack:
         for still, moving, size, _, _ in groups:
             if still:
                 self.still.append(still)
-                self.packed += [(first, packed) for packed in still.packed]
+                # Kernels take Layers with one first obstacle as one, so those with no obstacle stay out.
+                self.packed += [(first, packed) for packed in still.packed if size]
                 self.extent, self.most_pieces = (
                     max(self.extent, still.extent),
                     max(self.most_pieces, still.size),

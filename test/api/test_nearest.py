@@ -49,6 +49,11 @@ def test_the_way_out_of_a_corner_is_diagonal():
     assert near.gradient[:2] == pytest.approx((-0.6, -0.8))
 
 
+def test_an_empty_scene_in_a_sum_hides_no_depth():
+    nothing = cc.Scene.from_arrays(np.empty((0, 2)), [0])
+    assert cc.Checker(nothing + BLOCKS["squares"](), ROBOT).clearance((2, 3, 0)) == pytest.approx(-1)
+
+
 def test_a_robot_that_fits_nowhere_still_has_a_depth():
     assert -1 < cc.Checker([cc.outside(cc.box(10, 0.5))], ROBOT).clearance((0, 0, 0)) < 0
     assert cc.Checker(cc.Scene.from_grid([[100]], 1.0), ROBOT).clearance((0, 0, 0)) == -np.inf

@@ -34,7 +34,8 @@ def rectangle_of(body: Geometry) -> Rectangle:
         radius = max(radius, piece.radius)
     exact = len(body.pieces) == 1 and count == (1 + int(box.xmin < box.xmax)) * (1 + int(box.ymin < box.ymax))
     for point in body.vertices:
-        exact &= (point.x in (box.xmin, box.xmax)) & (point.y in (box.ymin, box.ymax))
+        exact &= (point.x == box.xmin) | (point.x == box.xmax)
+        exact &= (point.y == box.ymin) | (point.y == box.ymax)
     middle = Point((box.xmin + box.xmax) / 2, (box.ymin + box.ymax) / 2)
     return Rectangle(middle, Point((box.xmax - box.xmin) / 2, (box.ymax - box.ymin) / 2), radius, exact)
 

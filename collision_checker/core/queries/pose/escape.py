@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...geometry import POINT, Array, Point, Transform, cross, dot, length, minus, scaled, to_local
-from ...jit import helper, inline
+from ...jit import inline, linked
 from ...memory import allocate, array_at, free, on_stack
 from ...narrowphase.c_obstacles import (
     CURVE,
@@ -30,7 +30,7 @@ from ...narrowphase.gjk import direction_to
 from ...narrowphase.rectangles import Rectangle, rectangle_of
 from ...pieces import Convex, convex_of, is_outline
 from ...tolerances import least_depth_at
-from ..handle import body_of, contents_of, layer_at
+from ..handle import EXAMPLE, body_of, contents_of, layer_at
 from .surroundings import (
     AREA,
     SURROUNDINGS_BYTES,
@@ -75,7 +75,20 @@ class Search(NamedTuple):
     bounds: Rectangle
 
 
-@helper
+_OBSTACLE, _ITEMS = Obstacle(0, 0, 0, 0, Transform(0.0, 0.0, 1.0, 0.0), 0.0), np.empty(0, np.int64)
+_SEARCH = Search(
+    EXAMPLE,
+    _OBSTACLE,
+    Union(np.empty(0, REGION), np.empty(0, CURVE), _ITEMS, np.empty(0, EXIT), np.zeros(1, TALLY)[0], 0.0),
+    Surroundings(
+        np.zeros(1, AREA)[0], _ITEMS, _ITEMS, np.empty(0, np.float32), np.empty(0, np.float32), _ITEMS
+    ),
+    np.empty(0, POINT),
+    Rectangle(Point(0.0, 0.0), Point(0.0, 0.0), 0.0, False),
+)
+
+
+@linked(EXAMPLE, _OBSTACLE, _ITEMS)
 def escape_from(handle: int, obstacle: Obstacle, found: Array) -> Escape:
     memory, reach = allocate(_BYTES), body_of(handle).reach
     tally, area = on_stack(1, TALLY)[0], on_stack(1, AREA)[0]
@@ -160,7 +173,7 @@ def _along_rays(search: Search, start: float, reach: float) -> Escape:
     return best
 
 
-@helper
+@linked(_SEARCH, Point(0.0, 0.0), False)
 def _blocked(search: Search, translation: Point, learning: bool) -> bool:
     """Whether the body overlaps there, or room ran out. If `learning`, C-obstacles come to cover it."""
     handle, obstacle, union, near, _, _ = search

@@ -20,7 +20,7 @@ from ...jit import inline, linked
 from ...narrowphase.containment import NOWHERE
 from ...narrowphase.gjk import direction_to
 from ...narrowphase.penetration import signed_separation, witness
-from ...narrowphase.rectangles import gap_to_piece, rectangle_of
+from ...narrowphase.rectangles import Rectangle, gap_to_piece, rectangle_of
 from ...pieces import Geometry, convex_of, is_outline
 from ...tolerances import least_depth_at
 from ..state import EMPTY_BODY, Body, Layer
@@ -78,7 +78,11 @@ def nearest_among(
     """
     best, best_item, work, radii, rounded_by = nothing(look.limit, 0), NOWHERE, 0, 0.0, 0.0
     noise = least_depth_at(at.x, at.y, body.pieces[0].lever_arm)
-    rectangle = rectangle_of(body)
+    rectangle = Rectangle(Point(0.0, 0.0), Point(0.0, 0.0), 0.0, False)
+    for item in items if len(body.pieces) == 1 else items[:0]:
+        if geometry.pieces[item].count <= 2:
+            rectangle = rectangle_of(body)
+            break
     for own in body.pieces:
         centre = to_world(own, at)
         for item in items if is_outline(own) else items[:0]:

@@ -42,8 +42,8 @@ from .tiles import (
 )
 
 _POSES_FOR_A_TILING = 512
-_VISITS_FOR_A_TILE = 64
-"""About what it costs to build one among a few obstacles, in poses checked without it."""
+_VISITS_FOR_CONTACTS, _VISITS_FOR_DISTANCES = 256, 64
+"""About what it costs to build a tile among a few obstacles, in poses checked without it."""
 
 _SEGMENTS_PER_VISIT = 16
 """A crowded tile waits for more visits."""
@@ -98,11 +98,8 @@ def note_visit(handle: int, tiling: int, column: int, row: int) -> None:
     visits, slot = directory_of(tiling).visits, slot_of(column, row)
     count = int(visits[forward(slot)]) + 1
     visits[forward(slot)] = count
-    if (
-        count >= _VISITS_FOR_A_TILE
-        and count & (count - 1) == 0
-        and published(directory_of(tiling).slots, slot) == 0
-    ):
+    enough = _VISITS_FOR_CONTACTS if tiling_at(tiling).for_contacts else _VISITS_FOR_DISTANCES
+    if count >= enough and count & (count - 1) == 0 and published(directory_of(tiling).slots, slot) == 0:
         room = min(count * _SEGMENTS_PER_VISIT, _MOST_SEGMENTS)
         _build_tile(handle, tiling, column >> TILE_BITS, row >> TILE_BITS, room)
 
