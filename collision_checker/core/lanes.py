@@ -81,7 +81,7 @@ def _if_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 @_compiled_as(_if_less)
 def if_less(a: Lanes, b: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
-    return np.where(a < b, then, otherwise) + 0  # no array, for plain numbers
+    return np.add(np.where(a < b, then, otherwise), 0)  # no array, for plain numbers
 
 
 @_compiled_as(lambda builder, a, b: _if_less(builder, a, b, a, b))

@@ -52,7 +52,7 @@ def deepest_overlap(handle: int, spot: Spot, look: Look, scratch: Scratch) -> tu
             obstacle, frame = _obstacle_of(layer, number, item, at, spot.time + layer.time_offset)
             if obstacle.owner != NOWHERE and (moves(layer) or obstacle.owner != previous):
                 near, turning = _overlap_with(handle, obstacle, frame, look, scratch)
-                previous, lost = obstacle.owner, lost or math.isnan(near.gap)
+                previous, lost = int(obstacle.owner), lost or math.isnan(near.gap)
                 if near.gap < best.gap:
                     best, by_yaw = numbered(near, layer.first_obstacle), turning
         for part in range(number, number + 1 + int(continues(handle, number + 1)) if lost else 0):
