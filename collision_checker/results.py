@@ -81,7 +81,7 @@ class PathResult:
             """Most callers read only the verdict, so the other fields are filled in when first needed."""
             if name not in self.__dataclass_fields__:
                 raise AttributeError(f"a PathResult has no attribute {name!r}")
-            vars(self).update(_fields_of(*self._source))
+            vars(self).update(_fields_of(*self._unread))
             return vars(self)[name]
 
     def __getstate__(self) -> dict[str, Any]:
@@ -94,7 +94,7 @@ def result_of(
     """From the ANSWER fields of a job."""
     result = object.__new__(PathResult)
     fields = result.__dict__
-    fields["status"], fields["_source"] = _STATUSES[answer[0]], (answer, id_of, tangent, fault)
+    fields["status"], fields["_unread"] = _STATUSES[answer[0]], (answer, id_of, tangent, fault)
     return result
 
 

@@ -4,6 +4,8 @@ import numpy as np
 
 from .checker import Checker
 from .conflicts import find_conflicts
+from .core.geometry import POSE, as_records
+from .core.motion import place_along
 from .guard import Guard
 from .jit import load_kernels
 from .movers import drifting, moving
@@ -24,10 +26,13 @@ def warm_up_checks() -> None:
     long_path = np.zeros((5000, 2))
     movers = [drifting(robot, (0, 0, 0)), moving(robot, [0], [(0, 0, 0)])]
     Checker(movers, robot).check_path(long_path, times=long_path[:, 0])
+    poses = as_records(np.zeros((2, 3)), POSE)
+    place_along(poses, False, np.zeros(2), poses)
 
 
 def warm_up_guard() -> None:
-    """All that a guard runs besides."""
+    """All that a guard runs."""
+    warm_up_checks()
     robot = box(1.0, 1.0)
     for gap in (0.01, 1.0):  # within the margin, and outside it
         Guard(robot).limit(Scene([robot]), (1 + gap, 0, 0), (0, 0, 0), (1, 0, 0))
@@ -35,7 +40,6 @@ def warm_up_guard() -> None:
 
 def warm_up() -> None:
     """Compile every 2D kernel, or load it from the cache. No query compiles anything afterwards."""
-    warm_up_checks()
     warm_up_guard()
     load_kernels()
     boxes, sweep = np.zeros((2, 4)), SweepAndPrune()

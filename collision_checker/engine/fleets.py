@@ -87,7 +87,7 @@ def fleet_as_placed(
     faulty[np.repeat(np.arange(len(sizes)), sizes)[~(np.abs(tracks) <= MAX_COORDINATE).all(axis=1)]] = True
     if faulty[owners].any():
         name = name_of(owners[faulty[owners].argmax()])
-        raise ValueError(f"{name}: its motion must be {IN_RANGE}, and its growth at least 0")
+        raise ValueError(f"{name}: its velocity and track must be {IN_RANGE}, and its growth at least 0")
     outlines = outlines._replace(owners=np.searchsorted(owners, outlines.owners))
     ring_bounds = np.searchsorted(outlines.owners, np.arange(len(owners) + 1))
     drifts, counts = sizes[owners] == 0, np.maximum(sizes[owners], 1)

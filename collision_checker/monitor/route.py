@@ -66,10 +66,6 @@ class Route(NamedTuple):
         return self.at(np.interp(np.arange(bounds[-1] + 1), bounds, np.arange(len(bounds))))
 
 
-def warm_up() -> None:
-    Route(np.zeros((1, 3)), np.zeros(1)).at(np.zeros(1))
-
-
 def _is_half(turn: Any) -> Any:
     return np.abs(wrapped(turn)) >= math.pi - HALF_TURN_BAND
 

@@ -16,7 +16,6 @@ from ..monitor.faults import Code, Fault, log
 from ..monitor.frames import TransformTree
 from ..monitor.settings import Settings
 from ..monitor.topics import Topic
-from ..warming import warm_up_checks
 from .diagnostics import Diagnostics, Headline
 from .inputs import Inputs, MonitorType
 from .lifecycle import ManagedNode
@@ -92,11 +91,10 @@ class MonitorNode(Generic[MonitorType]):
         return self._is_outdated
 
     def _start(self, warm_up: Callable[[], None], early_topics: Iterable[Topic] = ()) -> None:
-        """`warm_up` compiles the kernels that are the subclass's own. `early_topics` are heard meanwhile."""
+        """`warm_up` compiles the library's kernels that it needs. `early_topics` are heard meanwhile."""
         self._inputs.subscribe([*self._monitor.frames.topics(), *early_topics])
-        warm_up_checks()
-        decoding.warm_up()
         warm_up()
+        decoding.warm_up()
         # Only now, or unstamped data that had queued up meanwhile would pass for fresh.
         self._inputs.subscribe(self._monitor.topics)
         self._diagnostics = Diagnostics(self._node, self._monitor)

@@ -8,7 +8,6 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.duration import Duration
 from std_msgs.msg import Bool
 
-from ..monitor import route
 from ..monitor.check import check
 from ..monitor.faults import Code, Fault
 from ..monitor.frames import TransformTree
@@ -16,6 +15,7 @@ from ..monitor.monitor import Monitor
 from ..monitor.verdict import Verdict
 from ..msg import PathResult
 from ..results import Reason, Status
+from ..warming import warm_up_checks
 from .base import MonitorNode
 from .diagnostics import Headline, summary
 from .lifecycle import ManagedNode
@@ -40,7 +40,7 @@ class CollisionCheckerNode(MonitorNode[Monitor]):
         self._markers = Markers(monitor.frames.global_frame, monitor.settings.marker_rate)
         self._wake = node.create_guard_condition(lambda: None)
 
-        self._start(route.warm_up, [plan.topic for plan in monitor.plans])
+        self._start(warm_up_checks, [plan.topic for plan in monitor.plans])
         self._servers = [
             ThreadedServer(node, kind, name, functools.partial(self._on_request, SERVICES[name]))
             for name, kind in service_types.items()

@@ -71,3 +71,9 @@ def test_a_batch_has_the_same_fields_as_arrays():
 def test_checkers_and_results_can_go_to_another_process():
     result = pickle.loads(pickle.dumps(CHECKER)).check_path(PASSING, clearance=True)
     assert_same(pickle.loads(pickle.dumps(result)), CHECKER.check_path(PASSING, clearance=True))
+
+
+def test_a_path_of_one_pose_is_at_its_fraction_zero():
+    checker = cc.Checker([cc.box(1, 1)], cc.box(1, 0.5))
+    paths = np.random.default_rng(7).uniform(-3, 3, (40, 1, 3))
+    assert not checker.check_paths(paths, clearance=True).fraction.any()

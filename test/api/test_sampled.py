@@ -60,3 +60,9 @@ def test_with_a_point_it_is_the_classic_test_of_points_in_polygons():
     assert checker.check_path(over_an_arm, "sampled").free
     assert not checker.check_path([(0, 0), (0, 0.75)], "sampled").free
     assert checker.check_path(over_an_arm).fraction == pytest.approx(0.25, abs=1e-4)
+
+
+def test_samples_are_charged_where_nothing_is_near():
+    checker = cc.Checker([cc.polyline([(0, 1), (10, 1)])], cc.circle(0.25), budget=100_000)
+    result = checker.check_path([(0, 0, 0), (10, 0, 0)], mode="sampled", step=1e-5)
+    assert result.reason_code == cc.Reason.BUDGET

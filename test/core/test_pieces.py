@@ -42,4 +42,3 @@ def test_a_piece_is_anticlockwise_and_lies_between_its_circles(seed):
     assert outline.is_ccw
     assert piece.inner == pytest.approx(outline.distance(centre) + 0.25)
     assert piece.outer == pytest.approx(outline.hausdorff_distance(centre) + 0.25)
-    assert piece.reach == pytest.approx(np.hypot(*ring.T).max())

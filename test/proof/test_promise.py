@@ -184,4 +184,4 @@ def test_the_trials_graze_closely_enough_to_expose_a_slightly_wrong_checker(erro
 
 def test_the_long_run_reports_its_cases(capsys):
     assert long_run.main(["--cases", "7000", "--seed", "1"]) == 0
-    assert "7,000 paths" in capsys.readouterr().out
+    assert {"5,000 paths", "2,000 poses"} <= set(map(str.strip, capsys.readouterr().out.splitlines()))

@@ -130,7 +130,10 @@ def test_two_publishers_of_which_one_sees_the_block_are_never_free(start_node):
         assert not node.check_path(ROW).free
     assert "two publishers" in node.check_path([(0, 9, 0)]).reason
     node.client.destroy_publisher(seeing)
-    node.until(lambda: blind.publish(obstacles()) or node.check_path(ROW).free)
+    node.until(lambda: node.client.count_publishers("obstacles") == 1)
+    blind.publish(obstacles())
+    node.wait_until_heard(blind)
+    assert "two publishers" in node.check_path(ROW).reason  # what it saw counts until it is stale
 
 
 HELD_UP = """

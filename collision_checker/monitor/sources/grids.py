@@ -67,7 +67,7 @@ class CostmapSource(Source):
 
     def receive_fetched(self, grid: Grid, asked: int) -> None:
         """A whole grid that was asked for at this time of the wall clock."""
-        self._enqueue(lambda: self._replace(grid, asked))
+        self._enqueue(lambda: self._take_whole(grid, asked))
 
     def _miss(self, reason: str) -> None:
         super()._miss(reason)
@@ -79,9 +79,9 @@ class CostmapSource(Source):
 
     def _read(self, data: bytes, delivery: Delivery) -> Grid:
         self._newest.miss_grid()  # until it has been read
-        return self._replace(self._decoded(decode_grid(data)), delivery.sent)
+        return self._take_whole(self._decoded(decode_grid(data)), delivery.sent)
 
-    def _replace(self, grid: Grid, sent: int) -> Grid:
+    def _take_whole(self, grid: Grid, sent: int) -> Grid:
         self._has_new_update = False
         return self._newest.replace(grid, When(grid.stamp, sent, self._clock.now))
 

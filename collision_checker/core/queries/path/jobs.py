@@ -147,6 +147,7 @@ def finish_job(query: Query, with_clearance: bool, job: Record) -> None:
         proved = -math.inf if job.started_in_contact else query.margin + job.roundoff / 2
         job.clearance, job.reason = max(job.clearance, proved) if with_clearance else math.nan, NONE
     if job.segment >= 0:
+        job.fraction = job.fraction if job.last > job.first else 0.0
         job.travelled, job.yaw = _travelled(query, job), shorter_turn(0.0, job.yaw)
 
 

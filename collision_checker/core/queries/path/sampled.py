@@ -23,6 +23,7 @@ from ..state import (
 )
 from .windows import Course, course_of, leg_of, margin_at, value_at
 
+_SAMPLE_WORK = 16  # even where nothing is near
 _SEED_SPACING = 2048
 
 
@@ -138,6 +139,7 @@ def _sample_course(
             touching = query.margin + value_at(margins, segment, number / count, 0.0) + job.roundoff
             proof, swell_before = touching + (job.s + max(swell, swell_before)) / 2, swell
             limit = max(proof + job.roundoff, job.gap if with_gap and job.status == FREE else 0.0)
+            job.work -= _SAMPLE_WORK
             gap = _gap_below(limit, body, spot, layer, scratch, job)
             if job.status == UNKNOWN:
                 return
