@@ -1,4 +1,4 @@
-# For a stock Nav2 robot. docs/robot.md tells how to make Nav2 act on the verdict.
+# For a stock Nav2 robot. docs/nav2.md tells how to make Nav2 act on the verdict.
 /**:
   ros__parameters:
     global_frame: map

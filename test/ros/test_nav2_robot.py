@@ -71,7 +71,7 @@ def test_a_plan_is_valid_until_the_local_costmap_sees_something_ahead(start_node
 
 
 def test_navfn_plans_through_the_depots_narrowest_gaps(start_node, shared_data):
-    """With -s this prints the table of docs/robot.md."""
+    """With -s this prints the table of docs/nav2.md."""
     occupied = np.array(Image.open(shared_data / "nav2_maps" / "depot.pgm"))[::-1] <= 0.35 * 255
     centres = (np.argwhere(occupied)[:, ::-1] + 0.5) * RESOLUTION
     distance = distances(occupied, RESOLUTION)
