@@ -1,5 +1,6 @@
 """The one check, behind the plan's verdict and every service."""
 
+import functools
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
@@ -44,7 +45,8 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
             else:
                 routes = routes_along(batch, paths, snapshot, settings)
                 _warn_of_unset_yaws(batch.poses, routes, footprint)
-            answer.checker, answer.routes = _checker(scene, footprint, settings), routes
+            limits = settings.margin, settings.tolerance, settings.threads, settings.budget
+            answer.checker, answer.routes = _checker(scene, footprint, *limits), routes
             answer.results = answer.checker.check_paths(
                 routes.poses,
                 settings.mode,
@@ -67,10 +69,12 @@ def _overridden(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
         raise CannotCheck(Code.BAD_REQUEST, f"bad request: {error}") from None
 
 
-def _checker(scene: Scene, footprint: Shape, settings: Settings) -> Checker:
+@functools.lru_cache(maxsize=1)
+def _checker(
+    scene: Scene, footprint: Shape, margin: float, tolerance: float, threads: int, budget: int
+) -> Checker:
     try:
-        margin, tolerance = settings.margin, settings.tolerance
-        return Checker(scene, footprint, margin, tolerance, settings.threads, budget=settings.budget)
+        return Checker(scene, footprint, margin, tolerance, threads, budget=budget)
     except ValueError as error:
         raise CannotCheck(Reason.TOO_FINE, str(error)) from None
 

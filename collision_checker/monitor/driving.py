@@ -1,5 +1,6 @@
 """How the robot is taken to drive one path: its headings, where it joins it and stops, and when."""
 
+import itertools
 import math
 
 import numpy as np
@@ -53,7 +54,7 @@ def routes_along(given: Batch, paths: Paths, snapshot: Snapshot, settings: Setti
     times = [seconds[route.only_timed :] for seconds, route in zip(times, stretches)]
     return Routes(
         np.concatenate([route.poses[route.only_timed :] for route in stretches]),
-        np.cumsum([0, *map(len, times)]),
+        np.array([0, *itertools.accumulate(map(len, times))]),
         np.concatenate([route.places[route.only_timed :] for route in stretches]),
         np.concatenate(times),
         is_tangent,
@@ -71,9 +72,9 @@ def _with_headings(given: Batch, turns_at_goal: bool, settings: Settings) -> tup
         route = _facing_along(poses, settings.heading_window)
         return _turning_to(route, poses[-1, 2]) if turns_at_goal else route, True
     batch, origins, tangent = drive(given, heading)
-    return Route(batch.poses, np.arange(len(poses)) if origins is None else origins, is_arc), bool(
-        np.any(tangent)
-    )
+    if origins is None:
+        return Route(poses, np.arange(len(poses), dtype=np.float64), is_arc), False
+    return Route(batch.poses, origins, is_arc), bool(np.any(tangent))
 
 
 def _facing_along(poses: Array, window: float) -> Route:

@@ -99,6 +99,10 @@ class Monitor:
 
     def snapshot(self, paths: Paths = _NO_PATHS, strictness: Strictness = AS_SET) -> Snapshot:
         """The world as of the last `advance`, for checking these paths. Asking changes nothing."""
+        with np.errstate(all="ignore"):
+            return self._snapshot(paths, strictness)
+
+    def _snapshot(self, paths: Paths, strictness: Strictness) -> Snapshot:
         heard = [source for source in self._obstacles if source.settings.required or source.is_heard]
         anchor = paths.anchor or _attempt(lambda: self.frames.anchor_path(paths.frame, paths.stamp)[0])
         frame = anchor.fixed_frame if isinstance(anchor, Anchor) else ""
@@ -118,7 +122,7 @@ class Monitor:
             self.clock.now,
             self.settings,
             layers,
-            functools.reduce(operator.add, layers.values()) if layers else Scene([]),
+            _joined(*layers.values()),
             max(itertools.filterfalse(math.isnan, (source.age for source in heard)), default=math.nan),
             fault,
             next(filter(None, (source.doubt() for source in self._obstacles)), None),
@@ -153,9 +157,14 @@ class Monitor:
         return self.settings.shape
 
 
+@functools.lru_cache(maxsize=1)
+def _joined(*scenes: Scene) -> Scene:
+    """The same object until a source changes, so that its checker is kept too."""
+    return functools.reduce(operator.add, scenes) if scenes else Scene([])
+
+
 def _attempt(find: Callable[[], Value]) -> Value | Fault:
     try:
-        with np.errstate(all="ignore"):
-            return find()
+        return find()
     except Exception as error:
         return fault_of(error, "a snapshot")

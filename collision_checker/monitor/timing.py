@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.geometry import Array
+from ..core.jit import inline, kernel
 from ..engine.transforms import wrapped
+from ..engine.validation import for_kernels
 from .clock import FARTHEST_SCHEDULE, MOST_AHEAD, SECOND
 from .faults import CannotCheck, Code
 from .route import APPROACH_POSES, Route
@@ -22,7 +24,7 @@ _LONGEST_STEP = 1e6
 def nominal_times(poses: Array, settings: Settings) -> Array:
     """Each step takes as long as the slower of its move and its turn."""
     times = np.zeros(len(poses))
-    np.cumsum(_nominal_durations(poses, settings), out=times[1:])
+    _nominal_durations(poses, settings).cumsum(out=times[1:])
     return times
 
 
@@ -91,6 +93,23 @@ def _nominal_durations(poses: Array, settings: Settings) -> Array:
 
 
 def _durations(poses: Array, speed: float, turn_rate: float, is_arc: bool = False) -> Array:
-    dx, dy, turn = (poses[1:] - poses[:-1]).T
-    length, turn = np.sqrt(dx * dx + dy * dy), np.abs(wrapped(turn))
-    return np.maximum((length / np.sinc(turn / math.tau) if is_arc else length) / speed, turn / turn_rate)
+    durations = np.empty(max(len(poses) - 1, 0))
+    _time_steps(for_kernels(poses), float(speed), float(turn_rate), is_arc, durations)
+    return durations
+
+
+_wrapped = inline(wrapped)
+
+
+@kernel
+def _time_steps(poses: Array, speed: float, turn_rate: float, is_arc: bool, durations: Array) -> None:
+    for step in range(len(durations)):
+        dx, dy = poses[step + 1, 0] - poses[step, 0], poses[step + 1, 1] - poses[step, 1]
+        length, turn = math.sqrt(dx * dx + dy * dy), abs(_wrapped(poses[step + 1, 2] - poses[step, 2]))
+        if is_arc and turn > 0:
+            length *= turn / 2 / math.sin(turn / 2)
+        durations[step] = np.maximum(length / speed, turn / turn_rate)
+
+
+def warm_up() -> None:
+    _durations(np.zeros((1, 3)), 1.0, 1.0)

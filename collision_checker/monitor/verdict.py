@@ -110,30 +110,30 @@ class Answer:
     def worst(self) -> Verdict:
         """The verdict on a single path, wherever on it the robot may be."""
         snapshot, routes = self.snapshot, self.routes
-        verdict = Verdict(snapshot.now, self.paths.stamp, snapshot.age)
-        verdict = verdict._replace(scene=snapshot.scene, footprint=self.footprint, poses=self.poses)
+        stamps = snapshot.now, self.paths.stamp, snapshot.age
+        shown: dict[str, Any] = {"scene": snapshot.scene, "footprint": self.footprint, "poses": self.poses}
         if self.fault:
-            return verdict.unknown(self.fault)
+            return Verdict(*stamps, **shown).unknown(self.fault)
         assert routes is not None and self.results is not None
         number, result = min(enumerate(self.results), key=lambda item: severity(item[1]))
         if snapshot.doubt and result.free:
-            return verdict.unknown(snapshot.doubt)
-        first, end = routes.offsets[number : number + 2]
+            return Verdict(*stamps, **shown).unknown(snapshot.doubt)
+        first, end = routes.offsets[number : number + 2].tolist()
         source, obstacle = snapshot.name(result.obstacle_index)
+        told = {name: getattr(result, name) for name in _AS_THE_LIBRARY_SAYS}
+        told |= {name: tuple(getattr(result, name).tolist()) for name in ("pose", "point", "normal")}
         if result.segment >= 0:
             place = float(routes.place_of(first + result.segment + result.fraction))
             segment = min(int(place), max(len(self.paths.batch.poses) - 2, 0))
-            verdict = verdict._replace(segment=segment, fraction=place - segment)
-        told = {name: getattr(result, name) for name in _AS_THE_LIBRARY_SAYS}
-        told |= {name: tuple(getattr(result, name).tolist()) for name in ("pose", "point", "normal")}
-        return verdict._replace(
-            **told,
+            told |= {"segment": segment, "fraction": place - segment}
+        return Verdict(
+            *stamps,
+            **shown | told | {"poses": routes.poses[first:end]},
             reason=_reason(result, obstacle, snapshot.is_grid(source), routes.assumed),
             source=source,
             obstacle=obstacle,
             heading=routes.timing and ("tangent" if routes.tangent else "given"),
             timing=routes.timing,
-            poses=routes.poses[first:end],
             result=result,
         )
 

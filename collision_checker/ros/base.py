@@ -1,6 +1,8 @@
 """What the nodes share: inputs, parameters, timers, diagnostics, markers, and serving until stopped."""
 
 import logging
+import threading
+import time
 from collections.abc import Callable, Iterable
 from typing import Any, Generic
 
@@ -11,8 +13,9 @@ from rclpy.executors import SingleThreadedExecutor
 from visualization_msgs.msg import MarkerArray
 
 from ..core.jit import is_cached
+from ..monitor import timing
 from ..monitor.cdr import decoding
-from ..monitor.faults import Code, Fault, log
+from ..monitor.faults import Code, Fault, fault_of, log
 from ..monitor.frames import TransformTree
 from ..monitor.settings import Settings
 from ..monitor.topics import Topic
@@ -25,6 +28,9 @@ from .tf2 import tf2_if_installed
 
 _SURVEY_PERIOD = 1.0
 
+_LONGEST_WAIT = 0.1
+"""Seconds. Python handles a signal only between two waits."""
+
 
 class MonitorNode(Generic[MonitorType]):
     """A subclass makes its publishers, and then calls `_start`. Raises ValueError or OSError if it cannot."""
@@ -36,8 +42,8 @@ class MonitorNode(Generic[MonitorType]):
         log.setLevel(logging.INFO)
         if not is_cached():
             log.info("Compiling the kernels. Later starts load them from the cache.")
-        self._node, self._is_stopping, self._is_outdated = node, False, True
-        self._inputs = Inputs(node, tree or tf2_if_installed(), self._on_change, monitor_type)
+        self._node, self._is_stopping, self._due = node, False, 0.0
+        self._inputs = Inputs(node, tree or tf2_if_installed(), monitor_type)
         self._monitor: MonitorType = self._inputs.monitor
         node.manage(self._set_active)
         if unused := unused_parameters(node):
@@ -48,19 +54,24 @@ class MonitorNode(Generic[MonitorType]):
         self._logged_at = 0.0
 
     def serve(self) -> None:
-        """Until `stop`. Its last word is that it has shut down."""
-        executor = SingleThreadedExecutor()
-        executor.add_node(self._node)
+        """Until `stop`. Its last word is that it has shut down.
+
+        This thread only takes in messages and decides. Markers, diagnostics and parameters have another.
+        """
+        last_chore = self._node.create_guard_condition(lambda: None)
+        chores = threading.Thread(target=self._do_chores, name="chores", daemon=True)
+        chores.start()
         log.info("Ready: %s against %s", self._purpose(), ", ".join(self._monitor.settings.sources))
         while not self._is_stopping:
             try:
-                executor.spin_once()
-                if self._needs_renewal():
-                    self._renew()
-            except Exception:
-                log.exception("unexpected error in a callback:")
+                self._inputs.waiter.wait(min(self._due - time.perf_counter(), _LONGEST_WAIT))
+                self._renew_if_needed()
+            except Exception as error:
+                self._stand_down(fault_of(error, "a callback"))
+                time.sleep(_LONGEST_WAIT)  # what caused it may still be waiting
         self._stand_down(Fault(Code.SHUTDOWN, "the node has shut down"))
-        executor.shutdown()
+        last_chore.trigger()
+        chores.join()
 
     def stop(self) -> None:
         self._is_stopping = True
@@ -68,8 +79,8 @@ class MonitorNode(Generic[MonitorType]):
     def _purpose(self) -> str:
         raise NotImplementedError
 
-    def _renew(self) -> None:
-        """Catch up, decide and publish. It ends with `_conclude`."""
+    def _renew(self) -> tuple[Any, ...]:
+        """Decide and publish. Returns the gist, which is logged when it changes."""
         raise NotImplementedError
 
     def _stand_down(self, fault: Fault) -> None:
@@ -88,45 +99,55 @@ class MonitorNode(Generic[MonitorType]):
         raise NotImplementedError
 
     def _needs_renewal(self) -> bool:
-        return self._is_outdated
+        """Before `check_rate` asks for it."""
+        return self._inputs.has_changed
 
     def _start(self, warm_up: Callable[[], None], early_topics: Iterable[Topic] = ()) -> None:
         """`warm_up` compiles the library's kernels that it needs. `early_topics` are heard meanwhile."""
         self._inputs.subscribe([*self._monitor.frames.topics(), *early_topics])
         warm_up()
         decoding.warm_up()
+        timing.warm_up()
         # Only now, or unstamped data that had queued up meanwhile would pass for fresh.
         self._inputs.subscribe(self._monitor.topics)
         self._diagnostics = Diagnostics(self._node, self._monitor)
         self._start_timers()
-        self._renew()
+        self._renew_if_needed()
 
     def _start_timers(self) -> None:
         # Steady, so that the node goes on speaking when a simulation's clock stops or jumps.
         steady, settings = RosClock(clock_type=ClockType.STEADY_TIME), self._monitor.settings
 
-        def every(period: float, callback: Callable[[], None]) -> Any:
-            return self._node.create_timer(period, callback, clock=steady)
-
-        self._renewal = every(1 / settings.check_rate, self._renew)
-        every(_SURVEY_PERIOD, self._survey)
+        self._node.create_timer(_SURVEY_PERIOD, self._survey, clock=steady)
         if settings.marker_rate:
-            every(1 / max(settings.marker_rate, 1e-3), self._show)
+            self._node.create_timer(1 / max(settings.marker_rate, 1e-3), self._show, clock=steady)
 
-    def _on_change(self) -> None:
-        """Whichever callback notices a change, the node renews once, after it has returned."""
-        self._is_outdated = True
+    def _do_chores(self) -> None:
+        executor = SingleThreadedExecutor()
+        executor.add_node(self._node)
+        while not self._is_stopping:
+            try:
+                executor.spin_once()
+            except Exception:
+                log.exception("unexpected error in a callback:")
+        executor.shutdown()
 
-    def _set_active(self, is_active: bool) -> None:
-        with self._inputs.changing():
-            self._monitor.is_active = is_active
-
-    def _conclude(self, started: float, gist: tuple[Any, ...]) -> None:
-        """Note the latency since this `time.perf_counter`, and log the headline if its gist is new."""
+    def _renew_if_needed(self) -> None:
+        started = time.perf_counter()
+        with self._inputs.lock:
+            self._inputs.catch_up()
+            if started < self._due and not self._needs_renewal():
+                return
+            self._inputs.has_changed, self._due = False, started + 1 / self._monitor.settings.check_rate
+            gist = self._renew()
         self._diagnostics.record(started)
         if gist != self._logged and started - self._logged_at > 1.01:
             self._logged, self._logged_at = gist, started
             log.info("%s", self._headline().text)
+
+    def _set_active(self, is_active: bool) -> None:
+        with self._inputs.changing():
+            self._monitor.is_active = is_active
 
     def _survey(self) -> None:
         self._inputs.survey()
@@ -142,10 +163,10 @@ class MonitorNode(Generic[MonitorType]):
 
     def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
         try:
-            self._monitor.configure(
-                {p.name: p.value for p in parameters if p.name in Settings.__dataclass_fields__}
-            )
+            with self._inputs.changing():
+                self._monitor.configure(
+                    {p.name: p.value for p in parameters if p.name in Settings.__dataclass_fields__}
+                )
         except ValueError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        self._on_change()
         return SetParametersResult(successful=True)

@@ -1,15 +1,14 @@
 """The velocity guard's topics. Each callback converts, calls and publishes."""
 
-import math
-import time
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
-from std_msgs.msg import Header
 
 from ..engine.text import plain
-from ..monitor.faults import Fault, fault_of
+from ..monitor.cdr.encoding import encode_guard_state, encode_twist
+from ..monitor.faults import Fault
 from ..monitor.frames import TransformTree
 from ..monitor.guard import Decision, GuardMonitor
 from ..monitor.guard.commands import CommandCode
@@ -19,7 +18,6 @@ from .base import MonitorNode
 from .diagnostics import Headline
 from .lifecycle import ManagedNode
 from .markers.guard import GuardMarkers
-from .messages import as_stamp
 
 
 class VelocityGuardNode(MonitorNode[GuardMonitor]):
@@ -45,46 +43,27 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
     def _needs_renewal(self) -> bool:
         return self._monitor.commands.is_new
 
-    def _renew(self) -> None:
-        started, before = time.perf_counter(), self._decision
-        self._renewal.reset()
-        try:
-            self._inputs.catch_up()
-            decision = self._monitor.decide()
-        except Exception as error:
-            decision = Decision(self._inputs.now(), fault_of(error, "a callback"))
+    def _renew(self) -> tuple[Any, ...]:
+        before, decision = self._decision, self._monitor.decide()
         self._publish(decision, self._monitor.must_send(decision))
-        self._conclude(started, (decision.why.code, decision.why.source, decision.share > 0))
         if decision.why.code != before.why.code and not (decision.share or decision.obstacle):
             self._report()  # or a short fault would fall between two reports
+        return decision.why.code, decision.why.source, decision.share > 0
 
     def _stand_down(self, fault: Fault) -> None:
-        self._publish(Decision(self._inputs.now(), fault), True)
+        decision = Decision(self._inputs.now(), fault)
+        self._monitor.must_send(decision)  # so that it knows what the base was last told
+        self._publish(decision, True)
         self._report()
         for publisher in (self._twist_publisher, self._state_publisher):
             publisher.wait_for_all_acked(Duration(seconds=0.1))
 
     def _publish(self, decision: Decision, must_send: bool) -> None:
-        self._decision, twist, frames = decision, Twist(), self._monitor.frames
-        twist.linear.x, twist.linear.y, twist.angular.z = decision.twist
-        stamp = as_stamp(decision.stamp)
-        if must_send and self._is_stamped:
-            header = Header(stamp=stamp, frame_id=frames.robot_frame)
-            self._twist_publisher.publish(TwistStamped(header=header, twist=twist))
-        elif must_send:
-            self._twist_publisher.publish(twist)
-        state = GuardState(
-            header=Header(stamp=stamp, frame_id=frames.global_frame),
-            limited=decision.is_limited,
-            share=decision.share,
-            twist=twist,
-            reason_code=int(decision.why.code),
-            reason=str(decision.why),
-            source=decision.why.source,
-            obstacle=decision.obstacle,
-        )
-        state.point.x, state.point.y = decision.result.point.tolist() if decision.result else (math.nan,) * 2
-        self._state_publisher.publish(state)
+        self._decision, frames = decision, self._monitor.frames
+        if must_send:
+            frame = frames.robot_frame if self._is_stamped else None
+            self._twist_publisher.publish(encode_twist(decision, frame))
+        self._state_publisher.publish(encode_guard_state(decision, frames.global_frame))
 
     def _headline(self) -> Headline:
         decision, level = self._decision, DiagnosticStatus.ERROR

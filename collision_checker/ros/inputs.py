@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Generic, TypeVar
 
 from rclpy.node import Node
@@ -15,22 +15,22 @@ from ..monitor.topics import Topic
 from .messages import interface
 from .nav2 import CostmapFetcher
 from .parameters import declare
-from .subscriptions import Subscriber, WakeOnly
+from .subscriptions import Subscriber
+from .waiting import Waiter
 
 MonitorType = TypeVar("MonitorType", bound=Monitor)
 
 
 class Inputs(Generic[MonitorType]):
-    """Hold `lock` to use the monitor. `on_change` is called, with it held, when a verdict may be outdated."""
+    """Hold `lock` to use the monitor. `waiter` wakes for a message, and for a change by another thread."""
 
-    def __init__(
-        self, node: Node, tree: TransformTree | None, on_change: Callable[[], None], kind: type[MonitorType]
-    ) -> None:
+    def __init__(self, node: Node, tree: TransformTree | None, kind: type[MonitorType]) -> None:
         self.monitor = kind(functools.partial(declare, node), tree)
-        self.lock = threading.RLock()
-        self._node, self._on_change = node, on_change
-        self._group = WakeOnly(self.catch_up)
+        self.lock, self.waiter = threading.RLock(), Waiter(node)
+        self.has_changed = True  # since the verdict: whoever renews that resets this
+        self._node = node
         self._subscribers: dict[str, Subscriber] = {}
+        self._source_topics = {source.settings.topic for source in self.monitor.sources}
         costmaps = [source for source in self.monitor.sources if type(source) is CostmapSource]
         self._fetchers = [CostmapFetcher(node, source, self) for source in costmaps]
         for topic in self.monitor.topics:
@@ -39,7 +39,7 @@ class Inputs(Generic[MonitorType]):
     def subscribe(self, topics: list[Topic]) -> None:
         for topic in topics:
             if topic.name not in self._subscribers:
-                self._subscribers[topic.name] = Subscriber(self._node, topic, self._group, self._miss)
+                self._subscribers[topic.name] = Subscriber(self._node, topic, self.waiter, self._miss)
 
     def now(self) -> int:
         return int(self._node.get_clock().now().nanoseconds)
@@ -50,8 +50,9 @@ class Inputs(Generic[MonitorType]):
             for name, subscriber in self._subscribers.items():
                 if not (messages := subscriber.take()):
                     continue
-                if subscriber.topic.type != TRANSFORMS:
+                if name in self._source_topics:
                     self.monitor.set_publishers(name, subscriber.count_publishers())
+                if subscriber.topic.type != TRANSFORMS:
                     self._on_change()
                 for data, delivery in messages:
                     self.monitor.receive(name, data, self.now(), delivery)
@@ -74,6 +75,10 @@ class Inputs(Generic[MonitorType]):
             self.monitor.set_time(self.now())
             yield
             self._on_change()
+
+    def _on_change(self) -> None:
+        self.has_changed = True
+        self.waiter.wake()
 
     def _miss(self, topic: str, reason: str, is_lost: bool) -> None:
         with self.changing():

@@ -1,29 +1,17 @@
 """Between rclpy's objects and the monitor's."""
 
 import importlib
-import math
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
+from rclpy.serialization import deserialize_message
 
 from ..monitor.cdr.decoding import Path
+from ..monitor.cdr.encoding import encode_result
 from ..monitor.clock import SECOND
 from ..monitor.verdict import Verdict
 from ..msg import PathResult
-
-_COPIED: tuple[str, ...] = (
-    "free",
-    "proved",
-    "reason",
-    "source",
-    "obstacle",
-    "segment",
-    "fraction",
-    "travelled",
-    "time",
-)
-_COPIED += ("clearance", "s", "heading", "timing", "data_age")
 
 
 def interface(name: str, needed_by: str) -> Any:
@@ -57,14 +45,4 @@ def convert_path(message: Any) -> Path:
 
 
 def result_message(verdict: Verdict, frame: str) -> PathResult:
-    message = PathResult(status=int(verdict.status), reason_code=int(verdict.reason_code))
-    for name in _COPIED:
-        setattr(message, name, getattr(verdict, name))
-    message.header.stamp, message.header.frame_id = as_stamp(verdict.stamp), frame
-    message.path_stamp = as_stamp(verdict.path_stamp)
-    position, orientation = message.pose.position, message.pose.orientation
-    position.x, position.y, yaw = verdict.pose
-    orientation.z, orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
-    message.point.x, message.point.y = verdict.point
-    message.normal.x, message.normal.y = verdict.normal
-    return message
+    return deserialize_message(encode_result(verdict, frame), PathResult)

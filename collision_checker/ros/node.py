@@ -8,6 +8,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.duration import Duration
 from std_msgs.msg import Bool
 
+from ..monitor.cdr.encoding import encode_bool, encode_result
 from ..monitor.check import check
 from ..monitor.faults import Code, Fault
 from ..monitor.frames import TransformTree
@@ -20,7 +21,7 @@ from .base import MonitorNode
 from .diagnostics import Headline, summary
 from .lifecycle import ManagedNode
 from .markers import Markers
-from .messages import interface, result_message
+from .messages import interface
 from .nav2 import local_plan_publisher, sole_server
 from .servers import ThreadedServer
 from .services import SERVICES, Service
@@ -38,7 +39,6 @@ class CollisionCheckerNode(MonitorNode[Monitor]):
         self._result_publisher = node.create_publisher(PathResult, "~/result", 10)
         self._free_publisher = node.create_publisher(Bool, "~/path_is_free", 10)
         self._markers = Markers(monitor.frames.global_frame, monitor.settings.marker_rate)
-        self._wake = node.create_guard_condition(lambda: None)
 
         self._start(warm_up_checks, [plan.topic for plan in monitor.plans])
         self._servers = [
@@ -55,23 +55,18 @@ class CollisionCheckerNode(MonitorNode[Monitor]):
         plans = (self._node.resolve_topic_name(plan.topic.name) for plan in self._monitor.plans)
         return f"checking {', '.join(plans)}"
 
-    def _renew(self) -> None:
-        started = time.perf_counter()
-        with self._inputs.lock:
-            self._inputs.catch_up()
-            self._is_outdated = False
-            self._verdict = verdict = self._monitor.verdict()
-        self._publish(verdict)
-        source = "" if verdict.free else verdict.source
-        self._conclude(started, (verdict.status, verdict.free, verdict.reason_code, source))
+    def _renew(self) -> tuple[Any, ...]:
+        self._publish(verdict := self._monitor.verdict())
+        return verdict.status, verdict.free, verdict.reason_code, "" if verdict.free else verdict.source
 
     def _stand_down(self, fault: Fault) -> None:
         self._publish(Verdict(self._inputs.now(), self._verdict.path_stamp).unknown(fault))
         self._free_publisher.wait_for_all_acked(Duration(seconds=0.1))
 
     def _publish(self, verdict: Verdict) -> None:
-        self._result_publisher.publish(result_message(verdict, self._monitor.frames.global_frame))
-        self._free_publisher.publish(Bool(data=verdict.free))
+        self._verdict = verdict
+        self._result_publisher.publish(encode_result(verdict, self._monitor.frames.global_frame))
+        self._free_publisher.publish(encode_bool(verdict.free))
 
     def _headline(self) -> Headline:
         verdict = self._verdict
@@ -96,8 +91,6 @@ class CollisionCheckerNode(MonitorNode[Monitor]):
         with self._inputs.lock:
             self._inputs.catch_up()
             snapshot = self._monitor.snapshot(paths, strictness)
-        if self._is_outdated:
-            self._wake.trigger()
         service.respond(check(snapshot, paths, overrides), request, response)
         self._diagnostics.record(started)
         return response

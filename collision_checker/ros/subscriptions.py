@@ -5,31 +5,15 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription, SubscriptionEventCallbacks  # the latter's module varies
 
 from ..monitor.topics import Delivery, Topic
 from .messages import interface
+from .waiting import Waiter
 
 _UNORDERED = "its messages cannot be put in order"
-
-
-class WakeOnly(ReentrantCallbackGroup):
-    """Says that a message has come, and leaves it in its queue.
-
-    The executor would hand over one message each time round, and on Humble without what DDS knows of it.
-    """
-
-    def __init__(self, wake: Callable[[], None]) -> None:
-        super().__init__()
-        self._wake = wake
-
-    def beginning_execution(self, entity: Any) -> bool:
-        if isinstance(entity, Subscription):
-            self._wake()
-        return not isinstance(entity, Subscription)
 
 
 class _QoS(NamedTuple):
@@ -53,7 +37,7 @@ class Subscriber:
     """
 
     def __init__(
-        self, node: Node, topic: Topic, group: WakeOnly, miss: Callable[[str, str, bool], None]
+        self, node: Node, topic: Topic, group: Waiter, miss: Callable[[str, str, bool], None]
     ) -> None:
         self._node, self.topic, self._group = node, topic, group
         self._miss = miss

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.transforms import quaternion_yaw
 from ..transforms import StampedTransform, Transform3D
 from . import kernels
 from .kernels import Floats, Found, Ints
@@ -163,12 +162,14 @@ def decimal_of(single: float) -> float:
 
 def flatten(poses: Floats) -> Floats:
     """Rows of position and quaternion as rows of x, y, yaw."""
-    return np.column_stack([poses[:, :2], quaternion_yaw(*poses[:, 3:].T)])
+    flat = np.empty((len(poses), 3))
+    kernels.flatten_poses(poses, flat)
+    return flat
 
 
 def warm_up() -> None:
     nothing = b"\0\1\0\0" + bytes(16)
-    decode_path(nothing)
+    flatten(decode_path(nothing).poses)
     decode_obstacles(nothing)
     decode_converter_obstacles(nothing)
 

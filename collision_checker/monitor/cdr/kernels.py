@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ...core.jit import inline, kernel
 from ...engine.outlines import HOLE, POLYGON, POLYLINE
+from ...engine.transforms import quaternion_yaw
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -211,3 +212,13 @@ def walk_converter_obstacles(body: Body, at: int, frame: Ints, found: Found) -> 
         found.motions[i, GROWTH] = 0.0
         found.track_offsets[i + 1] = 0
     return count, at
+
+
+_yaw = inline(quaternion_yaw)
+
+
+@kernel
+def flatten_poses(poses: Floats, flat: Floats) -> None:
+    for row in range(len(poses)):
+        flat[row, 0], flat[row, 1] = poses[row, 0], poses[row, 1]
+        flat[row, 2] = _yaw(poses[row, 3], poses[row, 4], poses[row, 5], poses[row, 6])
