@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import math
+import os
 import subprocess
 import sys
 import time
@@ -20,6 +21,7 @@ import collision_checker as cc
 from collision_checker.engine.outlines import Outlines
 from collision_checker.monitor.cdr.decoding import decode_obstacles
 from collision_checker.msg import ObstacleArray
+from collision_checker.ros.dds import quick_heartbeats
 from collision_checker.scene import scene_of_outlines
 from collision_checker.srv import CheckPath, CheckPaths
 
@@ -41,6 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="benchmark/node/run", description=__doc__)
     parser.add_argument("--output", type=Path, metavar="FOLDER", help="where to keep the rows")
     output, rows = parser.parse_args().output, []
+    os.environ.update(quick_heartbeats())  # as the manual advises for a caller with large requests
     rclpy.init()
     for row in _measure(make_inputs()):
         rows.append(row)

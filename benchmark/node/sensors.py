@@ -3,7 +3,6 @@
 The odometry and one sensor of a robot in a corridor, whose end is near enough to slow it.
 """
 
-import os
 import sys
 import time
 from typing import Any
@@ -17,8 +16,6 @@ from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
-
-from collision_checker.ros.dds import quick_heartbeats
 
 from .messages import restamped
 
@@ -50,7 +47,6 @@ def _cloud(header: Header) -> PointCloud2:
 
 
 def main() -> None:
-    os.environ.update(quick_heartbeats())  # or a cloud that loses a fragment comes 3 s late
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node("sensors")
     make, rate = {"scan": (_scan, 40), "pointcloud": (_cloud, 15)}[sys.argv[1]]

@@ -126,9 +126,10 @@ class Answer:
             place = float(routes.place_of(first + result.segment + result.fraction))
             segment = min(int(place), max(len(self.paths.batch.poses) - 2, 0))
             told |= {"segment": segment, "fraction": place - segment}
+        shown["poses"] = routes.poses[first:end]
         return Verdict(
             *stamps,
-            **shown | told | {"poses": routes.poses[first:end]},
+            **shown | told,
             reason=_reason(result, obstacle, snapshot.is_grid(source), routes.assumed),
             source=source,
             obstacle=obstacle,

@@ -21,7 +21,7 @@ class Waiter(CallbackGroup):
     def __init__(self, node: Node) -> None:
         super().__init__()
         self._context, self._woken = node.context, GuardCondition(None, self, context=node.context)
-        self._subscriptions: tuple[Subscription, ...] = ()
+        self._subscriptions: tuple[Any, ...] = ()
         self._services: tuple[Service, ...] = ()
         self._thread: int | None = None
 
