@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import threading
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
@@ -26,7 +25,8 @@ class Inputs(Generic[MonitorType]):
 
     def __init__(self, node: Node, tree: TransformTree | None, kind: type[MonitorType]) -> None:
         self.monitor = kind(functools.partial(declare, node), tree)
-        self.lock, self.waiter = threading.RLock(), Waiter(node)
+        self.waiter = Waiter(node)
+        self.lock = self.waiter.lock
         self.has_changed = True  # since the verdict: whoever renews that resets this
         self._node = node
         self._subscribers: dict[str, Subscriber] = {}

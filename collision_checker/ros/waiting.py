@@ -24,6 +24,7 @@ class Waiter(CallbackGroup):
         self._subscriptions: tuple[Any, ...] = ()
         self._services: tuple[Service, ...] = ()
         self._thread: int | None = None
+        self.lock = threading.RLock()  # held for each event's callback
 
     def add_entity(self, entity: Any) -> None:
         if isinstance(entity, Subscription):
@@ -57,4 +58,5 @@ class Waiter(CallbackGroup):
         wait_set.wait(-1 if seconds is None else max(round(seconds * 1e9), 0))
         for event in events:
             if event.is_ready(wait_set) and (status := event.take_data()):
-                event.callback(status)
+                with self.lock:
+                    event.callback(status)

@@ -133,7 +133,7 @@ def test_no_kernel_is_compiled_or_loaded_after_the_start(start_node):
     ]
     movers = [
         obstacle(box(5, 9), velocity=(1, 0, 1)),
-        obstacle(box(9, 9), track=[(0, 0, 0, 0), (1, 1, 0, 1)]),
+        obstacle(box(9, 9), track=[(0, 9, 9, 0), (1, 10, 9, 1)]),
     ]
     node.publish(
         "obstacles", obstacles(*crowd, *movers, obstacle(box(5, 0, 30) + box(5, 0, 20), hole_starts=[4]))
@@ -147,7 +147,8 @@ def test_no_kernel_is_compiled_or_loaded_after_the_start(start_node):
         {"heading": "auto", "footprint": "[[0,0],[1,0],[0,1]]"},
     ]:
         assert node.check_path(AISLE, **overrides).free
-        assert node.check_paths([long, AISLE], **{k: [v] for k, v in overrides.items()}).free == [True, True]
+        batch = node.check_paths([long, AISLE], **{k: [v] for k, v in overrides.items()})
+        assert batch.free == [True, True], batch.reason
     assert node.plan([(0, 0, 0), (20, 0, 0)]).status == COLLISION
     markers.clear()
     node.until(lambda: len(markers) > 1)
