@@ -21,6 +21,7 @@ from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 
 from .cache import is_cached, kernel_folder, seal
+from .inner_functions import inner_function
 
 __all__ = ["helper", "inline", "is_cached", "kernel", "kernel_that_allocates", "linked", "load", "natively"]
 
@@ -36,11 +37,11 @@ loaded_kernels: dict[str, Any] = {}
 
 def helper(function: Function) -> Function:
     # Left unset, forceinline would be inherited from the first caller.
-    return cast(Function, numba.njit(**_CALLED_BY_KERNELS, forceinline=False)(function))
+    return cast(Function, inner_function(function, **_CALLED_BY_KERNELS, forceinline=False))
 
 
 def inline(function: Function) -> Function:
-    return cast(Function, numba.njit(**_CALLED_BY_KERNELS, forceinline=True)(function))
+    return cast(Function, inner_function(function, **_CALLED_BY_KERNELS, forceinline=True))
 
 
 def kernel(function: Function, examples: tuple[Any, ...] | None = None) -> Function:

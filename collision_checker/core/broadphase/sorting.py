@@ -26,10 +26,9 @@ def radix_order(keys: Array) -> Array:
     codes, spare_codes = np.empty(count, np.int64), np.empty(count, np.int64)
     order, spare_order = np.empty(count, np.int64), np.empty(count, np.int64)
     tallies = np.zeros((_DIGITS, _RADIX), np.int32)
-    bits = keys.view(np.int64)
     for item in range(count):
         # Flipping a negative float's bits, and a positive one's sign, orders them as unsigned integers.
-        raw = 0 if bits[item] == _SIGN_BIT else bits[item]  # -0.0 equals 0.0
+        raw = np.float64(keys[item] + 0.0).view(np.int64)  # the sum turns -0.0 into 0.0
         codes[item], order[item] = raw ^ (raw >> 63 | _SIGN_BIT), item
         for place in range(_DIGITS):
             tallies[place, _digit(codes[item], place)] += 1

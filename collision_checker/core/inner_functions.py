@@ -1,0 +1,45 @@
+"""Functions that only kernels call are optimised, and made machine code, within those kernels alone.
+
+numba would also do both to each by itself, for nothing. What is overridden here only saves time: a version of
+numba that names it otherwise compiles as usual.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core import types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+
+class _LibraryForLinking(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps a copy, which is what callers get
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_final_module()
+
+
+class _CompilerForLinking(Compiler):
+    def define_pipelines(self) -> Any:
+        state = self.state
+        state.library = _LibraryForLinking(state.targetctx.codegen(), state.func_id.func_qualname)
+        return super().define_pipelines()
+
+
+def inner_function(function: Callable[..., Any], **options: Any) -> Any:
+    if numba.config.DISABLE_JIT:
+        return function
+    dispatcher = numba.njit(**options, pipeline_class=_CompilerForLinking)(function)
+    template_for = dispatcher.get_call_template
+    # Each constant that it is called with would be a type of its own, and so another copy to compile.
+    dispatcher.get_call_template = lambda given, named: template_for(
+        tuple(map(types.unliteral, given)), named
+    )
+    return dispatcher
