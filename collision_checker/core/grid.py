@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .codes import NONE
-from .geometry import Array, Point, Transform, to_local
+from .geometry import Array, Point, Transform, forward, to_local
 from .jit import inline, kernel
 
 PATCH = 32
@@ -55,6 +55,18 @@ def _emit(edges: Array, count: int, x0: int, y0: int, x1: int, y1: int, reason: 
     return count + 1
 
 
+@inline
+def _is_plain(cells: Array, row: int, column: int) -> bool:
+    """Whether the next PATCH cells are alike, and like those to their left and below. Most of a map is."""
+    if not (0 < row < cells.shape[0] and 0 < column <= cells.shape[1] - PATCH):
+        return False
+    upper, lower = cells[row, column - 1 :], cells[row - 1, column - 1 :]
+    differences = upper[0] ^ lower[0]
+    for step in range(1, PATCH + 1):
+        differences |= (upper[forward(step)] ^ upper[0]) | (lower[forward(step)] ^ upper[0])
+    return differences == 0
+
+
 @kernel
 def trace_outline(cells: Array, outside: int, open_runs: Array, edges: Array) -> int:
     """Write the edges between free and blocked as rows (x0, y0, x1, y1, reason), in cells.
@@ -63,9 +75,12 @@ def trace_outline(cells: Array, outside: int, open_runs: Array, edges: Array) ->
     """
     count = 0
     for row in range(cells.shape[0] + 1):
-        run_reason = run_start = 0
+        run_reason = run_start = column = 0
         here = below = outside
-        for column in range(cells.shape[1] + 1):
+        while column <= cells.shape[1]:
+            if column % PATCH == 0 and _is_plain(cells, row, column):
+                column += PATCH
+                continue
             left = here
             here, below = _cell(cells, outside, row, column), _cell(cells, outside, row - 1, column)
 
@@ -81,4 +96,5 @@ def trace_outline(cells: Array, outside: int, open_runs: Array, edges: Array) ->
                 if rising_reason != NONE:
                     count = _emit(edges, count, column, rising_start, column, row, rising_reason)
                 open_runs[column, 0], open_runs[column, 1] = reason, row
+            column += 1
     return count

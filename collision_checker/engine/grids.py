@@ -202,13 +202,14 @@ def _classify(cells: ArrayLike, reading: Reading) -> Array:
     if values.dtype == bool:
         raise ValueError("cells must be occupancies from 0 to 100, not booleans: multiply them by 100")
     check_count(values.size, MAX_GRID_CELLS, "cells")
-    if not (values.min() >= -1 and values.max() <= 100):
+    lowest = values.min()
+    if not (lowest >= -1 and values.max() <= 100):
         row, column = np.argwhere(~((values >= -1) & (values <= 100)))[0]
         raise ValueError(
             f"cells[{row}, {column}] is {values[row, column]}: it must be 0 to 100, or -1 for unknown"
         )
     kinds = np.ascontiguousarray(values >= reading.threshold).view(np.uint8)  # True is OBSTACLE
-    if reading.unknown_blocks:
+    if reading.unknown_blocks and lowest < 0:
         np.putmask(kinds, values < 0, UNKNOWN_CELL)
     return kinds
 

@@ -11,14 +11,14 @@ def traced(cells, outside, room):
 
 
 @pytest.mark.parametrize("outside", [NONE, OUTSIDE_MAP])
-@pytest.mark.parametrize("blocked", [0.0, 0.05, 0.5, 1.0])
+@pytest.mark.parametrize("blocked", [0.0, 0.01, 0.05, 0.5, 0.99, 1.0])
 def test_the_outline_is_each_side_between_free_and_blocked_once(outside, blocked):
     chances = [1 - blocked, blocked / 2, blocked / 2]
     cells = (
-        np.random.default_rng(0).choice([NONE, OBSTACLE, UNKNOWN_CELL], (9, 70), p=chances).astype(np.uint8)
+        np.random.default_rng(0).choice([NONE, OBSTACLE, UNKNOWN_CELL], (9, 128), p=chances).astype(np.uint8)
     )
     padded, expected = np.pad(cells, 1, constant_values=outside), []
-    for y, x in np.ndindex(10, 71):
+    for y, x in np.ndindex(10, 129):
         here = padded[y + 1, x + 1]
         for neighbour, end in ((padded[y, x + 1], (x + 1, y)), (padded[y + 1, x], (x, y + 1))):
             if (here == NONE) != (neighbour == NONE):
