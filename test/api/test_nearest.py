@@ -6,6 +6,7 @@ import shapely
 
 import collision_checker as cc
 
+from ..filtering import filtered, unfiltered
 from .common import CORNERS, ROBOT, U
 
 BLOCK = np.zeros((120, 120), int)
@@ -47,6 +48,20 @@ def test_the_way_out_of_a_corner_is_diagonal():
     near = checker.nearest((4.53, 4.74, 0))
     assert near.clearance == pytest.approx(-0.05)
     assert near.gradient[:2] == pytest.approx((-0.6, -0.8))
+
+
+@pytest.mark.parametrize("offset", [0, 4e6])
+@pytest.mark.parametrize("footprint", [cc.box(1, 0.5), cc.circle(0.25), cc.capsule((0, 0), (0.5, 0), 0)])
+def test_neither_a_limit_nor_the_filter_changes_an_exact_touch_or_tie(footprint, offset):
+    rng = np.random.default_rng(0)
+    scene = cc.Scene.from_grid((rng.random((6, 6)) < 0.3) * 100, 0.5, (offset, offset, 0), outside="free")
+    poses = rng.integers(-2, 26, (600, 3)) * (0.125, 0.125, np.pi / 2) + (offset, offset, 0)
+    poses[::3, :2] += rng.choice([-1e-9, -1e-12, 3e-10], (200, 2))
+    plain = unfiltered(cc.Checker(scene, footprint))
+    gaps = plain.clearance(poses)
+    for checker in (plain, filtered(cc.Checker(scene, footprint), poses)):
+        for limit in (0, 1e-9, 0.125, np.inf):
+            np.testing.assert_array_equal(checker.clearance(poses, limit=limit), np.minimum(gaps, limit))
 
 
 def test_an_empty_scene_in_a_sum_hides_no_depth():

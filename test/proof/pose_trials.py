@@ -130,7 +130,9 @@ def _wrong_depth(trial, pose, time, way_out, index, rng):
         return gaps_at(trial.footprint, trial.obstacle(index), places, time) > 0
 
     end, spare = complex(*way_out), 1e-5 + 100 * trial.noise
-    if not any(is_free(end + spare * 1j ** np.linspace(0, 4, count)).any() for count in (8, 5000)):
+    # In a cusp between two round things, the room is too narrow for any ring of samples.
+    rings = (1j ** np.linspace(0, 4, 8), np.zeros(1), 1j ** np.linspace(0, 4, 5000))
+    if not any(is_free(end + spare * ring).any() for ring in rings):
         # Where the body fits nowhere at this yaw, the depth is only a lower bound.
         nowhere = trial.variant == "outside" and not is_free(rng.uniform(-20, 20, (5000, 2)) @ [1, 1j]).any()
         return None if nowhere else "the way out does not end in the open"

@@ -20,6 +20,14 @@ def test_verdicts_gaps_gradients_and_depths(variant):
     assert overlaps > 25
 
 
+@pytest.mark.parametrize(
+    ("seed", "variant"),
+    [((1, 570), "shapes"), ((2, 1532), "without"), *(((1, n), "grid") for n in (1139, 2654, 3749, 4084))],
+)
+def test_scenes_of_the_long_run_with_touches_ties_and_cusps(seed, variant):
+    assert pose_faults(make_scene_trial(seed, 500, variant), np.random.default_rng(seed))[0] == []
+
+
 @pytest.mark.parametrize("variant", ["without", "outside", "grid"])
 def test_paths(variant):
     for seed in range(15):

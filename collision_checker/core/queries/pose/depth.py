@@ -25,15 +25,15 @@ from ..handle import EXAMPLE, body_of, layer_at, layer_count
 from ..state import Layer, Scratch, Spot, make_scratch, moves
 from .enclosure import unenclosed
 from .escape import escape_from
-from .gaps import Look, Nearest, nearest_among, nothing, numbered
-from .nearest import nearest
+from .gaps import EXAMPLE_LOOK, Look, Nearest, nearest_among, nothing, numbered
+from .nearest import EXAMPLE_SPOT, nearest
 from .surroundings import Obstacle, continues
 
 _FEW_PIECES = 32
 """An obstacle of no more is searched without the broadphase."""
 
 
-@linked(EXAMPLE, Spot(0, 0.0, 0.0, 0.0, 0.0, 0.0), Look(0.0, False, 0), make_scratch(0))
+@linked(EXAMPLE, EXAMPLE_SPOT, EXAMPLE_LOOK, make_scratch(0))
 def deepest_overlap(handle: int, spot: Spot, look: Look, scratch: Scratch) -> tuple[Nearest, float]:
     """Minus the depth, or 0 if there is no overlap; and its derivative by the yaw. The owner counts through
     all layers. Where no way out is found, as when the body fits nowhere, the depth is only a lower bound."""

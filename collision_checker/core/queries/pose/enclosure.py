@@ -89,7 +89,20 @@ def enclosure_in_layer(body: Body, at: Transform, layer: Layer, beneath: Array, 
     return enclosure_among(body.geometry, at, layer.geometry, beneath, counting)
 
 
-@helper
+@inline
+def stays_enclosed(
+    body: Body, at: Transform, layer: Layer, beneath: Array, nudge: float, counting: Array
+) -> bool:
+    """A point on an outline may count as inside, but not once it is nudged each way."""
+    step = Point(nudge, 0.0)
+    for _ in range(4):
+        nudged, step = Transform(at.x + step.x, at.y + step.y, at.cos, at.sin), Point(-step.y, step.x)
+        if enclosure_in_layer(body, nudged, layer, beneath, counting).owner == NOWHERE:
+            return False
+    return True
+
+
+@inline
 def shares_area(
     body: Geometry, at: Transform, geometry: Geometry, grid: Grid, items: Array, inset: float, counting: Array
 ) -> bool:

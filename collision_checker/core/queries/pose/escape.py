@@ -134,12 +134,16 @@ def _by_exit(union: Union, way: Exit) -> Escape:
         contact_on(union.curves[way.one], way.translation),
         contact_on(union.curves[way.other], way.translation),
     )
-    direction, sine = direction_to(way.translation), cross(a.normal, b.normal)
+    # Take the standoff back at both contacts. In a narrow wedge that is far, and not towards the start.
+    sine = cross(a.normal, b.normal)
+    both = minus(a.normal, scaled(b.normal if abs(sine) > 1e-9 else a.normal, -1.0))
+    end = minus(way.translation, scaled(both, 2 * union.standoff / dot(both, both)))
+    depth = length(end) if dot(end, way.translation) > 0 else 0.0
+    direction = direction_to(end if depth > union.standoff else way.translation)
     of_a, of_b, by_yaw = 1.0, 0.0, cross(a.lever, direction)
     if abs(sine) > 1e-9:
         of_a, of_b = cross(direction, b.normal) / sine, cross(a.normal, direction) / sine
         by_yaw = of_a * cross(a.lever, a.normal) + of_b * cross(b.lever, b.normal)
-    depth = max(length(way.translation) - union.standoff * (of_a + of_b), 0.0)
     return Escape(depth, direction, by_yaw, a.lever if of_a >= of_b else b.lever)
 
 

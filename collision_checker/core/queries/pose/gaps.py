@@ -23,8 +23,8 @@ from ...narrowphase.penetration import signed_separation, witness
 from ...narrowphase.rectangles import Rectangle, gap_to_piece, rectangle_of
 from ...pieces import Geometry, convex_of, is_outline
 from ...tolerances import least_depth_at
-from ..state import EMPTY_BODY, Body, Layer
-from .enclosure import Enclosure, shares_area
+from ..state import EMPTY_BODY, EMPTY_LAYER, Body, Layer
+from .enclosure import Enclosure, shares_area, stays_enclosed, unenclosed
 
 NO_BUDGET = 2**62
 
@@ -44,6 +44,10 @@ class Nearest(NamedTuple):
     work: int
 
 
+EXAMPLE_LOOK, _ORIGIN, _ITEMS = Look(0.0, False, 0), Transform(0.0, 0.0, 1.0, 0.0), np.empty(0, np.int64)
+_NEAREST = Nearest(0.0, 0, 0, Point(0.0, 0.0), Point(0.0, 0.0), 0)
+
+
 @inline
 def nothing(limit: float, work: int) -> Nearest:
     return Nearest(limit, NOWHERE, NONE, Point(math.nan, math.nan), Point(math.nan, math.nan), work)
@@ -61,14 +65,7 @@ def numbered(near: Nearest, first_obstacle: int) -> Nearest:
     return Nearest(near.gap, owner, near.reason, near.normal, near.point, near.work)
 
 
-@linked(
-    EMPTY_BODY.geometry,
-    Transform(0.0, 0.0, 1.0, 0.0),
-    EMPTY_BODY.geometry,
-    np.empty(0, np.int64),
-    Enclosure(0, 0, 0.0, 0),
-    Look(0.0, False, 0),
-)
+@linked(EMPTY_BODY.geometry, _ORIGIN, EMPTY_BODY.geometry, _ITEMS, Enclosure(0, 0, 0.0, 0), EXAMPLE_LOOK)
 def nearest_among(
     body: Geometry, at: Transform, geometry: Geometry, items: Array, inside: Enclosure, look: Look
 ) -> Nearest:
@@ -121,19 +118,26 @@ def nearest_among(
 
 
 @inline
+def may_hide_overlap(near: Nearest, inside: Enclosure, body: Body, at: Transform) -> bool:
+    """Whether outlines touch, where one shape could be within the other."""
+    touching = near.owner != NOWHERE and abs(near.gap) < least_depth_at(at.x, at.y, body.reach)
+    return touching and (body.has_interior or inside.owner != NOWHERE)
+
+
+@linked(_NEAREST, EMPTY_BODY, _ORIGIN, EMPTY_LAYER, _ITEMS, EXAMPLE_LOOK, _ITEMS)
 def signed(
     near: Nearest, body: Body, at: Transform, layer: Layer, items: Array, look: Look, counting: Array
 ) -> Nearest:
-    """Make a gap of zero negative, if the shapes do more than touch."""
+    """Make a gap of zero negative, if the shapes do more than touch. The items are those beneath the body."""
     inset = least_depth_at(at.x, at.y, body.reach)
-    if not (body.has_interior and abs(near.gap) < inset):
-        return near
     work = near.work + len(body.geometry.pieces) * (len(body.geometry.pieces) + len(items))
     if work > look.budget:
         return nothing(math.nan, work)
-    gap = (
-        -inset
-        if shares_area(body.geometry, at, layer.geometry, layer.grid, items, inset, counting)
-        else near.gap
+    deeper = Look(-inset, look.witnessed, look.budget - work)
+    crossing = nearest_among(body.geometry, at, layer.geometry, items, unenclosed(0), deeper)
+    if not crossing.gap >= -inset:
+        return with_work(crossing, work + crossing.work)
+    overlaps = stays_enclosed(body, at, layer, items, inset, counting) or shares_area(
+        body.geometry, at, layer.geometry, layer.grid, items, inset, counting
     )
-    return Nearest(gap, near.owner, near.reason, near.normal, near.point, work)
+    return Nearest(-inset if overlaps else near.gap, near.owner, near.reason, near.normal, near.point, work)

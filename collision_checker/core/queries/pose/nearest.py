@@ -24,15 +24,16 @@ from ...geometry import (
 from ...jit import inline, linked
 from ...narrowphase.containment import NOWHERE
 from ...pieces import is_outline
-from ...tolerances import EPSILON, LEAST_DEPTH
+from ...tolerances import EPSILON, LEAST_DEPTH, least_depth_at
 from ...tracks import is_present, state_at
 from ..handle import read_layer
 from ..state import EMPTY_BODY, EMPTY_LAYER, Body, Layer, Scratch, Spot, make_scratch, moves
 from .enclosure import enclosure_among, enclosure_in_layer, gather_beneath, unenclosed
-from .gaps import Look, Nearest, nearest_among, nothing, signed, with_work
+from .gaps import EXAMPLE_LOOK, Look, Nearest, may_hide_overlap, nearest_among, nothing, signed, with_work
 
 _ORIGIN = Transform(0.0, 0.0, 1.0, 0.0)
-_EXAMPLES = EMPTY_BODY, _ORIGIN, EMPTY_LAYER, Look(0.0, False, 0), make_scratch(0)
+EXAMPLE_SPOT = Spot(0, 0.0, 0.0, 0.0, 0.0, 0.0)
+_EXAMPLES = EMPTY_BODY, _ORIGIN, EMPTY_LAYER, EXAMPLE_LOOK, make_scratch(0)
 
 
 @inline
@@ -89,7 +90,8 @@ def _nearest_standing(body: Body, at: Transform, layer: Layer, look: Look, scrat
     step = body.reach + 0.5
     radius = min(look.limit, closest + step)
     while True:
-        found, scanned = gather(layer.broadphase, _box_of_cap(at, body.reach + radius, way), scratch.found)
+        within = body.reach + radius + least_depth_at(at.x, at.y, body.reach + radius)
+        found, scanned = gather(layer.broadphase, _box_of_cap(at, within, way), scratch.found)
         count = _contenders(body, at, layer.geometry.pieces, scratch.found[:found], inside.owner)
         work += 4 + 2 * scanned
         look_on = Look(limit, look.witnessed, look.budget - work)
@@ -100,11 +102,10 @@ def _nearest_standing(body: Body, at: Transform, layer: Layer, look: Look, scrat
             break
         step = 1.5 * step + 0.5
         radius = min(needed, closest + step)
-    count = (
-        gather_beneath(body, at, layer, scratch).found if body.has_interior and best.owner != NOWHERE else 0
-    )
-    best = with_work(best, work)
-    return signed(best, body, at, layer, scratch.found[:count], look, scratch.counting) if count else best
+    if not may_hide_overlap(best, inside, body, at):
+        return with_work(best, work)
+    beneath = scratch.found[: gather_beneath(body, at, layer, scratch).found]
+    return signed(with_work(best, work), body, at, layer, beneath, look, scratch.counting)
 
 
 @linked(*_EXAMPLES, 0.0)
@@ -132,7 +133,8 @@ def _nearest_moving(
         limit = max(best.gap + state.inflation, 0.0) if inside.owner == NOWHERE else math.inf
         look_on = Look(limit, look.witnessed, look.budget - work)
         near = nearest_among(body.geometry, local, layer.geometry, items, inside, look_on)
-        near = signed(near, body, local, layer, items, look_on, scratch.counting)
+        if may_hide_overlap(near, inside, body, local):
+            near = signed(near, body, local, layer, items, look_on, scratch.counting)
         work += near.work
         if math.isnan(near.gap):
             return nothing(near.gap, work)
@@ -143,34 +145,22 @@ def _nearest_moving(
     return with_work(best, work)
 
 
-@inline
+@linked(EMPTY_BODY, EXAMPLE_SPOT, EMPTY_LAYER, EXAMPLE_LOOK, make_scratch(0))
 def nearest(body: Body, spot: Spot, layer: Layer, look: Look, scratch: Scratch) -> Nearest:
     """The nearest obstacle, if its gap is below the limit, which is at least 0. A depth is a lower bound."""
     at = transform_of(spot.x, spot.y, spot.yaw)
+    # Just past the limit may be a piece that only round-off put there, or a touch that hides an overlap.
+    past = look.limit + 2 * least_depth_at(at.x, at.y, body.reach + look.limit)
+    farther = Look(past, look.witnessed, look.budget)
     if moves(layer):
-        return _nearest_moving(body, at, layer, look, scratch, spot.time + layer.time_offset)
-    near = _nearest_standing(body, at, layer, look, scratch)
-    return (
-        _out_by_patch(body, at, layer.grid.patch, look, scratch, near)
-        if near.gap < 0 and layer.grid.patch != 0
-        else near
-    )
-
-
-@linked(
-    EMPTY_BODY,
-    _ORIGIN,
-    0,
-    Look(0.0, False, 0),
-    make_scratch(0),
-    Nearest(0.0, 0, 0, Point(0.0, 0.0), Point(0.0, 0.0), 0),
-)
-def _out_by_patch(
-    body: Body, at: Transform, patch: int, look: Look, scratch: Scratch, near: Nearest
-) -> Nearest:
-    """Within an updated grid's blocked cells, one of the new edges may be nearer than the old ones."""
-    other = _nearest_standing(body, at, read_layer(patch), look, scratch)
-    return with_work(other if near.gap < other.gap < 0 else near, near.work + other.work)
+        near = _nearest_moving(body, at, layer, farther, scratch, spot.time + layer.time_offset)
+    else:
+        near = _nearest_standing(body, at, layer, farther, scratch)
+    if near.gap < 0 and layer.grid.patch != 0:
+        # Within an updated grid's blocked cells, one of the new edges may be nearer than the old ones.
+        other = _nearest_standing(body, at, read_layer(layer.grid.patch), farther, scratch)
+        near = with_work(other if near.gap < other.gap < 0 else near, near.work + other.work)
+    return nothing(look.limit, near.work) if near.gap >= look.limit else near
 
 
 @inline

@@ -21,7 +21,7 @@ from ....narrowphase.segments import (
     put_segment,
 )
 from ....pieces import is_outline
-from ....tolerances import roundoff_for
+from ....tolerances import least_depth_at, roundoff_for
 from ...handle import EXAMPLE, body_of, contents_of, layer_at, layer_count
 from ...state import moves
 from .cells import LONGEST_LIST, fill_cells
@@ -87,7 +87,8 @@ def _start_tiling(handle: int, question: int) -> None:
     size = 0.7 * max(tiling.outer + (tiling.range if tiling.for_contacts else 0.0), _SMALLEST_BODY)
     tiling.cell = 2.0 ** math.floor(math.log(size) / math.log(2.0))
     tiling.scale = 1 / tiling.cell
-    tiling.slack = 4 * roundoff_for(contents.extent + 2 * body.reach + tiling.range, body.reach)
+    extent = contents.extent + 2 * body.reach + tiling.range
+    tiling.slack = max(4 * roundoff_for(extent, body.reach), least_depth_at(extent, extent, body.reach))
     if not publish(contents.tilings, question, address):
         free(address)
 
