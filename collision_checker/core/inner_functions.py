@@ -34,7 +34,7 @@ class _CompilerForLinking(Compiler):
 
 
 def inner_function(function: Callable[..., Any], **options: Any) -> Any:
-    if numba.config.DISABLE_JIT:
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
     dispatcher = numba.njit(**options, pipeline_class=_CompilerForLinking)(function)
     template_for = dispatcher.get_call_template
