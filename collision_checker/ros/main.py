@@ -32,6 +32,8 @@ def main(tree: Any = None, name: str = "collision_checker") -> int:
     """`tree` is a `TransformTree` to use in place of tf2_ros. `name` says which node to run."""
     # An exception would not do: raised while numba loads or compiles, it can be swallowed.
     _on_signal(lambda: os._exit(0))
+    # Loading numba, and the objects of one long Path, would set off collections that walk through all of it.
+    gc.set_threshold(50_000)
     # Imported here so that a signal during these slow imports is handled too.
     import rclpy
     from rclpy.exceptions import NameValidationException, ParameterException
@@ -73,9 +75,7 @@ def main(tree: Any = None, name: str = "collision_checker") -> int:
         leave()
         return _refuse_to_start(name, str(error))
     _on_signal(node.stop)
-    # Otherwise the objects of one long Path set off collections that walk through all of numba.
     gc.freeze()
-    gc.set_threshold(50_000)
     # A thread that is answering a large request must soon let the verdict on the plan through.
     sys.setswitchinterval(0.0005)
     node.serve()
