@@ -41,7 +41,7 @@ from ..sweep.piece_pairs import CLEARANCE, CONTACT, PRESSING, Search, meet_piece
 from ..sweep.safe_steps import NEVER, Circle
 from ..sweep.swept_boxes import SweptBox, knots_near, swept_box_of, swept_box_through
 from .encounters import Encounter, describe_encounter, is_alone
-from .shortlists import SAMPLE_ROOM, narrowed, passing, samples_of, shortlist
+from .shortlists import SAMPLE_ROOM, narrowed, near_swept_rectangle, passing, samples_of, shortlist
 from .windows import (
     Course,
     Window,
@@ -75,12 +75,15 @@ def sweep(query: Query, handle: int, number: int, goal: int, scratch: Scratch, j
         while job.status != UNKNOWN and window.start + window.span < _segments_of_interest(job):
             radius = body.reach + range_of_interest(search, job) + job.roundoff
             window = next_window(course, job, window, layer, radius, scratch.found)
+            legs = Legs(scratch.knots[:0], 0.0, 0.0, 0.0)
+            if window.found > (0 if moves(layer) else _MANY_PIECES):
+                legs = load_knots(course, job, window, scratch.knots)
             if job.work < 0:
                 give_up(job, BUDGET)
             elif window.found > 0 and moves(layer):
-                _meet_movers(course, window, body, layer, search, start, scratch, job)
+                _meet_movers(course, window, legs, body, layer, search, start, scratch, job)
             elif window.found > 0:
-                _meet_pieces(course, window, body, layer, search, start, scratch, job)
+                _meet_pieces(course, window, legs, body, layer, search, start, scratch, job)
         if not job.half_turn:
             break
 
@@ -116,6 +119,7 @@ def _may_be_excused(search: Search, job: Record) -> bool:
 def _meet_pieces(
     course: Course,
     window: Window,
+    loaded: Legs,
     body: Body,
     layer: Layer,
     search: Search,
@@ -123,19 +127,24 @@ def _meet_pieces(
     scratch: Scratch,
     job: Record,
 ) -> None:
+    """`loaded` holds the window's knots, or none if there are few pieces."""
     own, theirs, reach = body.geometry, layer.geometry, body.reach + job.roundoff
     items, within = scratch.found[: window.found], reach + range_of_interest(search, job)
+    shared = len(loaded.knots) > 0
+    if shared:
+        items = items[
+            : near_swept_rectangle(loaded, body, theirs, range_of_interest(search, job), items, job)
+        ]
     samples = samples_of(course, window, on_stack(SAMPLE_ROOM, np.float32))
     items = items[: shortlist(samples, window, theirs.pieces, within, search.goal == CLEARANCE, items, job)]
-    shared, loaded = len(items) > _MANY_PIECES, Legs(scratch.knots[:0], 0.0, 0.0, 0.0)
     for item in items:
         piece = theirs.pieces[item]
         way = passing(samples, window, piece, reach + range_of_interest(search, job))
         part = narrowed(window, way)
         if way.end == 0 or part.start >= _segments_of_interest(job) or job.status == UNKNOWN:
             continue
-        if not shared or len(loaded.knots) == 0:
-            loaded = load_knots(course, job, window if shared else part, scratch.knots)
+        if not shared:
+            loaded = load_knots(course, job, part, scratch.knots)
         knots = loaded.knots[way.first : way.end + 1] if shared else loaded.knots
         legs, bound = (
             Legs(knots, loaded.stride, loaded.stray, loaded.inflation),
@@ -160,6 +169,7 @@ def _meet_pieces(
 def _meet_movers(
     course: Course,
     window: Window,
+    legs: Legs,
     body: Body,
     layer: Layer,
     search: Search,
@@ -167,9 +177,8 @@ def _meet_movers(
     scratch: Scratch,
     job: Record,
 ) -> None:
-    legs, tracks = load_knots(course, job, window, scratch.knots), layer.tracks
     set_times(course, window, layer.time_offset, legs.knots)
-    knots, items, kept = legs.knots, scratch.found, 0
+    knots, tracks, items, kept = legs.knots, layer.tracks, scratch.found, 0
     own = swept_box_through(knots, knots[0], knots[-1], knots[0].time, knots[-1].time, body)
     for item in items[: window.found]:
         if job.work >= 0 and _knots_near(window, legs, own, tracks, item, search, scratch, job).stop > 0:

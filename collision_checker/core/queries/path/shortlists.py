@@ -1,16 +1,32 @@
 """Which of the pieces found in a window the path really passes, in which order to take them, and where.
 
 A few of the window's poses stand for all, and are compared with each piece's circle eight at a time.
+That would keep the walls of an aisle, so many pieces are first compared with a rectangle around the sweep.
 """
 
 import math
 from typing import NamedTuple
 
 from ...broadphase.sorting import sort_items
-from ...geometry import Array, Point, Record, forward, minus
+from ...geometry import (
+    Array,
+    Box,
+    Point,
+    Record,
+    empty_box,
+    forward,
+    grown,
+    including,
+    minus,
+    overlap,
+    to_local,
+    transform_of,
+)
 from ...jit import inline
 from ...lanes import LANES, below, count_bits, lanes_at, least, lowest_bit, minimum, spread
-from ...pieces import is_outline
+from ...motion import Legs
+from ...pieces import Geometry, convex_of, is_outline
+from ..state import Body
 from .windows import MOST_SAMPLES, Course, Window, covered
 
 _ROW = (MOST_SAMPLES // LANES + 1) * LANES
@@ -35,6 +51,31 @@ class Passing(NamedTuple):
     first: int  # the segments, counted from the window's start, in which a piece may be near
     end: int
     distance: float  # the least from its centre to a sample
+
+
+@inline
+def near_swept_rectangle(
+    legs: Legs, body: Body, geometry: Geometry, within: float, items: Array, job: Record
+) -> int:
+    """Keep the items that are `within` a rectangle which holds the body throughout, along its middle yaw."""
+    knots = legs.knots
+    yaw, origins, turn = (knots[0].yaw + knots[-1].yaw) / 2, empty_box(), 0.0
+    frame = transform_of(knots[0].x, knots[0].y, yaw)
+    for knot in knots:
+        origins, turn = including(origins, to_local(knot, frame)), max(turn, abs(knot.yaw - yaw))
+    spare = within + legs.stray + legs.inflation + 4 * job.roundoff
+    along = min(body.half_length + body.reach * turn, body.reach) + spare
+    across = min(body.half_width + body.reach * turn, body.reach) + spare
+    swept = Box(origins.xmin - along, origins.ymin - across, origins.xmax + along, origins.ymax + across)
+    kept = 0
+    for item in items:
+        piece, box = geometry.pieces[forward(item)], empty_box()
+        if is_outline(piece):
+            for point in convex_of(geometry, piece).points:
+                box = including(box, to_local(point, frame))
+            job.work -= 1 + piece.count // 2
+            items[forward(kept)], kept = item, kept + int(overlap(grown(box, piece.radius), swept))
+    return kept
 
 
 @inline
