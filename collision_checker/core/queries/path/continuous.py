@@ -16,7 +16,6 @@ from ...memory import on_stack
 from ...motion import Legs
 from ...narrowphase.containment import NOWHERE
 from ...tolerances import EPSILON
-from ...tracks import Tracks
 from ..handle import EXAMPLE, body_of, layer_at
 from ..state import (
     EXAMPLE_JOB,
@@ -39,9 +38,9 @@ from ..sweep.leaving import NO_START, Start
 from ..sweep.movers import frame_of, meet_mover, no_meeting
 from ..sweep.piece_pairs import CLEARANCE, CONTACT, PRESSING, Search, meet_piece, range_of_interest
 from ..sweep.safe_steps import NEVER, Circle
-from ..sweep.swept_boxes import SweptBox, knots_near, swept_box_of, swept_box_through
+from ..sweep.swept_boxes import knots_near, swept_box_of, swept_box_through
 from .encounters import Encounter, describe_encounter, is_alone
-from .shortlists import SAMPLE_ROOM, narrowed, near_swept_rectangle, passing, samples_of, shortlist
+from .shortlists import ITEM_BITS, SAMPLE_ROOM, narrowed, near_swept_rectangle, passing, samples_of, shortlist
 from .windows import (
     Course,
     Window,
@@ -179,24 +178,23 @@ def _meet_movers(
 ) -> None:
     set_times(course, window, layer.time_offset, legs.knots)
     knots, tracks, items, kept = legs.knots, layer.tracks, scratch.found, 0
-    own = swept_box_through(knots, knots[0], knots[-1], knots[0].time, knots[-1].time, body)
+    opens, closes = knots[0].time, knots[-1].time
+    own = swept_box_through(knots, knots[0], knots[-1], opens, closes, body)
+    within = range_of_interest(search, job) + legs.stray + legs.inflation + job.roundoff
     for item in items[: window.found]:
-        if job.work >= 0 and _knots_near(window, legs, own, tracks, item, search, scratch, job).stop > 0:
-            items[kept], kept = item, kept + 1
-    if job.work < 0:
-        give_up(job, BUDGET)
-    if kept > 1:
-        job.work -= sort_items(items[:kept])  # so that the answer does not depend on the broadphase
-    best, met = no_meeting(), NOWHERE
-    for item in items[:kept]:
-        near = _knots_near(window, legs, own, tracks, item, search, scratch, job)
+        slot = int(window.start) // WINDOW_AMONG_MOVERS * (len(tracks.movers) | 1) + item
+        memo = scratch.swept_boxes[forward(slot & (SWEPT_BOX_MEMOS - 1))]
+        near = knots_near(knots, own, swept_box_of(tracks, item, opens, closes, memo, job), within)
         if job.work < 0:
             give_up(job, BUDGET)
-        if (
-            job.status != UNKNOWN
-            and near.stop > 0
-            and (search.goal == CLEARANCE or near.start < best.station)
-        ):
+            return
+        items[forward(kept)], kept = (near.start << 8 | near.stop) << ITEM_BITS | item, kept + (near.stop > 0)
+    if kept > 1:
+        job.work -= sort_items(items[:kept])  # the earliest first, whatever the broadphase's order was
+    best, met = no_meeting(), NOWHERE
+    for code in items[:kept]:
+        item, near = code & (1 << ITEM_BITS) - 1, slice(code >> ITEM_BITS + 8, code >> ITEM_BITS & 255)
+        if job.status != UNKNOWN and (search.goal == CLEARANCE or near.start < best.station):
             mover = tracks.movers[item]
             meeting = meet_mover(
                 body.geometry, knots, near, layer.geometry, tracks, mover, search, start, scratch, job
@@ -217,22 +215,3 @@ def _meet_movers(
         )
         describe_encounter(body.geometry, at, layer.geometry.vertices, found, scratch.counting, job)
         job.described = key_of(layer)
-
-
-@inline
-def _knots_near(
-    window: Window,
-    legs: Legs,
-    own: SweptBox,
-    tracks: Tracks,
-    item: int,
-    search: Search,
-    scratch: Scratch,
-    job: Record,
-) -> slice:
-    slot = int(window.start) // WINDOW_AMONG_MOVERS * (len(tracks.movers) | 1) + item
-    memo, knots = scratch.swept_boxes[forward(slot & (SWEPT_BOX_MEMOS - 1))], legs.knots
-    other = swept_box_of(tracks, item, knots[0].time, knots[-1].time, memo, job)
-    return knots_near(
-        knots, own, other, range_of_interest(search, job) + legs.stray + legs.inflation + job.roundoff
-    )

@@ -36,7 +36,9 @@ SAMPLE_ROOM = 2 * _ROW
 _FLOAT32_DOUBT = 2.0**-20
 """Of a window's size plus a distance. Two conversions, a difference, the squares and a sum lose less."""
 
-_ITEM_BITS = 40
+ITEM_BITS = 40
+"""To sort items by a rank, it is put in the bits above these."""
+
 _RANKS = 1024.0
 
 
@@ -138,12 +140,12 @@ def shortlist(
                 if nearest_first
                 else way.first
             )
-            items[forward(kept)], kept = rank << _ITEM_BITS | item, kept + 1
+            items[forward(kept)], kept = rank << ITEM_BITS | item, kept + 1
     job.work -= len(items) * (1 + samples.blocks)
     if kept > 1:
         job.work -= sort_items(items[:kept])
     for slot in range(kept):
-        items[slot] &= (1 << _ITEM_BITS) - 1
+        items[slot] &= (1 << ITEM_BITS) - 1
     return kept
 
 

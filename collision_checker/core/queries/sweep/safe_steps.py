@@ -93,12 +93,13 @@ def _foremost(points: Array, origin: Point, direction: Point) -> tuple[Point, fl
 
 @inline
 def turns_matter(pair: PiecePair, slab: Slab, room: float, safe: float) -> bool:
-    """Whether a pivot could gain much on a step by the lever arm, which ends at `safe`."""
+    """Whether a pivot, which bounds only the robot's turn, could gain much on a step that ends at `safe`."""
     if not pair.low < safe < pair.high:
         return False
     a, b = pair.knots[forward(int(safe))], pair.knots[forward(int(safe) + 1)]
     turn = lerp(a.yaw, b.yaw, safe - int(safe)) - slab.now.yaw
-    return a.bend > 0 or pair.a.lever_arm * abs(turn) > _NEGLIGIBLE * room
+    others = pair.b.lever_arm * abs(lerp(a.other_yaw, b.other_yaw, safe - int(safe)) - slab.now.other_yaw)
+    return a.bend > 0 or pair.a.lever_arm * abs(turn) > _NEGLIGIBLE * room + others
 
 
 @inline
