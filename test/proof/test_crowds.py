@@ -113,6 +113,21 @@ def test_a_long_segment_through_a_swarm_of_discs(seed, epoch):
     )
 
 
+@pytest.mark.parametrize("between", ["straight", "arc"])
+@pytest.mark.parametrize("most_margin", [0.0, 0.3])
+@pytest.mark.parametrize("post", [cc.circle(0.05), cc.box(0.6, 0.02)])
+def test_a_pile_of_posts_is_met_as_one_post_is(post, most_margin, between):
+    """Many pieces are first sifted by a rectangle around the sweep, which is tight where little turns."""
+    rng, robot = np.random.default_rng(0), cc.box(1.0, 0.2)
+    paths = rng.uniform(-1, 1, (2000, 3, 3)) * (0.1, 0.05, 0.25) + np.outer([-1.5, 0, 1.5], [1, 0, 0])
+    paths += rng.uniform(-1, 1, (len(paths), 1, 3)) * (2.2, 0.7, 0)
+    options = {"between": between, "margins": [0, most_margin, 0], "clearance": True}
+    one, pile = (cc.Checker([post] * count, robot).check_paths(paths, **options) for count in (1, 9))
+    assert 0.1 < one.free.mean() < 0.9
+    np.testing.assert_array_equal(pile.status, one.status)
+    np.testing.assert_allclose(pile.clearance, one.clearance, 0, 1e-3)
+
+
 @examples(30)
 @given(seeds)
 def test_no_answer_depends_on_the_paths_before_it(seed):
