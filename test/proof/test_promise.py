@@ -185,3 +185,9 @@ def test_the_trials_graze_closely_enough_to_expose_a_slightly_wrong_checker(erro
 def test_the_long_run_reports_its_cases(capsys):
     assert long_run.main(["--cases", "7000", "--seed", "1"]) == 0
     assert {"5,000 paths", "2,000 poses"} <= set(map(str.strip, capsys.readouterr().out.splitlines()))
+
+
+@pytest.mark.parametrize(("seed", "arcs"), [((0, 301), True), ((2, 1253), False)])
+def test_a_sharp_corner_that_nearly_touches_does_not_overlap(seed, arcs):
+    trial = make_trial(seed, 1000, arcs=arcs, margins=False)
+    assert trial.faults(trial.run(clearance=False)) == []

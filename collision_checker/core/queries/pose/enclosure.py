@@ -119,10 +119,10 @@ def shares_area(
             if fill_holding(body, counting[: len(body.pieces)], middle).piece == NOWHERE:
                 continue
             trimmed = scaled(half, 1 - _TRIM * abs(side))
-            start, end = (
-                to_world(minus(middle, trimmed), at),
-                to_world(minus(middle, scaled(trimmed, -1.0)), at),
-            )
+            start, end = minus(middle, trimmed), minus(middle, scaled(trimmed, -1.0))
+            if _crosses_any(start, end, body, counting[: len(body.pieces)]):
+                start = end = middle  # it leaves the body, near a sharp corner
+            start, end = to_world(start, at), to_world(end, at)
             inside = reason_at(grid, start) != NONE or fill_holding(geometry, items, start).piece != NOWHERE
             if inside or _crosses_any(start, end, geometry, items):
                 return True
