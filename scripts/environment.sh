@@ -81,6 +81,13 @@ build() {
     source "$WORKSPACE/install/local_setup.bash"
 }
 
+# Builds the tests' stand-ins for the message packages that ROS lacks: all, or those that match a pattern.
+build_stand_ins() {
+  local folders
+  mapfile -t folders < <(python3 "$ROOT/test/ros/interfaces/write_packages.py" "$WORKSPACE/interfaces" | grep -E "${1:-.}")
+  ((${#folders[@]} == 0)) || build "${folders[@]}"
+}
+
 prepare() {
   check_tools || return
   if [[ -n ${ROS_DISTRO:-} ]] && python3 -c 'import rclpy' 2>/dev/null; then

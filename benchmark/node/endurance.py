@@ -1,7 +1,8 @@
 """Hold the node under load, then under ten times that load, and check every answer.
 
 The load: 1,000 polygons and a 1,000-pose plan at 20 Hz each, a marker subscriber, and four clients that call
-5 times a second each, two with a 1,000-pose path and two with 1,000 arcs. Exits with 1 if a check fails.
+5 times a second each, two with a 1,000-pose path and two with 1,000 arcs. With --sensors, hold the checker and
+the guard on scans and costmap updates instead. Exits with 1 if a check fails.
 """
 
 import argparse
@@ -19,10 +20,10 @@ from numpy.typing import NDArray
 
 from collision_checker.srv import CheckPath, CheckPaths
 
-from . import messages
+from . import corridor, messages
 from .inputs import Inputs, make_inputs
 from .probe import Caller, Probe
-from .processes import Process, calm_the_collector, our_node
+from .processes import Process, calm_the_collector, node_with_transforms, our_node
 from .traffic import Answer, Traffic
 
 _TOPIC_RATE, _CALL_RATE = 20.0, 5.0
@@ -36,19 +37,55 @@ _MOST_LAG = 1000.0
 def main() -> int:
     parser = argparse.ArgumentParser(prog="benchmark/node/soak", description=__doc__)
     parser.add_argument("--seconds", type=int, default=600, help="at the usual load; a tenth at ten times it")
-    seconds = parser.parse_args().seconds
-    if seconds < 10:
+    parser.add_argument("--sensors", action="store_true", help="both nodes, scans and costmap updates")
+    arguments = parser.parse_args()
+    if arguments.seconds < 10:
         parser.error("--seconds must be at least 10")
-    inputs = make_inputs()
     rclpy.init()
+    has_held = (_with_sensors if arguments.sensors else _with_requests)(arguments.seconds)
+    rclpy.shutdown()
+    return 0 if has_held else 1
+
+
+def _with_sensors(seconds: int) -> bool:
+    with (
+        node_with_transforms("collision_checker", **corridor.CHECKER_SETTINGS) as checker,
+        node_with_transforms("velocity_guard", **corridor.GUARD_SETTINGS) as guard,
+        contextlib.closing(corridor.Corridor(checker.namespace)) as world,
+    ):
+        world.run(5)  # until all have found each other
+        world.tally.clear()
+        print(f"{seconds} s of scans and costmap updates", flush=True)
+        nodes, memory = {"checker": checker, "guard": guard}, []
+        cpu = [node.cpu_seconds() for node in nodes.values()]
+        world.run(seconds, lambda: memory.append([node.megabytes() for node in nodes.values()]))
+        checks = {}
+        for (name, node), before, megabytes in zip(nodes.items(), cpu, np.transpose(memory)):
+            print(f"  the {name} used {(node.cpu_seconds() - before) / seconds:.0%} of a core")
+            free, blocked, unknown, wrong, markers = (
+                world.tally[name, outcome] for outcome in ("free", "blocked", "unknown", "wrong", "markers")
+            )
+            claims = {
+                f"every answer is right: {wrong} wrong": not wrong,
+                f"it answers: {free:,} free, {blocked:,} blocked, {unknown:,} unknown": (
+                    free and blocked and free + blocked > max(20 * unknown, 5 * seconds)
+                ),
+                **_flat_memory(megabytes),
+                f"markers keep coming: {markers:,}": markers >= seconds / 2,
+            }
+            checks |= {f"{name}: {claim}": holds for claim, holds in claims.items()}
+    return _report(checks)
+
+
+def _with_requests(seconds: int) -> bool:
+    inputs = make_inputs()
     with our_node() as node, contextlib.closing(Probe(node.namespace)) as probe:
         traffic = Traffic(inputs, probe)
         calm_the_collector()
         held = [
             _soak(node, traffic, inputs, *phase) for phase in [(seconds, 1), (max(seconds // 10, 10), 10)]
         ]
-    rclpy.shutdown()
-    return 0 if all(held) else 1
+    return all(held)
 
 
 def _soak(node: Process, traffic: Traffic, inputs: Inputs, seconds: int, factor: int) -> bool:
@@ -75,7 +112,6 @@ def _soak(node: Process, traffic: Traffic, inputs: Inputs, seconds: int, factor:
     wrong += traffic.wrong(singles, lambda checker: checker.check_path(inputs.plan, clearance=True))
     wrong += traffic.wrong(batches, lambda checker: checker.check_paths(inputs.arcs))
     plans, scenes = traffic.plan_latencies(), traffic.scene_latencies()
-    _, early, *_, late = (float(np.median(tenth)) for tenth in np.array_split(memory, 10))
 
     _print_latencies("plan to verdict", plans)
     _print_latencies("obstacles to verdict", scenes)
@@ -90,9 +126,18 @@ def _soak(node: Process, traffic: Traffic, inputs: Inputs, seconds: int, factor:
         f"every request is answered: {answered:,}, and {sum(losses)} lost": not sum(losses),
         f"every answer is right for the path and the obstacles that it names: {wrong} wrong": not wrong,
         f"no backlog: a verdict follows each message within {lag:.0f} ms": lag < _MOST_LAG,
-        f"memory is flat: {early:.1f} MB, then {late:.1f} MB": late - early < _MOST_GROWTH,
+        **_flat_memory(memory),
         f"markers keep coming: {traffic.marker_count:,}": traffic.marker_count >= seconds,
     }
+    return _report(checks)
+
+
+def _flat_memory(megabytes: NDArray | list[float]) -> dict[str, bool]:
+    _, early, *_, late = (float(np.median(tenth)) for tenth in np.array_split(megabytes, 10))
+    return {f"memory is flat: {early:.1f} MB, then {late:.1f} MB": late - early < _MOST_GROWTH}
+
+
+def _report(checks: dict[str, bool]) -> bool:
     for claim, holds in checks.items():
         print(f"  {'ok' if holds else 'FAILED':<7}{claim}", flush=True)
     return all(checks.values())

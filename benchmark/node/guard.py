@@ -1,7 +1,6 @@
 """The velocity guard, from a command's publication to the receipt of its answer."""
 
 import contextlib
-import importlib.util
 import time
 from collections.abc import Iterator
 
@@ -10,19 +9,13 @@ from geometry_msgs.msg import Twist
 
 from ..rows import Row
 from .probe import Caller
-from .processes import our_node, running
+from .processes import HAS_TF2, node_with_transforms, running
 
 _COMMANDS, _MEAN_PAUSE = 1000, 0.025
 _PATIENCE = 0.2
 """Seconds. A command that is stopped, as for a stale sensor, counts as having taken this long."""
 
 _ABOVE_FLOOR = {"sensor.min_height": 0.05}
-_HAS_TF2 = importlib.util.find_spec("tf2_ros") is not None
-_PROGRAM = f"""
-from collision_checker.monitor.transform_buffer import TransformBuffer
-from collision_checker.ros.main import main
-main(None if {_HAS_TF2} else TransformBuffer(), "velocity_guard")
-"""
 
 
 def rows() -> Iterator[Row]:
@@ -32,13 +25,13 @@ def rows() -> Iterator[Row]:
     ]:
         settings = {"sources": ["sensor"], "sensor.type": kind} | ({} if kind == "scan" else _ABOVE_FLOOR)
         with (
-            our_node("-c", _PROGRAM, **settings) as guard,
+            node_with_transforms("velocity_guard", **settings) as guard,
             running(guard.namespace, "-m", "benchmark.node.sensors", kind, "--ros-args"),
             contextlib.closing(_Driver(guard.namespace)) as driver,
         ):
             latencies = driver.latencies()
         median, most = np.percentile(latencies, [50, 99]).tolist()
-        frames = "tf2_ros" if _HAS_TF2 else "the monitor's own buffer"
+        frames = "tf2_ros" if HAS_TF2 else "the monitor's own buffer"
         note = f"p50 {median:.2f} ms, of {len(latencies):,} commands that it slows; transforms by {frames}"
         yield Row(f"the guard with {load}, command in to command out, p99", most, "ms", note=note, **limit)
 

@@ -25,10 +25,10 @@ def obstacle_array(polygons: list[NDArray]) -> ObstacleArray:
     return ObstacleArray(header=Header(frame_id="map"), obstacles=obstacles)
 
 
-def path(poses: NDArray) -> Path:
-    message = Path(header=Header(frame_id="map"))
+def path(poses: NDArray, frame: str = "map") -> Path:
+    message = Path(header=Header(frame_id=frame))
     for x, y, yaw in poses.tolist():
-        stamped = PoseStamped(header=Header(frame_id="map"))
+        stamped = PoseStamped(header=Header(frame_id=frame))
         position, orientation = stamped.pose.position, stamped.pose.orientation
         position.x, position.y, orientation.z, orientation.w = x, y, math.sin(yaw / 2), math.cos(yaw / 2)
         message.poses.append(stamped)

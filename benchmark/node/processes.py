@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import importlib.util
 import json
 import os
 import subprocess
@@ -16,6 +17,7 @@ from ..workloads import FOOTPRINT
 
 _PROGRAM = Path(__file__).resolve().parents[2] / "scripts" / "collision_checker_node"
 _ROUTINE = ("[INFO]", "tf2_ros is not installed")
+HAS_TF2 = importlib.util.find_spec("tf2_ros") is not None
 
 
 class Process(NamedTuple):
@@ -44,6 +46,16 @@ def our_node(*program: str, **parameters: Any) -> contextlib.AbstractContextMana
     parameters["footprint"] = str(FOOTPRINT.tolist())
     settings = [word for name, value in parameters.items() for word in ("-p", f"{name}:={json.dumps(value)}")]
     return running("/ours", *(program or [str(_PROGRAM)]), "--ros-args", *settings)
+
+
+def node_with_transforms(name: str, **parameters: Any) -> contextlib.AbstractContextManager[Process]:
+    """Either of ours. Without tf2_ros it is given the monitor's own buffer."""
+    program = f"""
+from collision_checker.monitor.transform_buffer import TransformBuffer
+from collision_checker.ros.main import main
+main(None if {HAS_TF2} else TransformBuffer(), "{name}")
+"""
+    return our_node("-c", program, **parameters)
 
 
 def bare_node() -> contextlib.AbstractContextManager[Process]:
