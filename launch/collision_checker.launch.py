@@ -29,6 +29,7 @@ def generate_launch_description() -> LaunchDescription:
                 description="The node's parameters",
             ),
             DeclareLaunchArgument("use_sim_time", default_value="false", description="Take time from /clock"),
+            DeclareLaunchArgument("respawn", default_value="false", description="Restart it if it dies"),
             DeclareLaunchArgument("rviz", default_value="false", description="Also start RViz"),
             # First, because launch leaves what it has started running when it cannot find a package.
             Node(
@@ -45,6 +46,8 @@ def generate_launch_description() -> LaunchDescription:
                 name="collision_checker",
                 parameters=[LaunchConfiguration("params_file"), clock],
                 output="screen",
+                respawn=LaunchConfiguration("respawn"),
+                respawn_delay=0.5,
                 **common,
             ),
         ]

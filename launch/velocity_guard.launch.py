@@ -25,12 +25,15 @@ def generate_launch_description() -> LaunchDescription:
         # As in Nav2, a robot in a namespace has transforms of its own.
         remappings=[("/tf", "tf"), ("/tf_static", "tf_static")],
         output="screen",
+        respawn=LaunchConfiguration("respawn"),
+        respawn_delay=0.5,
     )
     return LaunchDescription(
         [
             DeclareLaunchArgument("params_file", default_value=str(defaults), description="Its parameters"),
             DeclareLaunchArgument("namespace", default_value="", description="The robot's namespace"),
             DeclareLaunchArgument("use_sim_time", default_value="false", description="Take time from /clock"),
+            DeclareLaunchArgument("respawn", default_value="false", description="Restart it if it dies"),
             guard,
         ]
     )

@@ -63,6 +63,13 @@ def launch(tmp_path):
             os.killpg(process.pid, signal.SIGKILL)
 
 
+def wait_for(process, output, words, times=1):
+    deadline = time.monotonic() + PATIENCE_TO_COMPILE
+    while output().count(words) < times:
+        assert process.poll() is None and time.monotonic() < deadline, output()
+        time.sleep(0.05)
+
+
 @needs_launch
 @pytest.mark.parametrize(
     ("file", "has_own_parameters", "heading"),
@@ -96,12 +103,18 @@ def test_arguments_reach_the_node(ros, launch, tmp_path, file, has_own_parameter
 def test_the_guard_starts_in_its_namespace(launch):
     namespace = f"guarded_{os.getpid()}"
     process, output = launch("velocity_guard.launch.py", f"namespace:={namespace}", "use_sim_time:=true")
-    deadline = time.monotonic() + PATIENCE_TO_COMPILE
-    while "Ready" not in output():
-        assert process.poll() is None and time.monotonic() < deadline, output()
-        time.sleep(0.05)
+    wait_for(process, output, "Ready")
     assert f"/{namespace}/cmd_vel_smoothed to /{namespace}/cmd_vel" in output()
     assert "/clock is silent" in output()
+
+
+@needs_launch
+@pytest.mark.parametrize("name", ["collision_checker", "velocity_guard"])
+def test_a_node_that_dies_is_restarted_if_asked(launch, name):
+    process, output = launch(f"{name}.launch.py", f"namespace:=respawned_{os.getpid()}", "respawn:=true")
+    wait_for(process, output, "Ready")
+    os.kill(int(re.search(r"process started with pid \[(\d+)", output())[1]), signal.SIGKILL)
+    wait_for(process, output, "Ready", times=2)
 
 
 @needs_launch
