@@ -40,6 +40,14 @@ install(PROGRAMS scripts/collision_checker_node scripts/velocity_guard scripts/c
 )
 install(DIRECTORY launch resource DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
+# Lyrical's behaviour tree is Jazzy's, but for a new name and a changed default.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS launch/behavior_trees/jazzy.xml)
+file(READ launch/behavior_trees/jazzy.xml tree)
+string(REPLACE "<IsPathValid" "<ValidatePath" tree "${tree}")
+string(REPLACE "<RoundRobin" "<RoundRobin wrap_around=\"true\"" tree "${tree}")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/lyrical.xml "${tree}")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lyrical.xml DESTINATION share/${PROJECT_NAME}/launch/behavior_trees)
+
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
 

@@ -1,0 +1,68 @@
+<!-- Drives to a pose, but only along a plan that collision_checker has proved free.
+     Set bt_navigator's default_server_timeout to 500, as nav2_bringup.launch.py does. -->
+<root BTCPP_format="4" main_tree_to_execute="NavigateWhileFree">
+  <BehaviorTree ID="NavigateWhileFree">
+    <RecoveryNode name="GetUnstuck" number_of_retries="4">
+      <RecoveryNode name="StopAndReplan" number_of_retries="50">
+        <PipelineSequence name="Drive">
+          <Script code="refused := false"/>
+          <PlannerSelector default_planner="GridBased" selected_planner="{planner}"/>
+          <ControllerSelector default_controller="FollowPath" selected_controller="{controller}"/>
+          <RateController hz="1">
+            <Sequence name="CheckEachNewPlan">
+              <RecoveryNode name="Plan" number_of_retries="1">
+                <ComputePathToPose goal="{goal}" planner_id="{planner}" path="{new_path}" error_code_id="{compute_path_error_code}"/>
+                <Sequence>
+                  <WouldAPlannerRecoveryHelp error_code="{compute_path_error_code}"/>
+                  <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
+                </Sequence>
+              </RecoveryNode>
+              <IsPathValid path="{new_path}" _onFailure="refused := true"/>
+              <SetBlackboard value="{new_path}" output_key="path"/>
+            </Sequence>
+          </RateController>
+          <RateController hz="5">
+            <IsPathValid path="{path}" _onFailure="refused := true"/>
+          </RateController>
+          <RecoveryNode name="Follow" number_of_retries="1">
+            <FollowPath path="{path}" controller_id="{controller}" error_code_id="{follow_path_error_code}"/>
+            <Sequence>
+              <WouldAControllerRecoveryHelp error_code="{follow_path_error_code}"/>
+              <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
+            </Sequence>
+          </RecoveryNode>
+        </PipelineSequence>
+        <!-- The robot stands. The planner's costmap may be a second behind, or the checker may be restarting. -->
+        <Sequence name="AfterRefusal">
+          <ScriptCondition code="refused"/>
+          <RecoveryNode name="AwaitFreePlan" number_of_retries="10">
+            <Sequence>
+              <ComputePathToPose goal="{goal}" planner_id="{planner}" path="{new_path}" error_code_id="{compute_path_error_code}"/>
+              <IsPathValid path="{new_path}"/>
+            </Sequence>
+            <Wait wait_duration="1"/>
+          </RecoveryNode>
+        </Sequence>
+      </RecoveryNode>
+      <Sequence>
+        <Fallback name="CouldItHelp">
+          <ScriptCondition code="refused"/>
+          <WouldAPlannerRecoveryHelp error_code="{compute_path_error_code}"/>
+          <WouldAControllerRecoveryHelp error_code="{follow_path_error_code}"/>
+        </Fallback>
+        <ReactiveFallback>
+          <GoalUpdated/>
+          <!-- No Spin: it could make the very turn that was refused. -->
+          <RoundRobin name="LastResorts">
+            <BackUp backup_dist="0.3" backup_speed="0.15"/>
+            <Sequence>
+              <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
+              <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
+              <Wait name="LookAgain" wait_duration="3"/>
+            </Sequence>
+          </RoundRobin>
+        </ReactiveFallback>
+      </Sequence>
+    </RecoveryNode>
+  </BehaviorTree>
+</root>
