@@ -189,6 +189,14 @@ def layers_of(scene: Scene) -> list[StillLayer]:
     return scene._stack.still
 
 
+def layer_holding(scene: Scene, index: int) -> tuple[StillLayer | None, int]:
+    """The still layer that an obstacle was given with, and its number there."""
+    for first, group in zip(scene._stack.firsts, scene._stack.groups):
+        if first <= index < first + group.size:
+            return group.still, index - first
+    return None, -1
+
+
 def movers_of(scene: Scene) -> list[PlacedMover]:
     return [
         PlacedMover(first + int(owner), cast(Mover, mover), layer.time_offset)

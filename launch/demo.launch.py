@@ -1,4 +1,4 @@
-"""Plays the warehouse demo and exits. With rviz:=true it goes slowly, then takes clicks and goals."""
+"""Plays the warehouse demo and exits. With rviz:=true it goes slowly, shows the guard, and takes clicks."""
 
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
 
+_FOLDER = Path(get_package_share_directory("collision_checker"), "launch")
+
 
 def _demo(context: LaunchContext) -> list[Node]:
     is_watched = IfCondition(LaunchConfiguration("rviz")).evaluate(context)
@@ -28,11 +30,17 @@ def _demo(context: LaunchContext) -> list[Node]:
         output="screen",
         output_format="{line}",
     )
-    return [demo]
+    guard = Node(
+        package="collision_checker",
+        executable="velocity_guard",
+        namespace=LaunchConfiguration("namespace"),
+        parameters=[str(_FOLDER / "demo.yaml")],
+        remappings=[("/tf", "tf"), ("/tf_static", "tf_static")],
+    )
+    return [demo, guard] if is_watched else [demo]
 
 
 def generate_launch_description() -> LaunchDescription:
-    folder = Path(get_package_share_directory("collision_checker"), "launch")
     return LaunchDescription(
         [
             DeclareLaunchArgument(
@@ -43,8 +51,8 @@ def generate_launch_description() -> LaunchDescription:
             # When one ends, be it the demo, the node or RViz, so do the others.
             RegisterEventHandler(OnProcessExit(on_exit=[Shutdown()])),
             IncludeLaunchDescription(
-                str(folder / "collision_checker.launch.py"),
-                launch_arguments={"params_file": str(folder / "demo.yaml"), "use_sim_time": "false"}.items(),
+                str(_FOLDER / "collision_checker.launch.py"),
+                launch_arguments={"params_file": str(_FOLDER / "demo.yaml"), "use_sim_time": "false"}.items(),
             ),
             OpaqueFunction(function=_demo),
         ]

@@ -10,8 +10,8 @@ fixtures:
   rack C: {points: [[3, 3.3], [9, 3.3], [9, 4.5], [3, 4.5]]}
   rack D: {points: [[12, 3.3], [18, 3.3], [18, 4.5], [12, 4.5]]}
   charging bay:
-    points: [[17.6, 0.9], [19.5, 0.9], [19.5, 2.1], [17.6, 2.1], [17.6, 1.85], [19.2, 1.85], [19.2, 1.15], [17.6, 1.15]]
-  sign post: {points: [[7, 1.3]], radius: 0.03}
+    points: [[17.6, 0.7], [19.6, 0.7], [19.6, 2.3], [17.6, 2.3], [17.6, 2.05], [19.35, 2.05], [19.35, 0.95], [17.6, 0.95]]
+  sign post: {points: [[7, 1.3]], radius: 0.05}
   fence: {points: [[13, 11.9], [13, 10.4], [17, 10.4]], polyline: true, radius: 0.02}
 
 # A path is a list of x, y and yaw. The robot drives it at 1 m/s unless `speed` says otherwise.
@@ -31,8 +31,12 @@ scenes:
   - title: Two clear poses, with a thin post between them
     path: [[4, 1.5, 0], [10, 1.5, 0]]
 
-  - title: Two clear poses again, turning on the spot beside a rack
-    path: [[14, 2.77, 0], [14, 2.77, 90]]
+  - title: A turn, sampled at its poses. Each of them is clear
+    path: &turn [[2, 6.2, 0], [4.8, 6.2, 0], [7.6, 6.2, 0], [10, 9.2, 90], [10, 10.8, 90]]
+    mode: sampled
+
+  - title: The same turn, checked continuously. It cuts the corner
+    path: *turn
 
   - title: Into the charging bay
     path: [[12, 1.5, 0], [18.5, 1.5, 0]]

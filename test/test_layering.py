@@ -19,6 +19,7 @@ FROM_THE_BOTTOM = [
     ["core.queries.path"],
     ["engine"],
     ["public"],
+    ["picture"],
     ["plot", "io"],
     ["monitor"],
     ["ros", "cli"],

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..checker import Checker
 from ..engine.headings import apply_heading
+from ..picture.marks import BLUE, GREEN, RED
 from ..plot import drawing
-from ..plot.drawing import BLUE, GREEN, RED, Floats
+from ..plot.drawing import Floats
 from ..results import PathResult
 from ..scene import Scene
 from ..shapes import Shape, box, circle, polygon
@@ -127,7 +128,7 @@ class Explorer:
             drawing.draw_paths(ax, paths, color, facecolor="none", linewidth=0.8, zorder=4)
         if not continuous.free:
             drawing.draw_shape(ax, checker.footprint.at(continuous.pose), RED, alpha=0.6)
-        ax.plot(*self.waypoints.T, "o-", color=BLUE, markersize=8, zorder=6)
+        ax.plot(*self.waypoints.T, "o-", color=BLUE, markersize=8, zorder=8)
         ax.set_title(_compare(sampled, continuous), color=RED if sampled.free != continuous.free else "black")
         self.figure.canvas.draw_idle()
 

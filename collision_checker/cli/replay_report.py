@@ -10,6 +10,7 @@ import numpy as np
 
 from ..engine.text import plain
 from ..monitor.faults import Code
+from ..monitor.pictures import checked_path
 from ..monitor.replay import Check
 from ..results import Status
 from .report import blank_record, json_value, result_fields
@@ -93,16 +94,15 @@ class Timeline:
         moment = None
         if check := self._first_collision or self._closest_robot or self._closest_plan:
             verdict, robot = check.verdict, check.robot
-            scene, footprint = (robot.scene, robot.footprint) if robot else (verdict.scene, verdict.footprint)
-            assert scene is not None and footprint is not None
+            if robot:
+                verdict = verdict._replace(scene=robot.scene, footprint=robot.footprint)
             title = "first collision" if self._first_collision else "closest approach"
             title += f", at {check.bag_time:.2f} s"
             if self._first_collision:
                 title += f": {verdict.reason}"
             elif robot:
                 title += f": {robot.clearance:.3f} m"
-            pose = robot.pose if robot else None
-            moment = Moment(check.bag_time, title, scene, footprint, pose, verdict.poses, verdict.result)
+            moment = Moment(check.bag_time, title, checked_path(verdict), robot.pose if robot else None)
         times, statuses, of_plan, of_robot = np.reshape(self._rows or [], (-1, 4)).T
         draw_replay(times, statuses, of_plan, of_robot, moment)
 

@@ -12,7 +12,7 @@ from ..core.geometry import Array
 from ..results import PathResult, PathResults, Reason, Status, explain
 from ..scene import Scene
 from ..shapes import Shape
-from .faults import Fault
+from .faults import Code, Fault
 from .paths import Paths
 from .settings import Settings
 from .snapshot import Snapshot
@@ -76,13 +76,20 @@ class Verdict(NamedTuple):
     footprint: Shape | None = None
     poses: Array | None = None  # as checked: from the robot to the look-ahead
     result: PathResult | None = None  # its segment and fraction are of `poses`
+    settings: Settings = Settings()
+    robot: tuple[float, float, float] | None = None
 
     @property
     def free(self) -> bool:
         return self.status == Status.FREE and self.proved
 
+    @property
+    def is_idle(self) -> bool:
+        """There is nothing to check, which is no fault."""
+        return self.reason_code in (Code.NO_PLAN, Reason.EMPTY_PATH)
+
     def unknown(self, fault: Fault) -> "Verdict":
-        known = {name: getattr(self, name) for name in ("scene", "footprint", "poses")}
+        known = {name: getattr(self, name) for name in ("scene", "footprint", "poses", "settings", "robot")}
         return Verdict(*self[:3], reason_code=fault.code, reason=str(fault), source=fault.source, **known)
 
 
@@ -112,6 +119,7 @@ class Answer:
         snapshot, routes = self.snapshot, self.routes
         stamps = snapshot.now, self.paths.stamp, snapshot.age
         shown: dict[str, Any] = {"scene": snapshot.scene, "footprint": self.footprint, "poses": self.poses}
+        shown |= {"settings": self.settings, "robot": getattr(snapshot.robot, "pose", None)}
         if self.fault:
             return Verdict(*stamps, **shown).unknown(self.fault)
         assert routes is not None and self.results is not None

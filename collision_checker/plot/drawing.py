@@ -18,15 +18,14 @@ except ImportError as error:
 
 from ..engine.outlines import HOLE, POLYLINE, Outlines
 from ..pairs import distance, minkowski_difference
+from ..picture.marks import AMBER, BLUE, GREEN, MAP, OBSTACLE, RED
 from ..results import Reason
 from ..scene import Scene, layers_of
 from ..shapes import Part, Shape
 
 Floats = NDArray[np.float64]
 
-# Told apart with any colour vision, and by lightness in print.
-OBSTACLE, UNKNOWN, SWEPT = "#4a4f57", "#c9ccd1", "#d3e6f5"
-BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d03a1e"
+UNKNOWN = "#d3d6dd"  # a map's unknown cells and its blocked outside
 
 _ARC_STEP = math.radians(6)
 _MAX_IMAGE_SIDE = 700  # about the pixels that a map gets in a figure
@@ -55,7 +54,7 @@ def draw_arrow(ax: Axes, start: ArrayLike, end: ArrayLike, color: str) -> None:
 def draw_pair(left: Axes, right: Axes, a: Shape, b: Shape) -> None:
     """Two convex shapes on the left, and their Minkowski difference on the right."""
     found = distance(a, b)
-    for shape, name, color in ((a, "a", BLUE), (b, "b", ORANGE)):
+    for shape, name, color in ((a, "a", BLUE), (b, "b", AMBER)):
         draw_shape(left, shape, color)
         x, y = shape.parts[0].points.mean(axis=0)
         left.text(x, y, name, ha="center", va="center", fontsize=13, zorder=6, clip_on=True)
@@ -112,10 +111,14 @@ def draw_static(ax: Axes, scene: Scene, view: Floats) -> None:
         elif layer.outlines is not None and len(layer.outlines.radii):
             parts = list(_parts_in_view(layer.outlines, view))
             draw_paths(
-                ax, [path for part in parts for path in _part_paths(part)], OBSTACLE, zorder=3, linewidth=0.8
+                ax,
+                [path for part in parts for path in _part_paths(part)],
+                OBSTACLE.colour,
+                zorder=OBSTACLE.level,
+                linewidth=0.8,
             )
             if dots := [part.points[0] for part in parts if len(part.points) == 1]:
-                ax.plot(*np.transpose(dots), ".", color=OBSTACLE, markersize=4, zorder=3)
+                ax.plot(*np.transpose(dots), ".", color=OBSTACLE.colour, markersize=4, zorder=OBSTACLE.level)
 
 
 def _ring_bounds(outlines: Outlines) -> list[Floats]:
@@ -162,14 +165,14 @@ def _draw_grid(ax: Axes, grid: Any, view: Floats) -> None:
         shades = np.maximum.reduceat(shades, np.arange(0, shades.shape[axis], stride), axis=axis)
     ax.imshow(
         shades,
-        cmap=ListedColormap(["none", UNKNOWN, OBSTACLE]),
+        cmap=ListedColormap(["none", UNKNOWN, MAP.colour]),
         vmin=0,
         vmax=2,
         origin="lower",
         extent=(left, right, bottom, top),
         transform=to_world + ax.transData,
         interpolation="nearest",
-        zorder=2,
+        zorder=MAP.level,
     )
 
 

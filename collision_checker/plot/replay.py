@@ -4,11 +4,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..results import PathResult, Status
-from ..scene import Scene
-from ..shapes import Shape
-from . import _draw_movers, _show_title, _subplots, drawing
-from .drawing import BLUE, GREEN, ORANGE, RED, UNKNOWN, Floats
+from ..picture.marks import AMBER, BLUE, GREEN, RED, SLATE
+from ..picture.paths import CheckedPath, path_marks, robot
+from ..picture.sweeps import Body
+from ..results import Status
+from . import _subplots
+from .drawing import Floats
+from .views import View, show_title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,21 +22,18 @@ _SURROUNDINGS = 1.5
 class Moment(NamedTuple):
     time: float
     title: str
-    scene: Scene
-    footprint: Shape
+    checked: CheckedPath
     robot: tuple[float, float, float] | None
-    plan: Floats | None
-    result: PathResult | None
 
 
 def draw_replay(
     times: Floats, statuses: Floats, of_plan: Floats, of_robot: Floats, moment: Moment | None
 ) -> None:
     _, (above, below) = _subplots(2, 1, figsize=(8, 7.5), gridspec_kw={"height_ratios": [2.4, 1]})
-    for gaps, color, label in [(of_plan, BLUE, "of the plan"), (of_robot, ORANGE, "of the robot")]:
+    for gaps, color, label in [(of_plan, GREEN, "of the plan"), (of_robot, BLUE, "of the robot")]:
         if (is_known := np.isfinite(gaps)).any():
             below.plot(times, np.where(is_known, gaps, np.nan), color=color, label=label)
-    for status, color in [(Status.COLLISION, RED), (Status.UNKNOWN, UNKNOWN)]:
+    for status, color in [(Status.COLLISION, RED), (Status.UNKNOWN, AMBER)]:
         # A verdict holds until the next check.
         heights, style = (statuses == status).astype(float), {"alpha": 0.3, "linewidth": 0, "step": "post"}
         below.fill_between(
@@ -51,20 +50,16 @@ def draw_replay(
 
 
 def _draw_moment(ax: "Axes", moment: Moment) -> None:
-    _, title, scene, footprint, robot, plan, result = moment
-    reach, places = np.abs(footprint.bounds).max(), [robot[:2]] if robot else []
-    if result is not None and result.status != Status.UNKNOWN and plan is not None:
-        ax.plot(*plan[:, :2].T, color=BLUE, linewidth=1.3, zorder=5, label="plan")
-        if result.segment >= 0 and not (result.free and robot):
-            color, label = (GREEN, "closest approach") if result.free else (RED, "first contact")
-            drawing.draw_shape(ax, footprint.at(result.pose), color, zorder=6)
-            ax.plot(*result.point, "o", color=color, markeredgecolor="white", zorder=8, label=label)
-            places.append(tuple(result.point))
-    if robot:
-        drawing.draw_shape(ax, footprint.at(robot), ORANGE, alpha=0.6, zorder=7)
-        ax.fill([], [], color=ORANGE, label="robot")
-    drawing.draw_static(ax, scene, drawing.frame(ax, places, reach + _SURROUNDINGS, ratio=1.6))
-    soon = result.time if result is not None and result.status == Status.COLLISION else 0.0
-    _draw_movers(ax, scene, np.array([0.0, soon]), soon)
-    ax.legend(loc="upper right", fontsize="small")
-    _show_title(ax, title)
+    _, title, checked, pose = moment
+    found, is_blocked = checked.encounter, checked.status == Status.COLLISION
+    places = [*([pose[:2]] if pose else []), *([found.point] if found is not None and (is_blocked or not pose) else [])]
+    view = View(
+        ax, checked.scene, np.array(places), np.abs(checked.footprint.bounds).max() + _SURROUNDINGS, 1.6, 7.0
+    )
+    # The moment is about the robot where it stands, and not about the plan's start or its closest approach.
+    left_out = ("footprint", "closest_approach") if pose else ()
+    parts = [part for part in path_marks(checked, view.canvas) if part.name not in left_out]
+    if pose:
+        parts += robot(Body(checked.footprint, view.canvas), np.array(pose))
+    ax.legend(handles=view.draw(parts), loc="upper right", fontsize="small").set_zorder(100)
+    show_title(ax, RED if is_blocked else SLATE, [title])

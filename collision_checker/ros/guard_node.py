@@ -17,7 +17,7 @@ from ..warming import warm_up_guard
 from .base import MonitorNode
 from .diagnostics import Headline
 from .lifecycle import ManagedNode
-from .markers.guard import GuardMarkers
+from .markers import Markers
 
 
 class VelocityGuardNode(MonitorNode[GuardMonitor]):
@@ -33,7 +33,9 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
         kind = TwistStamped if self._is_stamped else Twist
         self._twist_publisher = node.create_publisher(kind, settings.cmd_vel_out_topic, 1)
         self._state_publisher = node.create_publisher(GuardState, "~/state", 10)
-        self._markers = GuardMarkers(self._monitor.frames.global_frame, self._monitor.settings)
+        self._markers = Markers(
+            self._monitor.frames.global_frame, self._monitor.settings.marker_rate, self._inputs.lock
+        )
         self._decision = Decision(0)
         self._start(warm_up_guard)
 
@@ -74,4 +76,4 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
         return Headline("guard", level, plain(decision.summary), {"share": f"{decision.share:.2f}"})
 
     def _picture(self) -> bytes:
-        return self._markers.encode_decision(self._decision)
+        return self._markers.encode_decision(self._decision, self._monitor.settings.margin)

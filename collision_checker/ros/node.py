@@ -10,12 +10,12 @@ from std_msgs.msg import Bool
 
 from ..monitor.cdr.encoding import encode_bool, encode_result
 from ..monitor.check import check
-from ..monitor.faults import Code, Fault
+from ..monitor.faults import Fault
 from ..monitor.frames import TransformTree
 from ..monitor.monitor import Monitor
 from ..monitor.verdict import Verdict
 from ..msg import PathResult
-from ..results import Reason, Status
+from ..results import Status
 from ..warming import warm_up_checks
 from .base import MonitorNode
 from .diagnostics import Headline, summary
@@ -38,7 +38,7 @@ class CollisionCheckerNode(MonitorNode[Monitor]):
 
         self._result_publisher = node.create_publisher(PathResult, "~/result", 10)
         self._free_publisher = node.create_publisher(Bool, "~/path_is_free", 10)
-        self._markers = Markers(monitor.frames.global_frame, monitor.settings.marker_rate)
+        self._markers = Markers(monitor.frames.global_frame, monitor.settings.marker_rate, self._inputs.lock)
 
         self._start(warm_up_checks, [plan.topic for plan in monitor.plans])
         self._servers = [
@@ -71,7 +71,7 @@ class CollisionCheckerNode(MonitorNode[Monitor]):
     def _headline(self) -> Headline:
         verdict = self._verdict
         level = DiagnosticStatus.ERROR if verdict.status == Status.UNKNOWN else DiagnosticStatus.WARN
-        if verdict.free or verdict.reason_code in (Code.NO_PLAN, Reason.EMPTY_PATH):
+        if verdict.free or verdict.is_idle:
             level = DiagnosticStatus.OK
         return Headline("verdict", level, summary(verdict), {"status": verdict.status.name})
 

@@ -106,7 +106,7 @@ def test_it_passes_slows_and_shows_why(start_guard):
     arrays = guard.listen("~/markers", MarkerArray)
     assert_valid_in_rviz(array := guard.until(lambda: arrays)[0], "odom")
     points = {marker.ns: points_of(marker) for marker in reversed(array.markers)}
-    assert points["limit"] == pytest.approx(np.array([[1.0, 0.0]]), abs=1e-5)
+    assert points["limit"].mean(axis=0) == pytest.approx((1.0, 0.0), abs=1e-5)
     assert 0.35 + 0.8**2 / 2 < points["sweep"][:, 0].max() < 1.0
 
 
@@ -187,11 +187,11 @@ def test_the_message_has_the_codes_of_the_monitor():
 
 def test_the_demo_stops_at_the_wall_and_backs_away(start_node):
     # A busy computer must not end the drive early.
-    guard = start_node(kind=RunningGuard, params_file=SHIPPED, **NEVER_STALE)
+    guard = start_node(kind=RunningGuard, params_file=ROOT / "launch" / "demo.yaml", **NEVER_STALE)
     command = [sys.executable, ROOT / "scripts" / "collision_checker_demo", "--guard"]
     output = subprocess.check_output(
         [*command, "--ros-args", "-r", f"__ns:={guard.namespace}"], text=True, timeout=300
     )
     gaps, speeds = np.array(re.findall(r"(\S+) m +(\S+) m/s", output), float).T
-    assert 0.05 < gaps.min() < 0.3 and speeds.max() > 1.5 and speeds[-1] < 0, output
-    assert "beam" in output
+    assert 0.15 < gaps.min() < 0.4 and speeds.max() > 1.5 and speeds[-1] < 0, output
+    assert "hits obstacle 'map'" in output

@@ -20,14 +20,16 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.utilities import remove_ros_args
+from visualization_msgs.msg import MarkerArray
 
 from ...msg import ObstacleArray, PathResult
 from ...srv import CheckPath
-from .guarded import GuardedRobot
+from .guarded import GuardedCart
 from .scenes import DemoScene, Warehouse, plan, straight_to
 
-_SENSOR_PERIOD, _SCENE_SECONDS, _PATIENCE = 0.1, 4.0, 30.0  # [s]
+_SENSOR_PERIOD, _SCENE_SECONDS, _PATIENCE = 0.1, 6.0, 30.0  # [s]
 _CRATE_RADIUS = 0.25
+_YOUR_TURN = '"Publish Point" drops a crate and "2D Goal Pose" sets a path'
 
 
 class Demo(Node):
@@ -39,11 +41,13 @@ class Demo(Node):
         self._users_scene = warehouse.scenes[0]
         self._obstacles: ObstacleArray | None = None
         self._result, self._received = PathResult(), 0.0
+        self.cart = GuardedCart(self, self._show_title)
 
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self.create_publisher(OccupancyGrid, "map", latched).publish(warehouse.floor)
         self._sensor = self.create_publisher(ObstacleArray, "obstacles", 1)
         self._planner = self.create_publisher(PathMessage, "plan", 1)
+        self._titles = self.create_publisher(MarkerArray, "collision_checker_demo/markers", latched)
         self._setter = self.create_client(SetParameters, "collision_checker/set_parameters")
         self.create_timer(_SENSOR_PERIOD, self._sense)
         self.create_subscription(PathResult, "collision_checker/result", self._on_result, 10)
@@ -61,20 +65,26 @@ class Demo(Node):
             # A click in RViz ends the tour.
             if interactive and self._spin_until(lambda: self._users_scene is not shown, _SCENE_SECONDS):
                 break
-        if interactive:
-            say('\nIn RViz, "Publish Point" drops a crate and "2D Goal Pose" sets a path. Ctrl-C quits.')
-            self._follow_user()
+        if not interactive:
+            return
+        if self._users_scene is shown and self.cart.has_guard:
+            self._play(DemoScene("No plan", []))
+            self.cart.run()
+        say(f"\nIn RViz, {_YOUR_TURN}. Ctrl-C quits.")
+        self._follow_user()
 
     def _follow_user(self) -> None:
         while True:
             shown = self._users_scene
             self._play(shown)
+            self._show_title(f"Your turn: {_YOUR_TURN}")
             while self._users_scene is shown:
                 rclpy.spin_once(self)
 
     def _play(self, scene: DemoScene, prefix: str = "") -> None:
-        speed = Parameter("nominal_speed", value=float(scene.speed)).to_parameter_msg()
-        self._expect(self._setter.call_async(SetParameters.Request(parameters=[speed])).done)
+        settings = {"nominal_speed": float(scene.speed), "mode": scene.mode}
+        parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in settings.items()]
+        self._expect(self._setter.call_async(SetParameters.Request(parameters=parameters)).done)
         self._obstacles = None if scene.silent else self._warehouse.obstacles(scene)
         began = _seconds(self.get_clock().now().to_msg())
 
@@ -87,7 +97,11 @@ class Demo(Node):
         # The first plan may overtake the obstacles. The second one is timed.
         self._ask(scene, is_about_scene)
         seconds = self._ask(scene, is_about_scene)
+        self._show_title(prefix + scene.title)
         say(f"\n{prefix}{scene.title}\n   {describe(self._result)}\n   answered in {1000 * seconds:.1f} ms")
+
+    def _show_title(self, title: str) -> None:
+        self._titles.publish(self._warehouse.title(title))
 
     def _ask(self, scene: DemoScene, accept: Callable[[PathResult], bool]) -> float:
         """Publish the scene's plan, and return the time until its verdict."""
@@ -132,6 +146,8 @@ class Demo(Node):
 def describe(result: PathResult) -> str:
     if result.status == PathResult.UNKNOWN:
         return f"UNKNOWN    {result.reason}"
+    if result.status == PathResult.FREE and not result.proved:
+        return f"NOT PROVED {result.reason}"
     what = f"'{result.obstacle}'" if result.source == "obstacles" else "the wall"
     point = result.point
     where = f"at ({point.x:.2f}, {point.y:.2f}), after {result.travelled:.2f} m and {result.time:.1f} s"
@@ -151,7 +167,9 @@ def _seconds(stamp: Time) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="demo", description=__doc__)
     parser.add_argument(
-        "--interactive", action="store_true", help="pause at each scene, then take clicks and goals from RViz"
+        "--interactive",
+        action="store_true",
+        help="pause at each scene, show the guard, then take clicks from RViz",
     )
     parser.add_argument(
         "--guard", action="store_true", help="drive a robot at a wall, through velocity_guard"
@@ -162,10 +180,12 @@ def main() -> int:
     )
     rclpy.init()
     try:
+        demo = Demo(warehouse)
         if options.guard:
-            GuardedRobot().run()
+            say("Waiting for the guard. Its first start compiles the kernels, which takes about a minute.")
+            demo.cart.run()
         else:
-            Demo(warehouse).run(options.interactive)
+            demo.run(options.interactive)
     except (KeyboardInterrupt, ExternalShutdownException):
         pass
     except TimeoutError as error:

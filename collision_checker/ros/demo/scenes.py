@@ -14,6 +14,9 @@ from nav_msgs.msg import Path as PathMessage
 
 from ...engine.transforms import quaternion_yaw
 from ...msg import Obstacle, ObstacleArray
+from ...picture.marks import BLACK, Label
+from ..markers import label_markers
+from ..markers.encoding import encode_markers
 
 FRAME = "map"
 
@@ -26,6 +29,7 @@ class DemoScene:
     path: Sequence[Sequence[float]]  # x, y, and yaw in degrees
     obstacles: Obstacles = field(default_factory=dict)
     speed: float = 1.0
+    mode: str = "continuous"
     silent: bool = False
 
 
@@ -41,6 +45,13 @@ class Warehouse:
         message = ObstacleArray(obstacles=[_obstacle(name, **shape) for name, shape in everything.items()])
         message.header.frame_id = FRAME
         return message
+
+    def title(self, text: str) -> bytes:
+        """A serialised MarkerArray that shows it above the floor."""
+        info = self.floor.info
+        length, width = info.width * info.resolution, info.height * info.resolution
+        label = Label("title", BLACK, text, np.array([length / 2, width + 0.6]), 0.5, np.array([length, 1.0]))
+        return encode_markers([*label_markers(label)], FRAME, 0)
 
 
 def plan(scene: DemoScene) -> PathMessage:

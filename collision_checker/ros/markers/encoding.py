@@ -8,20 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from visualization_msgs.msg import Marker
 
-Colour = tuple[float, float, float, float]
-
 _LITTLE_ENDIAN = b"\0\1\0\0"
 
 
-class Mark(NamedTuple):
-    """One marker. Its name is its namespace, so that RViz offers a switch for each."""
+class Fields(NamedTuple):
+    """Those of a Marker that we use."""
 
-    name: str
+    namespace: str
     type: int
-    colour: Colour
+    colour: tuple[float, ...]  # red, green, blue, alpha
     scale: tuple[float, float, float]
-    points: ArrayLike = ()  # x, y; relative to position
     position: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    points: ArrayLike = ()  # x, y; relative to position
     text: str = ""
 
 
@@ -34,7 +32,8 @@ class _Writer:
 
     def block(self, alignment: int, data: bytes) -> None:
         if data:
-            self.body += bytes(-len(self.body) % alignment) + data
+            self.body += bytes(-len(self.body) % alignment)
+            self.body += data
 
     def string(self, text: str = "") -> None:
         data = text.encode() + b"\0"
@@ -42,38 +41,41 @@ class _Writer:
         self.block(1, data)
 
 
-def encode_markers(marks: Sequence[Mark], frame: str, lifetime: int) -> bytes:
+def encode_markers(markers: Sequence[Fields], frame: str, lifetime: int) -> bytes:
     """These markers in place of all earlier ones, each to be shown for `lifetime` seconds."""
     writer = _Writer()
-    writer.numbers("I", len(marks) + 1)
-    _write(writer, Mark("", Marker.ARROW, (0, 0, 0, 0), (0, 0, 0)), 0, Marker.DELETEALL, frame, 0)
-    for number, mark in enumerate(marks):
-        _write(writer, mark, number, Marker.ADD, frame, lifetime)
+    writer.numbers("I", len(markers) + 1)
+    _write(writer, Fields("", Marker.ARROW, (0, 0, 0, 0), (0, 0, 0)), 0, Marker.DELETEALL, frame, 0)
+    for number, marker in enumerate(markers):
+        _write(writer, marker, number, Marker.ADD, frame, lifetime)
     return _LITTLE_ENDIAN + writer.body
 
 
-def _write(writer: _Writer, mark: Mark, number: int, action: int, frame: str, lifetime: int) -> None:
-    flat = np.reshape(mark.points, (-1, 2))
+def _write(writer: _Writer, marker: Fields, number: int, action: int, frame: str, lifetime: int) -> None:
+    flat = np.reshape(marker.points, (-1, 2))
     points = np.zeros((len(flat), 3), "<f8")
     points[:, :2] = flat
 
     writer.numbers("i", 0, 0)  # A zero stamp has RViz use its latest transform.
     writer.string(frame)
-    writer.string(mark.name)
-    writer.numbers("i", number, mark.type, action)
-    writer.numbers("d", *mark.position, 0, 0, 0, 1, *mark.scale)
-    writer.numbers("f", *mark.colour)
+    writer.string(marker.namespace)
+    writer.numbers("i", number, marker.type, action)
+    writer.numbers("d", *marker.position, 0, 0, 0, 1, *marker.scale)
+    writer.numbers("f", *marker.colour)
     writer.numbers("i", lifetime, 0)
     writer.numbers("?", False)  # frame_locked
     writer.numbers("I", len(points))
     writer.block(8, points.tobytes())
-    writer.numbers("I", 0)  # colors
+    # RViz lights triangles, which changes their colour, unless each has one of its own.
+    faces = len(points) // 3 if marker.type == Marker.TRIANGLE_LIST else 0
+    writer.numbers("I", faces)
+    writer.block(4, struct.pack("<4f", *marker.colour) * faces)
     writer.string()  # texture_resource
     writer.numbers("i", 0, 0)  # texture: its stamp, frame, format and data
     writer.string()
     writer.string()
     writer.numbers("I", 0, 0)  # the last is uv_coordinates
-    writer.string(mark.text)
+    writer.string(marker.text)
     writer.string()  # mesh_resource
     writer.string()  # mesh_file: its name and data
     writer.numbers("I", 0)
