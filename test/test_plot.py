@@ -9,9 +9,9 @@ from matplotlib import pyplot
 from matplotlib.colors import to_hex
 
 import collision_checker as cc
-from collision_checker.plot.drawing import GREEN, OBSTACLE, RED, SWEPT, UNKNOWN
+from collision_checker.picture.marks import BLUE, GREEN, RED, SLATE, WHITE
+from collision_checker.plot.drawing import UNKNOWN
 
-WHITE = "#ffffff"
 ROBOT = cc.box(1.0, 0.6)
 STRAIGHT = [(0, 0, 0), (10, 0, 0)]
 
@@ -29,9 +29,10 @@ def colours(figure, *points):
     return [to_hex(pixels[int(y), int(x)] / 255) for x, y in figure.axes[0].transData.transform(points)]
 
 
-def marker(figure, label):
-    (line,) = (line for line in figure.axes[0].lines if line.get_label() == label)
-    return line.get_xydata()[0]
+def ring_of(figure):
+    """The centre of the ring around the contact."""
+    *_, ring, _ = (drawn for drawn in figure.axes[0].collections if drawn.get_label() == "contact")
+    return ring.get_paths()[0].vertices.mean(axis=0)
 
 
 @pytest.mark.parametrize(
@@ -52,13 +53,13 @@ def test_a_shape_is_painted_where_it_is(shape):
     neighbours = [shape.contains(points + (dx, dy)) for dx in (-0.05, 0.05) for dy in (-0.05, 0.05)]
     off_the_edge = (neighbours == inside).all(axis=0)
     painted = colours(cc.plot.scene(cc.Scene([shape])), *points[off_the_edge])
-    assert painted == np.where(inside[off_the_edge], OBSTACLE, WHITE).tolist()
+    assert painted == np.where(inside[off_the_edge], SLATE, WHITE).tolist()
 
 
 def test_a_turned_grid_is_painted_where_it_is():
     scene = cc.Scene.from_grid([[100, 0, -1], [0, 0, 0]], 1.0, origin=(5, 0, math.pi / 2))
     painted = colours(cc.plot.scene(scene), (4.5, 0.5), (4.5, 1.5), (4.5, 2.5), (3.5, 0.5), (5.1, 1))
-    assert painted == [OBSTACLE, WHITE, UNKNOWN, WHITE, UNKNOWN]
+    assert painted == [SLATE, WHITE, UNKNOWN, WHITE, UNKNOWN]
 
 
 def test_a_thin_wall_shows_on_a_large_map():
@@ -71,8 +72,8 @@ def test_a_thin_wall_shows_on_a_large_map():
 
 def test_a_collision_shows_the_sweep_the_contact_and_the_clearance():
     figure = cc.plot.path(cc.Checker(cc.Scene([cc.circle(0.5, (6, 0))], ids=["post"]), ROBOT), STRAIGHT)
-    assert colours(figure, (2.2, 0.15), (2.2, 0.6), (6.2, 0.2)) == [SWEPT, WHITE, OBSTACLE]
-    assert marker(figure, "first contact") == pytest.approx((5.5, 0), abs=1e-3)
+    assert colours(figure, (2.2, 0.15), (2.2, 0.6), (6.2, 0.2)) == [GREEN, WHITE, RED]
+    assert ring_of(figure) == pytest.approx((5.5, 0), abs=1e-3)
     assert "post" in figure.axes[0].get_title() and figure.axes[1].lines[-1].get_color() == RED
     travelled, gaps = figure.axes[1].lines[0].get_data()
     assert gaps[travelled < 5] == pytest.approx(5 - travelled[travelled < 5], abs=1e-3)
@@ -80,14 +81,24 @@ def test_a_collision_shows_the_sweep_the_contact_and_the_clearance():
 
 def test_a_free_path_shows_its_closest_approach_however_far():
     figure = cc.plot.path(cc.Checker(cc.Scene([cc.circle(0.5, (6, 9))]), ROBOT), [(0, 0), (10, 0)])
-    assert marker(figure, "closest approach") == pytest.approx((6, 8.5), abs=0.05)
-    assert figure.axes[0].get_ylim()[1] > 8.5 and figure.axes[1].lines[-1].get_color() == GREEN
+    assert colours(figure, (6, 3)) == [BLUE] and [text.get_text() for text in figure.axes[0].texts] == [
+        "8.20 m"
+    ]
+    assert figure.axes[0].get_ylim()[1] > 8.5 and figure.axes[1].lines[-1].get_color() == BLUE
+
+
+def test_a_long_path_gets_a_close_up_of_its_contact():
+    checker = cc.Checker(cc.Scene([cc.circle(0.5, (26, 0))]), ROBOT)
+    assert len(cc.plot.path(checker, STRAIGHT[::-1] * np.array(0.5) + (22, 0, 0)).axes) == 2
+    whole, _, close_up = cc.plot.path(checker, [(0, 0, 0), (40, 0, 0)]).axes
+    (left, right), (start, end) = close_up.get_xlim(), whole.get_xlim()
+    assert 22 < left < 24.5 and 25.5 < right < 28 and start < 0 and end > 40
 
 
 def test_a_timed_path_meets_a_mover_where_it_then_is():
     checker = cc.Checker(cc.Scene([cc.drifting(cc.circle(0.5, (11, 0)), (-1, 0, 0))]), ROBOT)
     figure = cc.plot.path(checker, STRAIGHT, times=[0, 10])
-    assert marker(figure, "first contact") == pytest.approx((5.5, 0), abs=1e-3)
+    assert ring_of(figure) == pytest.approx((5.5, 0), abs=1e-3)
     travelled, gaps = figure.axes[1].lines[0].get_data()
     assert gaps[travelled < 5] == pytest.approx(10 - 2 * travelled[travelled < 5], abs=2e-3)
 

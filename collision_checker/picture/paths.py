@@ -64,7 +64,9 @@ def caption(checked: CheckedPath) -> tuple[str, list[str]]:
     if result.free and not result.proved:
         return marks.AMBER, ["NOT PROVED", "free only at the samples"]
     if result.free:
-        passes = [f"passes {found.clearance:.2f} m from {_other(checked, found)}"] if found is not None else []
+        passes = (
+            [f"passes {found.clearance:.2f} m from {_other(checked, found)}"] if found is not None else []
+        )
         return marks.GREEN, ["FREE", *(["it leaves a contact"] if result.started_in_contact else passes)]
     when = f" and {result.time - checked.start_time:.1f} s" if has_movers(checked.scene) else ""
     what = explain(result.reason_code)

@@ -52,7 +52,10 @@ def draw_replay(
 def _draw_moment(ax: "Axes", moment: Moment) -> None:
     _, title, checked, pose = moment
     found, is_blocked = checked.encounter, checked.status == Status.COLLISION
-    places = [*([pose[:2]] if pose else []), *([found.point] if found is not None and (is_blocked or not pose) else [])]
+    places = [
+        *([pose[:2]] if pose else []),
+        *([found.point] if found is not None and (is_blocked or not pose) else []),
+    ]
     view = View(
         ax, checked.scene, np.array(places), np.abs(checked.footprint.bounds).max() + _SURROUNDINGS, 1.6, 7.0
     )

@@ -11,8 +11,8 @@ from matplotlib import pyplot
 
 import collision_checker as cc
 from collision_checker.cli.explore import Explorer
+from collision_checker.picture.marks import BLUE, GREEN, GREY, RED, SLATE
 from collision_checker.plot import drawing
-from collision_checker.plot.drawing import BLUE, GREEN, OBSTACLE, RED, SWEPT
 from test.pages import run_commands, run_python
 
 IMAGES = Path(__file__).resolve().parent
@@ -22,7 +22,8 @@ DPI = 110
 def pictures_of_the_examples():
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        list(run_python(IMAGES.parent / "quick_start.md"))
+        for page in ("quick_start.md", "pictures.md"):
+            list(run_python(IMAGES.parent / page))
         list(run_commands(IMAGES.parent / "command_line.md"))
         for picture in Path(folder).glob("*.png"):
             shutil.copy(picture, IMAGES)
@@ -58,9 +59,9 @@ def sampled_miss():
     axes[0].set_title(f"the two poses: {checker.check_path(path, mode='sampled').status.name}")
     axes[1].set_title(f"their convex hull: {'FREE' if cc.distance(hull, post).distance > 0 else 'COLLISION'}")
     axes[2].set_title(f"the whole motion: {result.status.name}")
-    drawing.draw_shape(axes[1], hull, SWEPT, alpha=1, zorder=1)
+    drawing.draw_shape(axes[1], hull, GREY, alpha=1, zorder=1)
     for pose in np.linspace(*path, 200):
-        drawing.draw_shape(axes[2], robot.at(pose), SWEPT, alpha=1, zorder=1)
+        drawing.draw_shape(axes[2], robot.at(pose), GREY, alpha=1, zorder=1)
     drawing.draw_shape(axes[2], robot.at(result.pose), RED, zorder=5)
     for ax in axes:
         drawing.draw_static(ax, checker.scene, drawing.frame(ax, [(-0.4, -0.35), (2.0, 2.0)]))
@@ -82,7 +83,7 @@ def advancement():
         placed = robot.at(start + fraction * motion)
         found = cc.distance(placed, obstacle)
         drawing.frame(ax, [(-0.6, -0.4), (7.6, 2.8)])
-        drawing.draw_shape(ax, obstacle, OBSTACLE, alpha=1)
+        drawing.draw_shape(ax, obstacle, SLATE, alpha=1)
         ax.plot(*np.array([start, start + motion])[:, :2].T, ":", color=BLUE)
         for shape in earlier:
             drawing.draw_shape(ax, shape, BLUE, alpha=0.05, linewidth=0.5)

@@ -14,19 +14,22 @@ from .test_markers import assert_valid_in_rviz
 
 TOUR = [
     ("FREE", "'rack ", 1.0),
-    ("COLLISION", "'pallet'", 0),
+    ("COLLISION", "'pallet'", None),
     ("FREE", "'pallet'", 0.35),
-    ("COLLISION", "'sign post'", 0),
-    ("COLLISION", "'rack D'", 0),
-    ("FREE", "'charging bay'", 0.05),
-    ("COLLISION", "'forklift'", 0),
+    ("COLLISION", "'sign post'", None),
+    ("NOT PROVED", "sample", None),
+    ("COLLISION", "'rack A'", None),
+    ("FREE", "'charging bay'", 0.25),
+    ("COLLISION", "'forklift'", None),
     ("FREE", "clearance", None),  # how much depends on the age of the forklift's message
     ("UNKNOWN", "'obstacles'", None),
 ]
 
 
 def assert_is_the_tour(output):
-    verdicts = re.findall(r"(?m)^   (FREE|COLLISION|UNKNOWN) +(.*)\n   answered in [\d.]+ ms$", output)
+    verdicts = re.findall(
+        r"(?m)^   (FREE|COLLISION|UNKNOWN|NOT PROVED) +(.*)\n   answered in [\d.]+ ms$", output
+    )
     assert [status for status, _ in verdicts] == [status for status, _, _ in TOUR], output
     for (_, text), (_, name, clearance) in zip(verdicts, TOUR):
         assert name in text
@@ -68,7 +71,7 @@ def test_a_click_drops_a_crate_and_a_goal_sets_a_path(node, start_demo):
     demo, output = start_demo("--interactive")
     node.result(status=FREE)
     node.publish("clicked_point", PointStamped(point=Point(x=8.0, y=6.2)))
-    assert node.result(status=COLLISION, obstacle="crate 1").travelled == pytest.approx(5.25, abs=1e-3)
+    assert node.result(status=COLLISION, obstacle="crate 1").travelled == pytest.approx(5.10, abs=1e-3)
     node.until(lambda: "COLLISION  with 'crate 1' at (7.75, 6.20)" in output())
 
     late = node.listen("~/markers", MarkerArray)

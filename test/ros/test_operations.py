@@ -78,7 +78,9 @@ def test_every_parameter_is_described_and_in_the_manual(node):
     described = node.call("~/describe_parameters", DescribeParameters, DescribeParameters.Request(names=ours))
     assert {"margin", "obstacle_polygon.lifetime"} <= set(ours)
     assert all(item.description and item.additional_constraints for item in described.descriptors)
-    manual = (Path(__file__).parents[2] / "docs/node.md").read_text()
+    manual = "".join(
+        (Path(__file__).parents[2] / "docs" / page).read_text() for page in ("node.md", "sources.md")
+    )
     documented = set(re.findall(r"^\| `(\w+)`", manual, re.MULTILINE))
     assert {*Settings.__dataclass_fields__, *SourceSettings.__dataclass_fields__} <= documented
     assert {name for name in dir(PathResult) if name.startswith("REASON_")} - {"REASON_NONE"} <= documented
