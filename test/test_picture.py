@@ -102,9 +102,9 @@ def test_the_green_area_is_what_the_footprint_sweeps(footprint, body, between):
     assert_matches(seen.area(marks.PROVED), shapely.union_all([placed(body, p) for p in poses]), 0.04)
 
 
-@pytest.mark.parametrize(("step", "centres"), [(0.0, [0, 4, 10]), (3.0, [0, 2, 4, 7, 10])])
+@pytest.mark.parametrize(("step", "centres"), [({}, [0, 4, 10]), ({"step": 3.0}, [0, 2, 4, 7, 10])])
 def test_sampled_mode_shows_its_samples_and_nothing_between_them_as_free(step, centres):
-    seen = drawn(checked([cc.circle(0.05, (5.5, 0))], mode="sampled", step=step))
+    seen = drawn(checked([cc.circle(0.05, (5.5, 0))], mode="sampled", **step))
     assert not {marks.PROVED, marks.PROVED_LINE, marks.MARGIN} & seen.inks
     samples = shapely.union_all([placed(BODY, (x, 0, 0)).boundary for x in centres])
     assert_matches(seen.lines(marks.SAMPLE), samples)
