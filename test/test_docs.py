@@ -10,7 +10,7 @@ from collision_checker.cli.main import main
 from .pages import ROOT, agrees, blocks, run_commands, run_python
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-NEED_ROS = ("nav2.md", "node.md", "robot.md")
+NEED_ROS = ("nav2.md", "node.md", "robot.md", "sources.md")
 WITH_EXAMPLES = [
     page
     for page in PAGES

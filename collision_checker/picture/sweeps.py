@@ -38,7 +38,7 @@ class Body:
         corners = self.sides.ends[:, 0]
         size = (np.ptp(corners, axis=0) / 2 + self.sides.radii.max()).min()
         middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
-        return placed(middle + size * np.array([[(0.7, 0), (-0.4, 0.55), (-0.4, -0.55)]]), pose[None])[0]
+        return placed(middle + size * np.array([[(0.8, 0), (-0.55, 0.42), (-0.55, -0.42)]]), pose[None])[0]
 
     def outline_near(self, pose: Array, point: Array) -> Array:
         pieces = self.sides.cut(max(self.reach / 10, self._canvas.pixel)).segments(self._canvas)

@@ -112,14 +112,15 @@ def _draw_path(checker: Checker, checked: CheckedPath, times: Floats | None) -> 
     has_close_up = found is not None and np.ptp(corners, axis=0).max() > _LARGE * reach > 0
 
     figure, (above, below) = _subplots(
-        2, 1, figsize=(11 if has_close_up else 8, 7), gridspec_kw={"height_ratios": [3.2, 1]}
+        2, 1, figsize=(11, 7.2) if has_close_up else (8, 7), gridspec_kw={"height_ratios": [3.2, 1]}
     )
     if found is not None and has_close_up:
-        halves = above.get_subplotspec().subgridspec(1, 2, width_ratios=[1.4, 1])
-        above.set_subplotspec(halves[0])
+        cells = figure.add_gridspec(2, 2, height_ratios=[3.2, 1], width_ratios=[1.4, 1])
+        above.set_subplotspec(cells[0, 0])
+        below.set_subplotspec(cells[1, :])
         ends = np.array([found.pose[:2], found.point])
         close_up = View(
-            figure.add_subplot(halves[1]), checked.scene, ends, _CLOSE_UP * reach, 1.0, inches=3.8
+            figure.add_subplot(cells[0, 1]), checked.scene, ends, _CLOSE_UP * reach, 1.0, inches=3.8
         )
         close_up.draw(path_marks(checked, close_up.canvas))
         close_up.ax.set(title="closest approach" if found.free else "first contact", ylabel="")

@@ -105,7 +105,7 @@ def test_it_passes_slows_and_shows_why(start_guard):
 
     arrays = guard.listen("~/markers", MarkerArray)
     assert_valid_in_rviz(array := guard.until(lambda: arrays)[0], "odom")
-    points = {marker.ns: points_of(marker) for marker in reversed(array.markers)}
+    points = {marker.ns: points_of(marker) for marker in array.markers}
     assert points["limit"].mean(axis=0) == pytest.approx((1.0, 0.0), abs=1e-5)
     assert 0.35 + 0.8**2 / 2 < points["sweep"][:, 0].max() < 1.0
 
