@@ -36,7 +36,7 @@ def main() -> int:
     parser.add_argument(
         "--data",
         type=Path,
-        help="holds commonroad/, nav2_maps/, willow/, tpcap/ and tpcap_solutions/, for three suites",
+        help="holds commonroad/, nav2_maps/, willow/, tpcap/ and tpcap_solutions/, for three suites and the markers",
     )
     parser.add_argument("--skip", action="append", default=[], metavar="SUITE", help="leave a suite out")
     parser.add_argument(
@@ -69,7 +69,8 @@ def main() -> int:
 
 def _run(name: str, data: Path | None, output: Path) -> None:
     if name == "node":
-        subprocess.run([ROOT / "benchmark" / "node" / "run", "--output", output], cwd=ROOT, check=True)
+        options = ["--output", output, *(["--data", data.resolve()] if data else [])]
+        subprocess.run([ROOT / "benchmark" / "node" / "run", *options], cwd=ROOT, check=True)
     else:
         suite = importlib.import_module(f"benchmark.suites.{name}")
         save(name, suite.measure(data) if name in ON_REAL_DATA else suite.measure(), output)

@@ -27,7 +27,7 @@ from collision_checker.srv import CheckPath, CheckPaths
 
 from ..rows import Row, save
 from ..workloads import FOOTPRINT
-from . import guard, messages
+from . import guard, markers, messages
 from .inputs import Inputs, checker_of, make_inputs
 from .prepared import prepared
 from .probe import Probe
@@ -42,20 +42,21 @@ _IDLE_SECONDS, _BUSY_SECONDS = 10, 25
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benchmark/node/run", description=__doc__)
     parser.add_argument("--output", type=Path, metavar="FOLDER", help="where to keep the rows")
-    output, rows = parser.parse_args().output, []
+    parser.add_argument("--data", type=Path, help="holds nav2_maps/, for the cost of markers")
+    options, rows = parser.parse_args(), []
     os.environ.update(quick_heartbeats())  # as the manual advises for a caller with large requests
     rclpy.init()
-    for row in _measure(make_inputs()):
+    for row in _measure(make_inputs(), options.data):
         rows.append(row)
         beside = f", {row.peer} {row.theirs:.4g}" if row.peer else ""
         verdict = {True: ": met", False: ": MISSED", None: ""}[row.met]
         print(f"{row.work}: {row.ours:.4g} {row.unit}{beside}{verdict}. {row.note}", flush=True)
     rclpy.shutdown()
-    if output:
-        save("node", rows, output)
+    if options.output:
+        save("node", rows, options.output)
 
 
-def _measure(inputs: Inputs) -> Iterator[Row]:
+def _measure(inputs: Inputs, data: Path | None) -> Iterator[Row]:
     yield _start()  # first, since it also fills the cache
     checker = checker_of(inputs.polygons)
     obstacles = serialize_message(messages.obstacle_array(inputs.polygons))
@@ -86,6 +87,8 @@ def _measure(inputs: Inputs) -> Iterator[Row]:
         yield _longest_valid_path(ours, inputs)
         yield _delay_by_a_request(ours, plan, inputs)
     yield from guard.rows()
+    if data:
+        yield from markers.rows(data)
 
 
 def _milliseconds(work: Callable[[], Any], count: int) -> list[float]:

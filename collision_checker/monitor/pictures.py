@@ -12,6 +12,7 @@ from ..picture.labels import Labeller
 from ..picture.marks import AMBER, GREEN, RED, SLATE, Canvas, Label, Mark, Picture
 from ..picture.obstacles import StillObstacles, corners_of
 from ..picture.paths import CheckedPath, caption, path_marks
+from ..results import Reason
 from ..scene import Scene, layers_of
 from ..shapes import DOT
 from .guard import Decision
@@ -64,6 +65,8 @@ class Painter:
             )
         colour = RED if decision.obstacle and not decision.share else AMBER if decision.is_limited else GREEN
         words = decision.summary.split(": ", 1)
+        if decision.obstacle and decision.why.code == Reason.OBSTACLE:
+            words[1] = f"the command would hit '{decision.obstacle}'"
         yield from Labeller(canvas, busy).label("decision", colour, words, canvas.focus, apart)
 
 

@@ -35,8 +35,10 @@ class View:
         for part in parts:
             if isinstance(part, Label):
                 size = 0.9 * _LETTER * part.letter / self.canvas.letter
-                style = {"ha": "center", "va": "center", "zorder": 50, "clip_on": True, "fontsize": size}
-                self.ax.text(*part.centre, _literal(part.text), **style, **_on_plate(part.colour))
+                style = _on_plate(part.colour) | {"ha": "center", "va": "center", "clip_on": True}
+                self.ax.text(
+                    part.centre[0], part.centre[1], _literal(part.text), size=size, zorder=50, **style
+                )
             elif len(part.points):
                 self._draw_mark(part)
                 if part.ink.meaning and part.ink not in handles:
@@ -69,7 +71,12 @@ def show_title(ax: "Axes", colour: str, lines: list[str]) -> None:
 
 def show_legend(ax: "Axes", handles: list[Any]) -> None:
     """In a row above the axes."""
-    place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "columnspacing": 1.2, "handlelength": 1.4}
+    place: dict[str, Any] = {
+        "loc": "lower center",
+        "bbox_to_anchor": (0.5, 1),
+        "columnspacing": 1.2,
+        "handlelength": 1.4,
+    }
     ax.legend(handles=handles, ncol=max(len(handles), 1), frameon=False, fontsize="small", **place)
 
 
