@@ -36,7 +36,7 @@ def main() -> int:
     parser.add_argument(
         "--data",
         type=Path,
-        help="holds commonroad/, nav2_maps/, willow/, tpcap/ and tpcap_solutions/, for three suites and the markers",
+        help="holds commonroad/, nav2_maps/, willow/, tpcap/ and tpcap_solutions/, for some suites",
     )
     parser.add_argument("--skip", action="append", default=[], metavar="SUITE", help="leave a suite out")
     parser.add_argument(

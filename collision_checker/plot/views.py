@@ -35,7 +35,11 @@ class View:
         for part in parts:
             if isinstance(part, Label):
                 size = 0.9 * _LETTER * part.letter / self.canvas.letter
-                style = _on_plate(part.colour) | {"ha": "center", "va": "center", "clip_on": True}
+                style: dict[str, Any] = _on_plate(part.colour) | {
+                    "ha": "center",
+                    "va": "center",
+                    "clip_on": True,
+                }
                 self.ax.text(
                     part.centre[0], part.centre[1], _literal(part.text), size=size, zorder=50, **style
                 )
