@@ -69,6 +69,7 @@ def test_a_collision_shows_how_far_is_free_what_is_hit_and_by_which_part():
     assert_matches(seen.area(marks.GHOST), shapely.box(4.4, -0.3, 5.4, 0.3))
     assert_matches(seen.area(marks.HIT), shapely.box(5.5, -0.5, 6.5, 0.5))
     assert seen.lines(marks.CONTACT).bounds[0] > 5.1
+    assert seen.lines(marks.RING).centroid.x == pytest.approx(5.5)
     assert seen.lines(marks.BEYOND).bounds == pytest.approx((4.4, -0.3, 10.5, 0.3), abs=0.1)
     assert seen.text == {"verdict": "COLLISION in 4.90 m\nwithin 0.10 m of 'post'", "contact": "post"}
 
@@ -105,7 +106,7 @@ def test_the_green_area_is_what_the_footprint_sweeps(footprint, body, between):
 @pytest.mark.parametrize(("step", "centres"), [({}, [0, 4, 10]), ({"step": 3.0}, [0, 2, 4, 7, 10])])
 def test_sampled_mode_shows_its_samples_and_nothing_between_them_as_free(step, centres):
     seen = drawn(checked([cc.circle(0.05, (5.5, 0))], mode="sampled", **step))
-    assert not {marks.PROVED, marks.PROVED_LINE, marks.MARGIN} & seen.inks
+    assert not {marks.PROVED, marks.PROVED_LINE, marks.MARGIN, marks.GAP} & seen.inks
     samples = shapely.union_all([placed(BODY, (x, 0, 0)).boundary for x in centres])
     assert_matches(seen.lines(marks.SAMPLE), samples)
     assert seen.lines(marks.UNCHECKED).distance(shapely.Point(5.5, 0)) < 0.1
@@ -164,6 +165,15 @@ def test_unknown_with_no_plan_is_told_at_the_robot():
     assert math.dist(label.centre, (40, 7)) < 3
 
 
+@pytest.mark.parametrize("side", [1, -1])
+def test_no_label_hides_what_is_hit(side):
+    rack = shapely.box(-3, 0.8, 5, 2) if side > 0 else shapely.box(-3, -2, 5, -0.8)
+    seen = drawn(checked([rack], [(0, 0, 0), (3, 0, 0), (4, side, 0)]))
+    labels = [part for part in seen.parts if isinstance(part, Label)]
+    plates = [shapely.box(*(each.centre - each.size / 2), *(each.centre + each.size / 2)) for each in labels]
+    assert len(plates) == 2 and not rack.intersects(plates).any()
+
+
 def test_a_long_path_has_larger_text():
     def letter(length):
         return Painter().verdict(checked([], [(0, 0, 0), (length, 0, 0)])).canvas.letter
@@ -177,8 +187,7 @@ def test_the_guard_shows_its_stopping_sweep_and_what_limits_it():
     decision = Decision(0, Fault(result.reason_code, result.reason), result, "wall", scene, ROBOT)
     seen = Seen(Painter().decision(decision, 0.05))
     assert 0.5 + 1.4**2 / 2 < seen.area(marks.PROVED).bounds[2] < 1.95
-    rings = [mark.points.mean(axis=(0, 1)) for mark in seen.marks if mark.ink.level == marks.CONTACT.level]
-    assert rings[0] == pytest.approx(result.point) and result.point[0] == pytest.approx(2)
+    assert seen.lines(marks.RING).centroid.coords[0] == pytest.approx((2, result.point[1]))
     assert seen.text["decision"].startswith(f"SLOWED to {result.share:.0%}")
 
 

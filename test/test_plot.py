@@ -31,7 +31,7 @@ def colours(figure, *points):
 
 def ring_of(figure):
     """The centre of the ring around the contact."""
-    *_, ring, _ = (drawn for drawn in figure.axes[0].collections if drawn.get_label() == "contact")
+    *_, ring, _leader = (drawn for drawn in figure.axes[0].collections if drawn.get_label() == "contact")
     return ring.get_paths()[0].vertices.mean(axis=0)
 
 

@@ -38,6 +38,8 @@ class Painter:
         canvas, found = _canvas(checked.scene, checked.drawable()[:, :2]), checked.encounter
         if found is not None and not found.free:
             canvas = canvas._replace(focus=found.pose[:2])
+        elif verdict.is_idle and not len(checked.poses):  # out of the way, in a corner
+            canvas = canvas._replace(focus=canvas.bounds[0])
         colour, words = caption(checked)
         parts = path_marks(checked, canvas, (SLATE if verdict.is_idle else colour, words))
         return Picture(canvas, itertools.chain(self._still.marks(checked.scene, canvas), parts))

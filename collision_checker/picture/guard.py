@@ -31,7 +31,5 @@ def guard_marks(
     if np.isfinite(result.point).all():
         hit = still_obstacle_hit(scene, result.obstacle_index, result.point, canvas)
         yield from (mark._replace(name="limit") for mark in hit)
-        for radius, width in ((0.1, 0.2), (1.3, 0.12)):
-            yield Mark(
-                "limit", marks.CONTACT._replace(width=width), ring(result.point, radius * canvas.letter)
-            )
+        yield from ring("limit", result.point, canvas)
+        yield Mark("limit", marks.CONTACT, result.point + np.array([[(-1, 0), (1, 0)]]) * canvas.letter / 8)

@@ -19,6 +19,12 @@ class Labeller:
     def __init__(self, canvas: Canvas, busy: Array) -> None:
         """`busy` holds points that should stay in sight."""
         self._canvas, self._busy = canvas, busy
+        self._boxes = np.empty((0, 2, 2))
+
+    def keep_clear(self, points: Array) -> None:
+        """Of the box around these."""
+        if len(points := points.reshape(-1, 2)):
+            self._boxes = np.vstack([self._boxes, [(points.min(axis=0), points.max(axis=0))]])
 
     def label(
         self, name: str, colour: str, lines: list[str], anchor: Array, apart: float, scale: float = 1.0
@@ -27,10 +33,9 @@ class Labeller:
         letter = self._canvas.letter * scale
         wrapped = (textwrap.wrap(plain(line[:300]), _LINE_LENGTH, max_lines=_MOST_LINES) for line in lines)
         rows = list(itertools.chain.from_iterable(wrapped)) or [""]
-        size = letter * np.array([max(map(_width, rows)) + 0.8, len(rows) + 0.45])
+        size = letter * np.array([1.06 * max(map(_width, rows)) + 0.7, len(rows) + 0.7])
         centre = self._place(size, anchor, apart + letter / 2)
-        plate = np.array(list(itertools.product(np.linspace(-0.5, 0.5, 9), (-0.5, 0, 0.5))))
-        self._busy = np.vstack([self._busy, *[centre + size * plate] * 10])
+        self.keep_clear(np.array([centre - size / 2, centre + size / 2]))
         yield Mark(name, Ink(colour, LEADER, 0.06), np.array([[anchor, centre]]))
         yield Label(name, colour, "\n".join(rows), centre, letter, size)
 
@@ -40,6 +45,8 @@ class Labeller:
         asides = [rise, -rise, max(size[0] / 2, rise), -max(size[0] / 2, rise)]
         centres = anchor + np.array([(x, y * rise) for y in (1, -1, 1.7, -1.7, 2.5, -2.5) for x in asides])
         hidden = (np.abs(self._busy - centres[:, None]) < size / 2 + apart / 2).all(axis=2).sum(axis=1)
+        lowest, highest = centres[:, None] - size / 2, centres[:, None] + size / 2
+        hidden += 30 * ((lowest < self._boxes[:, 1]) & (highest > self._boxes[:, 0])).all(axis=2).sum(axis=1)
         outside = np.maximum(np.maximum(low - centres, centres - high) + size / 2, 0).sum(axis=1)
         return centres[np.argmin(hidden + 100 * outside / self._canvas.letter)]
 

@@ -23,20 +23,18 @@ class Ink(NamedTuple):
 
 MARGIN = Ink(PALE_GREEN, 1, meaning="margin")
 PROVED = Ink(GREEN, 2, meaning="proved free")
-UNCHECKED = Ink(AMBER, 3, 0.07, "not proved")
 BEYOND = Ink(GREY, 3, 0.06, "past the contact")
-SAMPLE = Ink(GREEN, 4, 0.11, "free sample")
-PROVED_LINE, UNPROVED_LINE = Ink(PALE_GREEN, 5), Ink(GREY, 5)
-MAP, OBSTACLE = Ink(SLATE, 6), Ink(SLATE, 7)
-TRACK = Ink(PURPLE, 8)
-MOVER = Ink(PURPLE, 9, meaning="mover")
-HIT = Ink(RED, 10, 0.12, "what is hit")
-ROBOT = Ink(BLUE, 11, meaning="robot")
-HEADING = Ink(WHITE, 12)
-GHOST, GHOST_EDGE = Ink(WHITE, 13), Ink(BLACK, 14)
-GHOST_MARGIN = Ink(RED, 14, 0.06)
-CONTACT, GAP = Ink(RED, 15, 0.2), Ink(BLUE, 15, 0.13)
-LEADER = 16
+PROVED_LINE, UNPROVED_LINE = Ink(PALE_GREEN, 3), Ink(GREY, 3)
+MAP = OBSTACLE = Ink(SLATE, 4)
+UNCHECKED = Ink(AMBER, 5, 0.07, "not proved")  # over the obstacles, which it may pass through
+SAMPLE = Ink(GREEN, 6, 0.16, "free sample")
+TRACK, MOVER = Ink(PURPLE, 6), Ink(PURPLE, 6, meaning="mover")
+LEADER = 7
+HIT_HALO, HIT = Ink(WHITE, 7, 0.3), Ink(RED, 8, 0.12, "what is hit")
+ROBOT, HEADING = Ink(BLUE, 9, meaning="robot"), Ink(WHITE, 10)
+GHOST, GHOST_EDGE, GHOST_MARGIN = Ink(WHITE, 11), Ink(BLACK, 12), Ink(RED, 10, 0.06)
+RING_HALO, RING = Ink(WHITE, 9, 0.24), Ink(RED, 10, 0.12)
+CONTACT, GAP = Ink(RED, 13, 0.24), Ink(BLUE, 13, 0.13)
 
 
 class Mark(NamedTuple):
@@ -104,8 +102,10 @@ def chain(points: Array) -> Array:
     return np.stack([points[..., :-1, :], points[..., 1:, :]], axis=-2).reshape(-1, 2, 2)
 
 
-def ring(centre: Array, radius: float) -> Array:
-    return chain(centre + radius * unit(np.linspace(0, 2 * np.pi, 41)))
+def ring(name: str, centre: Array, canvas: Canvas) -> Iterator[Mark]:
+    """What draws the eye to a point. Its halo sets it off from a red obstacle."""
+    segments = chain(centre + 1.5 * canvas.letter * unit(np.linspace(0, 2 * np.pi, 41)))
+    return (Mark(name, ink, segments) for ink in (RING_HALO, RING))
 
 
 def unit(angles: Array) -> Array:

@@ -11,7 +11,7 @@ from ..engine.outlines import drawable
 from ..engine.transforms import transform_points
 from ..movers import positions_of
 from ..scene import PlacedMover, Scene, layer_holding, layers_of, movers_of
-from .marks import HIT, MAP, MOVER, OBSTACLE, TRACK, Canvas, Ink, Mark, between, chain, unit
+from .marks import HIT, HIT_HALO, MAP, MOVER, OBSTACLE, TRACK, Canvas, Ink, Mark, between, chain, unit
 from .outlines import Sides
 
 _SEGMENTS_PER_MOVER, _TRACK_POINTS, _TRACK_SECONDS = 120, 25, 5.0
@@ -130,4 +130,7 @@ def _arrow_heads(tracks: Array, size: float) -> Array:
 def _filled(name: str, ink: Ink, sides: Sides, canvas: Canvas) -> Iterator[Mark]:
     """With the outline, which is all that shows of a point or a line."""
     yield Mark(name, ink, sides.triangles(canvas))
-    yield Mark(name, ink, sides.segments(canvas))
+    outline = sides.segments(canvas)
+    yield Mark(name, ink, outline)
+    if ink == HIT:  # which then stands out in grey too
+        yield Mark(name, HIT_HALO, outline)

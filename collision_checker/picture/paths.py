@@ -83,25 +83,31 @@ def path_marks(
     body, path, found = Body(checked.footprint, canvas), checked.drawable(), checked.encounter
     hit = found.obstacle_index if found is not None and not found.free else -1
     moment = math.nan if found is None else found.time
-    yield from moving_obstacles(checked.scene, canvas, checked.start_time, moment, hit)
+    movers = list(moving_obstacles(checked.scene, canvas, checked.start_time, moment, hit))
+    yield from movers
     if len(path):
         yield from _stretches(checked, path, body, canvas)
         yield from robot(body, path[0])
 
     labeller = Labeller(canvas, _busy_points(path, found))
-    if found is not None and np.isfinite([found.point, found.normal]).all():
+    # The least gap at a sample says nothing of the path.
+    if found is not None and found.proved and np.isfinite([found.point, found.normal]).all():
         apart = body.reach + checked.margin_there
+        other = list(still_obstacle_hit(checked.scene, found.obstacle_index, found.point, canvas))
+        for mark in (other or movers)[-1:]:
+            labeller.keep_clear(mark.points)
         if found.free:
             yield from _closest_approach(found, body, canvas)
             words = [f"{found.clearance:.2f} m"]
             yield from labeller.label("closest_approach", marks.BLUE, words, found.point, apart / 2, 0.8)
         else:
-            yield from _contact(checked, found, body, canvas)
+            yield from (*other, *_contact(checked, found, body, canvas))
             words = [_other(checked, found).strip("'")]
             yield from labeller.label("contact", marks.RED, words, found.point, apart + canvas.letter, 0.8)
     if verdict:
         anchor = path[0, :2] if len(path) else canvas.focus
-        yield from labeller.label("verdict", *verdict, anchor, body.reach + np.max(checked.margins))
+        parts = labeller.label("verdict", *verdict, anchor, body.reach + np.max(checked.margins))
+        yield from (part for part in parts if len(path) or isinstance(part, Label))
 
 
 def robot(body: Body, pose: Array) -> Iterator[Mark]:
@@ -167,14 +173,13 @@ def _samples(checked: CheckedPath, path: Array, reach: float, end: float) -> Arr
 
 def _contact(checked: CheckedPath, found: PathResult, body: Body, canvas: Canvas) -> Iterator[Mark]:
     pose, on_robot = found.pose, found.point - max(found.clearance, 0) * found.normal
-    yield from still_obstacle_hit(checked.scene, found.obstacle_index, found.point, canvas)
     yield Mark("contact", marks.GHOST, body.area(pose))
     yield Mark("contact", marks.GHOST_EDGE, body.outlines(pose[None]))
     yield Mark("contact", marks.GHOST_EDGE, body.arrow(pose))
     if checked.margin_there:
         yield Mark("contact", marks.GHOST_MARGIN, body.outlines(pose[None], checked.margin_there))
     yield Mark("contact", marks.CONTACT, body.outline_near(pose, on_robot))
-    yield Mark("contact", marks.CONTACT._replace(width=0.12), ring(found.point, 1.3 * canvas.letter))
+    yield from ring("contact", found.point, canvas)
 
 
 def _closest_approach(found: PathResult, body: Body, canvas: Canvas) -> Iterator[Mark]:

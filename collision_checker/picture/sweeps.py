@@ -15,7 +15,7 @@ _TURN_STEP = 1 / 8
 """[rad] An edge half as long as the reach, turned by this, is drawn at most reach / 64 past its sweep."""
 
 _MOST_POSES = 20_000
-_HATCH_ANGLE = math.radians(60)
+_HATCH_ANGLE = math.radians(112.5)  # between the directions in which grid planners go
 
 
 class Body:

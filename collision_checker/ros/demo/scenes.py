@@ -15,7 +15,7 @@ from nav_msgs.msg import Path as PathMessage
 from ...engine.transforms import quaternion_yaw
 from ...msg import Obstacle, ObstacleArray
 from ...picture.marks import BLACK, Label
-from ..markers import label_markers
+from ..markers import text_marker
 from ..markers.encoding import encode_markers
 
 FRAME = "map"
@@ -51,7 +51,7 @@ class Warehouse:
         info = self.floor.info
         length, width = info.width * info.resolution, info.height * info.resolution
         label = Label("title", BLACK, text, np.array([length / 2, width + 0.6]), 0.5, np.array([length, 1.0]))
-        return encode_markers([*label_markers(label)], FRAME, 0)
+        return encode_markers([text_marker(label)], FRAME, 0)
 
 
 def plan(scene: DemoScene) -> PathMessage:

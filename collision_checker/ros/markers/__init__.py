@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -15,7 +14,11 @@ from ...monitor.verdict import Verdict
 from ...picture.marks import Canvas, Label, Mark, Picture, rgba, text_colour
 from .encoding import Fields, encode_markers
 
-_RISE = 0.004  # [m] Each level lies this much above the last, so that none flickers against another.
+_RISE = 0.013
+"""[m] From one level to the next. RViz's view from above tells heights apart only to about 6 mm."""
+
+_PLATE_ALPHA = 0.99
+"""Under 1, or the plate would hide its text wherever the two face the viewer at different angles."""
 
 
 class Markers:
@@ -39,28 +42,28 @@ class Markers:
             with self._deciding:
                 pass
             if isinstance(part, Label):
-                markers += label_markers(part)
+                markers += [_plate_marker(part), text_marker(part)]
             elif len(part.points):
                 markers.append(_marker(part, picture.canvas))
         return encode_markers(markers, self._frame, self._lifetime)
 
 
-def label_markers(label: Label) -> Iterator[Fields]:
-    """A point is drawn as a rectangle that faces the viewer, as text does. Both stand clear of the floor."""
-    (x, y), (width, height), letter = label.centre, label.size, label.letter
-    z = height / 2 + letter
-    yield Fields(label.name, Marker.POINTS, rgba(label.colour), (width, height, 1.0), (x, y, z), [(0, 0)])
-    scale = (letter / 2, letter, letter)  # x is twice the width of a space
+def text_marker(label: Label) -> Fields:
+    scale = (label.letter / 2, label.letter, label.letter)  # x is twice the width of a space
     text = re.sub("[^ -~\n]", "?", label.text)  # RViz's font has only ASCII
-    yield Fields(
-        label.name,
-        Marker.TEXT_VIEW_FACING,
-        rgba(text_colour(label.colour)),
-        scale,
-        (x, y, z + 0.02),
-        (),
-        text,
-    )
+    colour = rgba(text_colour(label.colour))
+    return Fields(label.name, Marker.TEXT_VIEW_FACING, colour, scale, _position(label), (), text)
+
+
+def _plate_marker(label: Label) -> Fields:
+    """A point is drawn as a rectangle that faces the viewer, as text does."""
+    colour, (width, height) = (*rgba(label.colour)[:3], _PLATE_ALPHA), label.size
+    return Fields(label.name, Marker.POINTS, colour, (width, height, 1.0), _position(label), [(0, 0)])
+
+
+def _position(label: Label) -> tuple[float, float, float]:
+    """Clear of the floor, even when it is seen from the side."""
+    return label.centre[0], label.centre[1], label.size[1] / 2 + label.letter
 
 
 def _marker(mark: Mark, canvas: Canvas) -> Fields:
