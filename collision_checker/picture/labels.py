@@ -40,7 +40,7 @@ class Labeller:
         yield Label(name, colour, "\n".join(rows), centre, letter, size)
 
     def _place(self, size: Array, anchor: Array, apart: float) -> Array:
-        """Off to one side, since the plate turns with the view and must then still clear the anchor."""
+        """Off to one side, since the text turns with the view and must then still clear the anchor."""
         (low, high), rise = self._canvas.bounds, apart + size[1] / 2
         asides = [rise, -rise, max(size[0] / 2, rise), -max(size[0] / 2, rise)]
         centres = anchor + np.array([(x, y * rise) for y in (1, -1, 1.7, -1.7, 2.5, -2.5) for x in asides])

@@ -50,7 +50,7 @@ class Mark(NamedTuple):
 
 
 class Label(NamedTuple):
-    """Text on a plate."""
+    """Coloured text on a white plate, with a frame."""
 
     name: str
     colour: str
@@ -80,8 +80,9 @@ class Picture(NamedTuple):
     parts: Iterator[Mark | Label]  # each is made when it is asked for, so that drawing can pause in between
 
 
-def text_colour(plate: str) -> str:
-    return BLACK if plate == AMBER else WHITE
+def text_colour(colour: str) -> str:
+    """Legible on a plate, and beside it too: RViz turns text with the view, but not its plate."""
+    return {AMBER: "#b87400", GREEN: "#008a60"}.get(colour, colour)
 
 
 def rgba(colour: str) -> tuple[float, ...]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..engine.text import plain
-from ..picture.marks import BEYOND, BLACK, UNCHECKED, Canvas, Ink, Label, Mark, text_colour
+from ..picture.marks import BEYOND, BLACK, UNCHECKED, WHITE, Canvas, Ink, Label, Mark, text_colour
 from ..scene import Scene
 from . import drawing
 from .drawing import Floats
@@ -34,7 +34,7 @@ class View:
         handles = {}
         for part in parts:
             if isinstance(part, Label):
-                size = 0.9 * _LETTER * part.letter / self.canvas.letter
+                size = 0.8 * _LETTER * part.letter / self.canvas.letter
                 style: dict[str, Any] = _on_plate(part.colour) | {
                     "ha": "center",
                     "va": "center",
@@ -70,7 +70,7 @@ class View:
 
 
 def show_title(ax: "Axes", colour: str, lines: list[str]) -> None:
-    ax.set_title(_literal(plain(": ".join(lines))[:90]), pad=12, **_on_plate(colour))
+    ax.set_title(_literal(plain(": ".join(lines))[:90]), pad=12, size=11, **_on_plate(colour))
 
 
 def show_legend(ax: "Axes", handles: list[Any]) -> None:
@@ -92,8 +92,8 @@ def _swatch(ink: Ink, is_filled: bool) -> Any:
 
 
 def _on_plate(colour: str) -> dict[str, Any]:
-    plate = {"facecolor": colour, "edgecolor": "none", "boxstyle": "square,pad=0.35"}
-    return {"color": text_colour(colour), "bbox": plate, "usetex": False}
+    plate = {"facecolor": WHITE, "edgecolor": colour, "linewidth": 2, "boxstyle": "square,pad=0.35"}
+    return {"color": text_colour(colour), "bbox": plate, "weight": "bold", "usetex": False}
 
 
 def _literal(text: str) -> str:

@@ -110,7 +110,7 @@ def test_an_unknown_verdict_is_a_warning_that_says_why(scene, poses):
         )
     )
     assert all(colour_of(marker) != rgba(GREEN) for markers in seen.values() for marker in markers)
-    *_, plate, words = seen["verdict"]
+    *_, plate, _, _, words = seen["verdict"]
     assert colour_of(plate) == (*rgba(AMBER)[:3], plate.color.a) and len(words.text) < 250
     assert words.text.replace("\n", " ").startswith("UNKNOWN source 'F?rderband")
     assert ("obstacles" in seen) == bool(scene is not None and len(scene))

@@ -14,7 +14,7 @@ from nav_msgs.msg import Path as PathMessage
 
 from ...engine.transforms import quaternion_yaw
 from ...msg import Obstacle, ObstacleArray
-from ...picture.marks import BLACK, Label
+from ...picture.marks import WHITE
 from ..markers import text_marker
 from ..markers.encoding import encode_markers
 
@@ -50,8 +50,9 @@ class Warehouse:
         """A serialised MarkerArray that shows it above the floor."""
         info = self.floor.info
         length, width = info.width * info.resolution, info.height * info.resolution
-        label = Label("title", BLACK, text, np.array([length / 2, width + 0.6]), 0.5, np.array([length, 1.0]))
-        return encode_markers([text_marker(label)], FRAME, 0)
+        return encode_markers(
+            [text_marker("title", text, WHITE, 0.55, (length / 2, width + 0.5, 0.5))], FRAME, 0
+        )
 
 
 def plan(scene: DemoScene) -> PathMessage:

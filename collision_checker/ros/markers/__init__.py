@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from visualization_msgs.msg import Marker
 
+from ...core.geometry import Array
 from ...monitor.guard import Decision
 from ...monitor.pictures import Painter
 from ...monitor.verdict import Verdict
-from ...picture.marks import Canvas, Label, Mark, Picture, rgba, text_colour
+from ...picture.marks import WHITE, Canvas, Label, Mark, Picture, rgba, text_colour
 from .encoding import Fields, encode_markers
 
 _RISE = 0.013
@@ -42,28 +43,36 @@ class Markers:
             with self._deciding:
                 pass
             if isinstance(part, Label):
-                markers += [_plate_marker(part), text_marker(part)]
+                markers += label_markers(part)
             elif len(part.points):
                 markers.append(_marker(part, picture.canvas))
         return encode_markers(markers, self._frame, self._lifetime)
 
 
-def text_marker(label: Label) -> Fields:
-    scale = (label.letter / 2, label.letter, label.letter)  # x is twice the width of a space
-    text = re.sub("[^ -~\n]", "?", label.text)  # RViz's font has only ASCII
-    colour = rgba(text_colour(label.colour))
-    return Fields(label.name, Marker.TEXT_VIEW_FACING, colour, scale, _position(label), (), text)
+def label_markers(label: Label) -> list[Fields]:
+    """A point is drawn as a rectangle that faces the viewer. All stand clear of the floor."""
+    (x, y), letter = label.centre, label.letter
+    z = label.size[1] / 2 + letter
+
+    def plate(colour: str, size: Array, height: float) -> Fields:
+        tint = (*rgba(colour)[:3], _PLATE_ALPHA)
+        return Fields(label.name, Marker.POINTS, tint, (size[0], size[1], 1.0), (x, y, height), [(0, 0)])
+
+    frame = plate(label.colour, label.size + 0.4 * letter, z - letter / 10)
+    # RViz's font has no bold, but two copies side by side make one.
+    copies = [
+        text_marker(label.name, label.text, text_colour(label.colour), letter, (x + d, y + d / 2, z))
+        for d in (0, letter / 30)
+    ]
+    return [frame, plate(WHITE, label.size, z), *copies]
 
 
-def _plate_marker(label: Label) -> Fields:
-    """A point is drawn as a rectangle that faces the viewer, as text does."""
-    colour, (width, height) = (*rgba(label.colour)[:3], _PLATE_ALPHA), label.size
-    return Fields(label.name, Marker.POINTS, colour, (width, height, 1.0), _position(label), [(0, 0)])
-
-
-def _position(label: Label) -> tuple[float, float, float]:
-    """Clear of the floor, even when it is seen from the side."""
-    return label.centre[0], label.centre[1], label.size[1] / 2 + label.letter
+def text_marker(
+    name: str, text: str, colour: str, letter: float, position: tuple[float, float, float]
+) -> Fields:
+    scale = (letter / 2, letter, letter)  # x is twice the width of a space
+    text = re.sub("[^ -~\n]", "?", text)  # RViz's font has only ASCII
+    return Fields(name, Marker.TEXT_VIEW_FACING, rgba(colour), scale, position, (), text)
 
 
 def _marker(mark: Mark, canvas: Canvas) -> Fields:

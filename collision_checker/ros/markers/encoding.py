@@ -2,13 +2,13 @@
 
 import struct
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from visualization_msgs.msg import Marker
 
-_LITTLE_ENDIAN = b"\0\1\0\0"
+from ...monitor.cdr.writer import Writer
 
 
 class Fields(NamedTuple):
@@ -23,41 +23,22 @@ class Fields(NamedTuple):
     text: str = ""
 
 
-class _Writer:
-    def __init__(self) -> None:
-        self.body = bytearray()
-
-    def numbers(self, code: str, *values: Any) -> None:
-        self.block(struct.calcsize(f"<{code}"), struct.pack(f"<{len(values)}{code}", *values))
-
-    def block(self, alignment: int, data: bytes) -> None:
-        if data:
-            self.body += bytes(-len(self.body) % alignment)
-            self.body += data
-
-    def string(self, text: str = "") -> None:
-        data = text.encode() + b"\0"
-        self.numbers("I", len(data))
-        self.block(1, data)
-
-
 def encode_markers(markers: Sequence[Fields], frame: str, lifetime: int) -> bytes:
     """These markers in place of all earlier ones, each to be shown for `lifetime` seconds."""
-    writer = _Writer()
+    writer = Writer()
     writer.numbers("I", len(markers) + 1)
     _write(writer, Fields("", Marker.ARROW, (0, 0, 0, 0), (0, 0, 0)), 0, Marker.DELETEALL, frame, 0)
     for number, marker in enumerate(markers):
         _write(writer, marker, number, Marker.ADD, frame, lifetime)
-    return _LITTLE_ENDIAN + writer.body
+    return bytes(writer)
 
 
-def _write(writer: _Writer, marker: Fields, number: int, action: int, frame: str, lifetime: int) -> None:
+def _write(writer: Writer, marker: Fields, number: int, action: int, frame: str, lifetime: int) -> None:
     flat = np.reshape(marker.points, (-1, 2))
     points = np.zeros((len(flat), 3), "<f8")
     points[:, :2] = flat
 
-    writer.numbers("i", 0, 0)  # A zero stamp has RViz use its latest transform.
-    writer.string(frame)
+    writer.header(0, frame)  # A zero stamp has RViz use its latest transform.
     writer.string(marker.namespace)
     writer.numbers("i", number, marker.type, action)
     writer.numbers("d", *marker.position, 0, 0, 0, 1, *marker.scale)
@@ -71,8 +52,7 @@ def _write(writer: _Writer, marker: Fields, number: int, action: int, frame: str
     writer.numbers("I", faces)
     writer.block(4, struct.pack("<4f", *marker.colour) * faces)
     writer.string()  # texture_resource
-    writer.numbers("i", 0, 0)  # texture: its stamp, frame, format and data
-    writer.string()
+    writer.header(0, "")  # texture: its header, format and data
     writer.string()
     writer.numbers("I", 0, 0)  # the last is uv_coordinates
     writer.string(marker.text)
