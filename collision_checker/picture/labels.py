@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.geometry import Array
 from ..engine.text import plain
-from .marks import LEADER, Canvas, Ink, Label, Mark
+from .marks import LEADER, PLATE, WHITE, Canvas, Ink, Label, Mark, between
 
 _LINE_LENGTH, _MOST_LINES = 30, 5
 _WIDTHS = dict.fromkeys(" !'(),-./:;[]Ifijlrt", 0.29) | dict.fromkeys("%@MWmw", 0.82)
@@ -33,7 +33,7 @@ class Labeller:
         letter = self._canvas.letter * scale
         wrapped = (textwrap.wrap(plain(line[:300]), _LINE_LENGTH, max_lines=_MOST_LINES) for line in lines)
         rows = list(itertools.chain.from_iterable(wrapped)) or [""]
-        size = letter * np.array([1.06 * max(map(_width, rows)) + 0.7, len(rows) + 0.7])
+        size = letter * np.array([max(map(_width, rows)) + 1.0, len(rows) + 0.8])
         centre = self._place(size, anchor, apart + letter / 2)
         self.keep_clear(np.array([centre - size / 2, centre + size / 2]))
         yield Mark(name, Ink(colour, LEADER, 0.06), np.array([[anchor, centre]]))
@@ -49,6 +49,15 @@ class Labeller:
         hidden += 30 * ((lowest < self._boxes[:, 1]) & (highest > self._boxes[:, 0])).all(axis=2).sum(axis=1)
         outside = np.maximum(np.maximum(low - centres, centres - high) + size / 2, 0).sum(axis=1)
         return centres[np.argmin(hidden + 100 * outside / self._canvas.letter)]
+
+
+def plate_of(label: Label) -> Iterator[Mark]:
+    for ink, size in (
+        (Ink(label.colour, PLATE), label.size),
+        (Ink(WHITE, PLATE + 1), label.size - 0.3 * label.letter),
+    ):
+        left, right = label.centre + size * np.array([[(-1, -1), (-1, 1)], [(1, -1), (1, 1)]]) / 2
+        yield Mark(label.name, ink, between(left, right))
 
 
 def _width(row: str) -> float:

@@ -35,6 +35,7 @@ ROBOT, HEADING = Ink(BLUE, 9, meaning="robot"), Ink(WHITE, 10)
 GHOST, GHOST_EDGE, GHOST_MARGIN = Ink(WHITE, 11), Ink(BLACK, 12), Ink(RED, 10, 0.06)
 RING_HALO, RING = Ink(WHITE, 9, 0.24), Ink(RED, 10, 0.12)
 CONTACT, GAP = Ink(RED, 13, 0.24), Ink(BLUE, 13, 0.13)
+PLATE = 14
 
 
 class Mark(NamedTuple):

@@ -33,7 +33,6 @@ def assert_valid_in_rviz(array, frame="map"):
         assert {
             Marker.LINE_LIST: count > 0 and count % 2 == 0,
             Marker.TRIANGLE_LIST: count > 0 and count % 3 == 0 and len(marker.colors) == count // 3,
-            Marker.POINTS: count == 1,
             Marker.TEXT_VIEW_FACING: count == 0 and marker.text.strip() and marker.text.isascii(),
         }[marker.type]
         if marker.type == Marker.TRIANGLE_LIST:  # clockwise triangles are black, and translucent ones blotch
@@ -111,7 +110,7 @@ def test_an_unknown_verdict_is_a_warning_that_says_why(scene, poses):
     )
     assert all(colour_of(marker) != rgba(GREEN) for markers in seen.values() for marker in markers)
     *_, plate, _, _, words = seen["verdict"]
-    assert colour_of(plate) == (*rgba(AMBER)[:3], plate.color.a) and len(words.text) < 250
+    assert colour_of(plate) == rgba(AMBER) and len(words.text) < 250
     assert words.text.replace("\n", " ").startswith("UNKNOWN source 'F?rderband")
     assert ("obstacles" in seen) == bool(scene is not None and len(scene))
 

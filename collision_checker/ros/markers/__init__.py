@@ -8,18 +8,15 @@ from typing import Any
 import numpy as np
 from visualization_msgs.msg import Marker
 
-from ...core.geometry import Array
 from ...monitor.guard import Decision
 from ...monitor.pictures import Painter
 from ...monitor.verdict import Verdict
-from ...picture.marks import WHITE, Canvas, Label, Mark, Picture, rgba, text_colour
+from ...picture.labels import plate_of
+from ...picture.marks import PLATE, Canvas, Label, Mark, Picture, rgba, text_colour
 from .encoding import Fields, encode_markers
 
 _RISE = 0.013
 """[m] From one level to the next. RViz's view from above tells heights apart only to about 6 mm."""
-
-_PLATE_ALPHA = 0.99
-"""Under 1, or the plate would hide its text wherever the two face the viewer at different angles."""
 
 
 class Markers:
@@ -43,28 +40,20 @@ class Markers:
             with self._deciding:
                 pass
             if isinstance(part, Label):
-                markers += label_markers(part)
+                markers += _label_markers(part, picture.canvas)
             elif len(part.points):
                 markers.append(_marker(part, picture.canvas))
         return encode_markers(markers, self._frame, self._lifetime)
 
 
-def label_markers(label: Label) -> list[Fields]:
-    """A point is drawn as a rectangle that faces the viewer. All stand clear of the floor."""
-    (x, y), letter = label.centre, label.letter
-    z = label.size[1] / 2 + letter
-
-    def plate(colour: str, size: Array, height: float) -> Fields:
-        tint = (*rgba(colour)[:3], _PLATE_ALPHA)
-        return Fields(label.name, Marker.POINTS, tint, (size[0], size[1], 1.0), (x, y, height), [(0, 0)])
-
-    frame = plate(label.colour, label.size + 0.4 * letter, z - letter / 10)
+def _label_markers(label: Label, canvas: Canvas) -> list[Fields]:
+    """The plate lies on the floor. The text faces the viewer, and so must stand clear of it."""
+    (x, y), letter, colour = label.centre, label.letter, text_colour(label.colour)
+    z = label.size[1] / 2 + (PLATE + 1) * _RISE
+    markers = [_marker(mark, canvas) for mark in plate_of(label)]
     # RViz's font has no bold, but two copies side by side make one.
-    copies = [
-        text_marker(label.name, label.text, text_colour(label.colour), letter, (x + d, y + d / 2, z))
-        for d in (0, letter / 30)
-    ]
-    return [frame, plate(WHITE, label.size, z), *copies]
+    shifts = (0, letter / 30)
+    return markers + [text_marker(label.name, label.text, colour, letter, (x + d, y + d, z)) for d in shifts]
 
 
 def text_marker(
