@@ -22,7 +22,7 @@ from .verdict import Verdict
 MOST_PER_MARK = 6000
 """Triangles or segments. Past that, those nearest to the contact or to the robot are drawn."""
 
-_SPANS, _LETTERS_ACROSS = (14.0, 60.0), 42
+_SPANS, _LETTERS_ACROSS = (14.0, 60.0), 38
 """RViz does not tell how far it is zoomed, so text is sized for a view of the whole map and path."""
 
 _NO_SCENE, _NOWHERE = Scene([]), np.empty((0, 2))

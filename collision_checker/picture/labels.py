@@ -33,7 +33,7 @@ class Labeller:
         letter = self._canvas.letter * scale
         wrapped = (textwrap.wrap(plain(line[:300]), _LINE_LENGTH, max_lines=_MOST_LINES) for line in lines)
         rows = list(itertools.chain.from_iterable(wrapped)) or [""]
-        size = letter * np.array([max(map(_width, rows)) + 1.0, len(rows) + 0.8])
+        size = letter * np.array([max(map(_width, rows)) + 0.6, len(rows) + 0.7])
         centre = self._place(size, anchor, apart + letter / 2)
         self.keep_clear(np.array([centre - size / 2, centre + size / 2]))
         yield Mark(name, Ink(colour, LEADER, 0.06), np.array([[anchor, centre]]))
@@ -45,19 +45,17 @@ class Labeller:
         asides = [rise, -rise, max(size[0] / 2, rise), -max(size[0] / 2, rise)]
         centres = anchor + np.array([(x, y * rise) for y in (1, -1, 1.7, -1.7, 2.5, -2.5) for x in asides])
         hidden = (np.abs(self._busy - centres[:, None]) < size / 2 + apart / 2).all(axis=2).sum(axis=1)
-        lowest, highest = centres[:, None] - size / 2, centres[:, None] + size / 2
+        lowest, highest = (centres[:, None] + side * (size + self._canvas.letter) / 2 for side in (-1, 1))
         hidden += 30 * ((lowest < self._boxes[:, 1]) & (highest > self._boxes[:, 0])).all(axis=2).sum(axis=1)
         outside = np.maximum(np.maximum(low - centres, centres - high) + size / 2, 0).sum(axis=1)
         return centres[np.argmin(hidden + 100 * outside / self._canvas.letter)]
 
 
 def plate_of(label: Label) -> Iterator[Mark]:
-    for ink, size in (
-        (Ink(label.colour, PLATE), label.size),
-        (Ink(WHITE, PLATE + 1), label.size - 0.3 * label.letter),
-    ):
-        left, right = label.centre + size * np.array([[(-1, -1), (-1, 1)], [(1, -1), (1, 1)]]) / 2
-        yield Mark(label.name, ink, between(left, right))
+    """White, with a coloured bar at its left."""
+    left, right = label.centre + label.size * np.array([[(-1, -1), (-1, 1)], [(1, -1), (1, 1)]]) / 2
+    yield Mark(label.name, Ink(label.colour, PLATE), between(left - (0.4 * label.letter, 0), left))
+    yield Mark(label.name, Ink(WHITE, PLATE), between(left, right))
 
 
 def _width(row: str) -> float:

@@ -51,7 +51,7 @@ class Mark(NamedTuple):
 
 
 class Label(NamedTuple):
-    """Coloured text on a white plate, with a frame."""
+    """Coloured text on a white plate."""
 
     name: str
     colour: str

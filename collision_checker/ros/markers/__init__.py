@@ -49,7 +49,7 @@ class Markers:
 def _label_markers(label: Label, canvas: Canvas) -> list[Fields]:
     """The plate lies on the floor. The text faces the viewer, and so must stand clear of it."""
     (x, y), letter, colour = label.centre, label.letter, text_colour(label.colour)
-    z = label.size[1] / 2 + (PLATE + 1) * _RISE
+    z = label.size[1] / 2 + PLATE * _RISE
     markers = [_marker(mark, canvas) for mark in plate_of(label)]
     # RViz's font has no bold, but two copies side by side make one.
     shifts = (0, letter / 30)
