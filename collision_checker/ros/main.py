@@ -23,7 +23,7 @@ def _can_write_logs() -> bool:
     return os.access(folder, os.W_OK)
 
 
-def _on_signal(action: Callable[[], None]) -> None:
+def on_signal(action: Callable[[], None]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: action())
 
@@ -31,7 +31,7 @@ def _on_signal(action: Callable[[], None]) -> None:
 def main(tree: Any = None, name: str = "collision_checker") -> int:
     """`tree` is a `TransformTree` to use in place of tf2_ros. `name` says which node to run."""
     # An exception would not do: raised while numba loads or compiles, it can be swallowed.
-    _on_signal(lambda: os._exit(0))
+    on_signal(lambda: os._exit(0))
     # Loading numba, and the objects of one long Path, would set off collections that walk through all of it.
     gc.set_threshold(50_000)
     # Imported here so that a signal during these slow imports is handled too.
@@ -60,7 +60,7 @@ def main(tree: Any = None, name: str = "collision_checker") -> int:
         return _refuse_to_start(name, f"{error}{hint}")
 
     def leave() -> None:
-        _on_signal(lambda: None)
+        on_signal(lambda: None)
         handle.destroy_node()
         rclpy.shutdown()
 
@@ -68,13 +68,13 @@ def main(tree: Any = None, name: str = "collision_checker") -> int:
         leave()
         os._exit(0)
 
-    _on_signal(abandon)
+    on_signal(abandon)
     try:
         node = NodeType(handle, tree)
     except (ValueError, OSError, NameValidationException, ParameterException) as error:
         leave()
         return _refuse_to_start(name, str(error))
-    _on_signal(node.stop)
+    on_signal(node.stop)
     gc.freeze()
     # A thread that is answering a large request must soon let the verdict on the plan through.
     sys.setswitchinterval(0.0005)

@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import math
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -15,15 +16,16 @@ from geometry_msgs.msg import PointStamped, PoseStamped
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as PathMessage
 from rcl_interfaces.srv import SetParameters
-from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 from visualization_msgs.msg import MarkerArray
 
 from ...msg import ObstacleArray, PathResult
 from ...srv import CheckPath
+from ..main import on_signal
 from .guarded import GuardedCart
 from .scenes import DemoScene, Warehouse, plan, straight_to
 
@@ -178,7 +180,9 @@ def main() -> int:
     warehouse = Warehouse(
         Path(get_package_share_directory("collision_checker"), "resource", "warehouse.yaml")
     )
-    rclpy.init()
+    # rclpy's own handlers would shut it down from another thread, under whichever call is running.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    on_signal(_leave)
     try:
         demo = Demo(warehouse)
         if options.guard:
@@ -186,15 +190,14 @@ def main() -> int:
             demo.cart.run()
         else:
             demo.run(options.interactive)
-    except (KeyboardInterrupt, ExternalShutdownException):
-        pass
     except TimeoutError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
-    except RuntimeError:
-        # A signal shuts rclpy down under whichever call is running.
-        if rclpy.ok():
-            raise
     finally:
         rclpy.try_shutdown()
     return 0
+
+
+def _leave() -> None:
+    rclpy.try_shutdown()
+    os._exit(0)
