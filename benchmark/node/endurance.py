@@ -1,8 +1,8 @@
 """Hold the node under load, then under ten times that load, and check every answer.
 
 The load: 1,000 polygons and a 1,000-pose plan at 20 Hz each, a marker subscriber, and four clients that call
-5 times a second each, two with a 1,000-pose path and two with 1,000 arcs. With --sensors, hold the checker and
-the guard on scans and costmap updates instead. Exits with 1 if a check fails.
+5 times a second each, two with a 1,000-pose path and two with 1,000 arcs. With --sensors, hold the checker
+and the guard on scans and costmap updates instead. Exits with 1 if a check fails.
 """
 
 import argparse

@@ -1,10 +1,11 @@
 """Eight float32 numbers at a time, as LLVM's portable vectors: AVX or SSE on x86, NEON on ARM.
 
 `+`, `-`, `*` and `abs` work on lanes, and a plain number stands for eight copies of itself. Each result is
-rounded once, as IEEE 754 says. Given only plain numbers, a function works in float64, so that one formula
-serves both. With the JIT off, lanes are numpy arrays.
+rounded once, as IEEE 754 says, but a product that is added may not be rounded at all. Given only plain
+numbers, a function works in float64, so that one formula serves both. With the JIT off, lanes are arrays.
 """
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -71,7 +72,7 @@ for _operation, _instruction in [(operator.add, "fadd"), (operator.sub, "fsub"),
     _extend(
         _operation,
         lambda a, b: _LANES(_LANES, _LANES) if _LANES in (a, b) else None,
-        getattr(ir.IRBuilder, _instruction),
+        functools.partial(getattr(ir.IRBuilder, _instruction), flags=["contract"]),
     )
 
 

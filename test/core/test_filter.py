@@ -87,6 +87,26 @@ def test_the_filter_changes_no_answer(scene, footprint, offset, margin):
     assert left_to_float64(plain, poses) == (len(poses), len(poses))
 
 
+@pytest.mark.skipif(numba.config.DISABLE_JIT, reason="thousands of poses take too long")
+@pytest.mark.parametrize("offset", [(0, 0), (500_000, 4_650_000)])
+@pytest.mark.parametrize(("scene", "footprint"), PAIRS)
+def test_poses_that_crowd_get_the_answers_that_each_would_alone(scene, footprint, offset):
+    rng = np.random.default_rng(0)
+    checker = cc.Checker(SCENES[scene](np.array(offset)), FOOTPRINTS[footprint])
+    starts = rng.uniform((0, 0, -4), (SIDE, SIDE, 4), (COUNT, 3)) + (*offset, 0)
+    starts = starts[checker.clearance(starts) > (0.1 if footprint == "concave" else -0.02)][: COUNT // 15]
+    poses = (starts[:, None] + rng.uniform(-1, 1, (1024 // len(starts) * 3, 3)) * (0.04, 0.04, 0.08)).reshape(
+        -1, 3
+    )
+    expected = unfiltered(checker).clearance(poses[::-1])[::-1]
+    filtered(checker, poses)
+    for limit in (0.15, np.inf):
+        found = checker.clearance(poses, limit=limit)
+        np.testing.assert_array_equal(found, np.minimum(expected, limit))
+    overlapping = np.flatnonzero(expected < 0)[::20]
+    assert [checker.clearance(pose) for pose in poses[overlapping]] == expected[overlapping].tolist()
+
+
 def test_tiles_that_share_a_slot_are_told_apart():
     checker = cc.Checker([cc.circle(1, (1, 1))], cc.box(1, 0.6))
     for x, free in [(1, False), (1 + 512, True), (1 - 512, True), (1, False)]:

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from itertools import pairwise
 
 import pytest
 import rclpy
@@ -48,8 +49,8 @@ def start_manager(tmp_path):
 @needs("nav2_lifecycle_manager")
 def test_the_manager_starts_both_nodes_and_stops_the_guard_if_the_checker_dies(
     start_node,
-    start_guard,
-    start_manager,  # noqa: F811
+    start_guard,  # noqa: F811
+    start_manager,
 ):
     from nav2_msgs.srv import ManageLifecycleNodes
 
@@ -87,9 +88,7 @@ def test_after_bringup_we_alone_answer_the_tree(ros, launch, tmp_path, has_guard
     )
     tester = rclpy.create_node("tester")
     frames = ["map", "odom", "base_footprint", "base_link"]
-    links = [
-        TransformStamped(header=messages.header(a), child_frame_id=b) for a, b in zip(frames, frames[1:])
-    ]
+    links = [TransformStamped(header=messages.header(a), child_frame_id=b) for a, b in pairwise(frames)]
     tester.create_publisher(TFMessage, "tf_static", LATCHED).publish(TFMessage(transforms=links))
 
     process, output = launch("nav2_bringup.launch.py", f"map:={tmp_path}/map.yaml", f"guard:={has_guard}")

@@ -31,8 +31,8 @@ from ..pieces import Convex
 from .containment import NOWHERE
 from .gjk import direction_to, extreme
 
-REGION = record_type(x="f8", y="f8", outer="f8", radius="f8", first="i8", end="i8")
-"""A C-obstacle: a circle that holds it, its rounding, and its curves."""
+REGION = record_type(x="f8", y="f8", outer="f8", radius="f8", first="i8", end="i8", label="i8")
+"""A C-obstacle: a circle that holds it, its rounding, its curves, and what its maker calls it."""
 
 CURVE = record_type(
     x="f8",  # where a side starts, before it is moved out by the radius; or an arc's centre
@@ -106,7 +106,7 @@ def add_region(union: Union, a: Convex, at: Transform, b: Convex, inflation: flo
         if own_left + theirs_left <= 0:
             break
     region.outer = math.sqrt(region.outer) + region.radius
-    region.end, tally.regions = tally.curves, tally.regions + 1
+    region.end, region.label, tally.regions = tally.curves, NOWHERE, tally.regions + 1
 
 
 @inline
@@ -145,19 +145,21 @@ def covers(union: Union, region: Record, point: Record) -> bool:
     """Whether a point is within it by more than half the standoff."""
     if dot(minus(point, region), minus(point, region)) > region.outer**2:
         return False
-    reach, nearest = region.radius - union.standoff / 2, math.inf
-    outside = beside = False
-    for curve in union.curves[region.first : region.end]:
+    reach, curves = region.radius - union.standoff / 2, union.curves[region.first : region.end]
+    most, least = -math.inf, math.inf  # by which it is in front of a side
+    for curve in curves:
+        out = dot(minus(point, curve), _outward(curve))
+        most, least = max(most, out), min(least, out)
+    # A polygon with no area has no side that is in front of the points in line with it.
+    if most > reach or (most <= 0 and least < -union.standoff / 4):
+        return most <= 0
+    for curve in curves:
         offset = minus(point, curve)
         out, along = dot(offset, _outward(curve)), dot(offset, _along(curve))
-        if out > reach:
-            return False
         past = max(max(-along, along - curve.length), 0.0)
-        nearest = min(nearest, out * out + past * past if curve.length > 0 else dot(offset, offset))
-        outside |= out > 0
-        # A polygon with no area has no side that is in front of the points in line with it.
-        beside |= out < -union.standoff / 4
-    return (beside and not outside) or nearest < reach * reach
+        if (out * out + past * past if curve.length > 0 else dot(offset, offset)) < reach * reach:
+            return True
+    return False
 
 
 class Exit(NamedTuple):
@@ -171,13 +173,13 @@ def next_exit(union: Union) -> Exit:
     """The nearest that no region covers, of those not yet given. `one` is NOWHERE if there is none."""
     tally = union.tally
     for one in range(tally.queued, tally.curves):
-        _push(union, _nearest_on(union.curves[one]), one, NOWHERE)
+        _push(union.exits, union.tally, _nearest_on(union.curves[one]), one, NOWHERE)
     tally.queued = tally.curves
     while tally.exits > 0 and tally.work >= 0:
         way = _pop(union)
         if way.other == NOWHERE:
-            _open(union, way)
-            continue
+            _open(union, way.one)
+            way = Exit(way.translation, way.one, way.one)
         # The latest regions are the likeliest to cover it.
         number = tally.regions - 1
         while number >= 0 and not covers(union, union.regions[forward(number)], way.translation):
@@ -196,13 +198,12 @@ def _nearest_on(curve: Record) -> Point:
 
 
 @inline
-def _open(union: Union, way: Exit) -> None:
-    """The search has reached a curve. Queue its nearest point, and its crossings with those before."""
+def _open(union: Union, one: int) -> None:
+    """The search has reached a curve's nearest point. Queue its crossings with those before."""
     tally = union.tally
-    _push(union, way.translation, way.one, way.one)
     for other in union.opened[: tally.opened]:
-        _queue_crossings(union, way.one, other)
-    union.opened[tally.opened], tally.opened = way.one, tally.opened + 1
+        _queue_crossings(union, one, other)
+    union.opened[tally.opened], tally.opened = one, tally.opened + 1
     tally.work -= 2 * tally.opened
 
 
@@ -224,7 +225,7 @@ def _queue_crossings(union: Union, one: int, other: int) -> None:
         if -4 * union.standoff <= along <= a.length + 4 * union.standoff:
             crossing = _from(a, _along(a), along, a.radius)
             if _spans(union, b, crossing):
-                _push(union, crossing, one, other)
+                _push(union.exits, union.tally, crossing, one, other)
         return
     if a.length > 0:
         axis, middle = _along(a), dot(offset, _along(a))
@@ -237,7 +238,7 @@ def _queue_crossings(union: Union, one: int, other: int) -> None:
     for sign in range(-1, 2 if square >= 0 else -1, 2):
         crossing = _from(a, axis, middle + sign * math.sqrt(square), aside)
         if _spans(union, a, crossing):
-            _push(union, crossing, one, other)
+            _push(union.exits, union.tally, crossing, one, other)
 
 
 @inline
@@ -246,14 +247,14 @@ def _from(start: Record, axis: Point, along: float, right: float) -> Point:
 
 
 @helper
-def _push(union: Union, point: Point, one: int, other: int) -> None:
-    heap, slot, square = union.exits, union.tally.exits, dot(point, point)
+def _push(heap: Array, tally: Record, point: Point, one: int, other: int) -> None:
+    slot, square = tally.exits, dot(point, point)
     if slot == len(heap):
-        union.tally.work = -1
+        tally.work = -1
         return
     while slot > 0 and heap[forward(slot - 1 >> 1)].square > square:
         heap[forward(slot)], slot = heap[forward(slot - 1 >> 1)], slot - 1 >> 1
-    way, union.tally.exits = heap[forward(slot)], union.tally.exits + 1
+    way, tally.exits = heap[forward(slot)], tally.exits + 1
     way.x, way.y, way.square, way.one, way.other = point.x, point.y, square, one, other
 
 

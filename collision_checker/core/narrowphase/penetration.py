@@ -51,7 +51,7 @@ def _shallowest_side(own: Array, own_at: Transform, other: Array, other_at: Tran
         if dot(normal, previous) <= 0 or cross(previous, normal) < 0:
             deepest = extreme(other, Point(other[0].x, other[0].y), inward)
         for _ in range(len(other)):
-            following = (deepest + 1) % len(other)
+            following = deepest + 1 if deepest + 1 < len(other) else 0
             if dot(minus(other[following], other[deepest]), inward) <= 0:
                 break
             deepest = following

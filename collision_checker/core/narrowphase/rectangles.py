@@ -41,14 +41,30 @@ def rectangle_of(body: Geometry) -> Rectangle:
 
 
 @inline
-def gap_to_piece(body: Rectangle, at: Transform, geometry: Geometry, piece: Record) -> float:
-    """NaN unless the body is its rectangle, the piece is a segment or a point, and they are clearly apart."""
-    if not body.is_body or piece.count > 2:
-        return math.nan
-    start, end = (
-        geometry.vertices[forward(piece.first)],
-        geometry.vertices[forward(piece.first + piece.count - 1)],
-    )
-    segment = segment_between(minus(to_local(start, at), body.middle), minus(to_local(end, at), body.middle))
-    gap = gaps_to_rectangle(segment, body.half) - body.radius - piece.radius
+def has_formula(body: Rectangle, piece: Record) -> bool:
+    """Whether the body is its rectangle, and the piece is a segment or a point."""
+    return body.is_body and piece.count <= 2
+
+
+@inline
+def ends_of(geometry: Geometry, piece: Record, at: Transform) -> tuple[Point, Point]:
+    """In the body's frame."""
+    start, end = piece.first, piece.first + piece.count - 1
+    return to_local(geometry.vertices[forward(start)], at), to_local(geometry.vertices[forward(end)], at)
+
+
+@inline
+def gap_to_segment(body: Rectangle, start: Point, end: Point, radius: float) -> float:
+    """NaN unless they are clearly apart."""
+    segment = segment_between(minus(start, body.middle), minus(end, body.middle))
+    gap = gaps_to_rectangle(segment, body.half) - body.radius - radius
     return gap if gap > LEAST_DEPTH else math.nan
+
+
+@inline
+def gap_to_piece(body: Rectangle, at: Transform, geometry: Geometry, piece: Record) -> float:
+    """NaN unless there is a formula, and they are clearly apart."""
+    if not has_formula(body, piece):
+        return math.nan
+    start, end = ends_of(geometry, piece, at)
+    return gap_to_segment(body, start, end, piece.radius)

@@ -5,21 +5,32 @@ import math
 import numpy as np
 
 from ...broadphase.sorting import sort_items
-from ...geometry import POSE, Array, Record, Transform, cross, forward, minus, record_type, transform_of
-from ...jit import inline, linked
-from ...lanes import LANES, below, lanes_at, lowest_bit
-from ...memory import on_stack
+from ...geometry import (
+    POSE,
+    Array,
+    Point,
+    Record,
+    Transform,
+    cross,
+    forward,
+    minus,
+    record_type,
+    transform_of,
+)
+from ...jit import helper, inline, linked
+from ...memory import free, on_stack
 from ...narrowphase.containment import NOWHERE
-from ...narrowphase.rectangles import Rectangle, gap_to_piece, rectangle_of
-from ...narrowphase.segments import ITEM, LAYER
+from ...narrowphase.rectangles import Rectangle, ends_of, gap_to_segment, has_formula, rectangle_of
 from ...tolerances import MAX_COORDINATE, is_usable
 from ..handle import EXAMPLE, body_of, borrow_scratch, contents_of, layer_at, layer_count, return_scratch
 from ..state import Scratch, Spot, moves
+from .bins import open_bins
 from .depth import deepest_overlap
 from .enclosure import unenclosed
 from .filter.building import tiling_for
-from .filter.probes import GAPS_AT_ONCE, MOST_SEEN, PROBE, look_up, settle_gaps
-from .filter.tiles import BLOCKED, CLEAR, DISTANCES, DOUBTFUL, LISTED, UNTILED, memory_of, tile_at, tiling_at
+from .filter.probes import CONTENDERS_AT_ONCE, GAPS_AT_ONCE, PROBE, look_up, settle_gaps
+from .filter.shortlists import POSES_FOR_SHORTLISTS, shorten_lists
+from .filter.tiles import BLOCKED, CLEAR, DISTANCES, DOUBTFUL, LISTED, UNTILED, tiling_at
 from .gaps import NO_BUDGET, Look, Nearest, nearest_among, nothing, numbered
 from .nearest import nearest
 
@@ -35,7 +46,6 @@ NEAREST = record_type(
 )
 
 _NUMBERS = np.empty(0)
-_MOST_CONTENDERS = MOST_SEEN // GAPS_AT_ONCE
 
 
 @linked(EXAMPLE, np.empty(0, POSE), _NUMBERS, 0.0, _NUMBERS, np.empty(0, NEAREST), from_python=True)
@@ -48,68 +58,78 @@ def measure_gaps(handle: int, poses: Array, times: Array, limit: float, gaps: Ar
     tiling, scratch = tiling_for(handle, DISTANCES, len(poses)), borrow_scratch(handle)
     timed, look = contents_of(handle).longest_track > 0, Look(limit, len(details) > 0, NO_BUDGET)
     states, probes = on_stack(GAPS_AT_ONCE, np.uint8), on_stack(GAPS_AT_ONCE, PROBE)
-    seen, contenders = on_stack(MOST_SEEN, np.float32), on_stack(_MOST_CONTENDERS, np.int64)
-    rectangle, unsettled = rectangle_of(body_of(handle).geometry), 0
+    contenders, rectangle = on_stack(CONTENDERS_AT_ONCE, np.int64), rectangle_of(body_of(handle).geometry)
+    crowding = tiling != 0 and len(poses) >= POSES_FOR_SHORTLISTS
+    shortlists = open_bins(len(poses)) if crowding else 0
+    areas, unsettled = open_bins(len(poses)), 0
     for first in range(0, len(poses), GAPS_AT_ONCE):
-        chunk, count, slot = poses[first : first + GAPS_AT_ONCE], 0, 0
+        chunk, answers, count, slot = poses[first : first + GAPS_AT_ONCE], gaps[first:], 0, 0
         if tiling:
             count = look_up(handle, tiling, chunk, states, probes)
-            settle_gaps(tiling, probes[:count], limit, states, seen)
+            for index in range(len(chunk) if limit > tiling_at(tiling).range else 0):
+                states[index] = DOUBTFUL if states[index] == CLEAR else states[index]
+            crowding = crowding and shorten_lists(shortlists, tiling, probes[:count], limit)
+            settle_gaps(tiling, probes[:count], limit, states, contenders)
+        short_way = tiling != 0 and not (timed or look.witnessed)
         for index in range(len(chunk)):
-            pose, time, found = chunk[index], times[first + index] if timed else 0.0, 0
-            state = states[index] if tiling else UNTILED
-            if slot < count and probes[slot].pose == index:
-                found = _contenders(probes[slot], seen, contenders) if state == LISTED else 0
-                slot += 1
-            elif state == CLEAR and limit > tiling_at(tiling).range:
-                state = DOUBTFUL
-            unsettled += int(state >= DOUBTFUL)
-            gap = math.nan
-            if state in (CLEAR, LISTED) and not (timed or look.witnessed):
-                gap = _least_gap(handle, rectangle, pose, contenders[:found], limit) if found else limit
-            if math.isnan(gap):
-                near, by_yaw = _measure(handle, pose, time, state, contenders[:found], look, scratch)
-                gap = near.gap
+            answers[index] = limit if short_way and states[index] in (CLEAR, LISTED) else math.nan
+        if short_way and count:
+            _measure_by_formula(handle, rectangle, chunk, probes[:count], contenders, answers)
+        for index in range(len(chunk)):
+            if math.isnan(answers[index]):
+                while slot < count and probes[slot].pose < index:
+                    slot += 1
+                state, time = states[index] if tiling else UNTILED, times[first + index] if timed else 0.0
+                own = contenders[probes[slot].first : probes[slot].end] if state == LISTED else contenders[:0]
+                near, by_yaw = _measure(handle, chunk[index], time, state, own, look, scratch, areas)
+                answers[index], unsettled = near.gap, unsettled + int(state >= DOUBTFUL)
                 if look.witnessed:
                     _describe(details[first + index], near, by_yaw)
-            gaps[first + index] = gap
+    free(shortlists)
+    free(areas)
     return_scratch(scratch)
     return unsettled
 
 
-@inline
-def _contenders(probe: Record, seen: Array, codes: Array) -> int:
-    """Write the pieces that may be the nearest, each as its layer << 32 | its item."""
-    words, most, found = memory_of(probe.tile).words, probe.least + 2 * tile_at(probe.tile).error, 0
-    for first in range(probe.first, probe.end, 8 * LANES):
-        lanes = 0
-        for at in range(first, min(first + 8 * LANES, probe.end), LANES):
-            lanes |= below(lanes_at(seen, at), most) << at - first
-        while lanes:
-            lane = first - probe.first + lowest_bit(lanes)
-            at = words[forward(probe.entry + 2 * (lane >> 3) + 1)] + (lane & 7)
-            codes[forward(found)] = int(words[forward(at + LAYER)]) << 32 | int(words[forward(at + ITEM)])
-            found += int((found == 0) | (codes[forward(found)] != codes[forward(max(found - 1, 0))]))
-            lanes &= lanes - 1
-    return found
-
-
-@inline
-def _least_gap(handle: int, rectangle: Rectangle, pose: Record, contenders: Array, limit: float) -> float:
-    """The short way, for a rectangle among segments. Otherwise NaN."""
-    at, gap = transform_of(pose.x, pose.y, pose.yaw), limit
-    for code in contenders:
-        geometry = layer_at(handle, code >> 32).geometry
-        more = gap_to_piece(rectangle, at, geometry, geometry.pieces[forward(code & 0xFFFFFFFF)])
-        if math.isnan(more):
-            return more
-        gap = min(gap, more)
-    return gap
+@helper
+def _measure_by_formula(
+    handle: int, body: Rectangle, poses: Array, probes: Array, contenders: Array, gaps: Array
+) -> None:
+    """Lower the gaps to those of the contenders, or make them NaN where the formula does not serve."""
+    x0, y0 = on_stack(CONTENDERS_AT_ONCE, np.float64), on_stack(CONTENDERS_AT_ONCE, np.float64)
+    x1, y1 = on_stack(CONTENDERS_AT_ONCE, np.float64), on_stack(CONTENDERS_AT_ONCE, np.float64)
+    radii, measured = on_stack(CONTENDERS_AT_ONCE, np.float64), on_stack(CONTENDERS_AT_ONCE, np.float64)
+    owners, count = on_stack(CONTENDERS_AT_ONCE, np.uint64), forward(0)
+    for probe in probes:
+        pose = poses[forward(probe.pose)]
+        at = Transform(pose.x, pose.y, probe.cos, probe.sin)
+        for number in range(probe.first, probe.end):
+            code = contenders[forward(number)]
+            geometry = layer_at(handle, code >> 32).geometry
+            piece = geometry.pieces[forward(code & 0xFFFFFFFF)]
+            if not has_formula(body, piece):
+                gaps[forward(probe.pose)] = math.nan
+                break
+            (x0[count], y0[count]), (x1[count], y1[count]) = ends_of(geometry, piece, at)
+            radii[count], owners[count], count = piece.radius, probe.pose, count + forward(1)
+    for pair in range(count):  # a loop of its own, which the compiler turns into vector instructions
+        measured[pair] = gap_to_segment(
+            body, Point(x0[pair], y0[pair]), Point(x1[pair], y1[pair]), radii[pair]
+        )
+    for pair in range(count):
+        gaps[owners[pair]] = np.minimum(gaps[owners[pair]], measured[pair])
 
 
 @inline
 def _measure(
-    handle: int, pose: Record, time: float, state: int, contenders: Array, look: Look, scratch: Scratch
+    handle: int,
+    pose: Record,
+    time: float,
+    state: int,
+    contenders: Array,
+    look: Look,
+    scratch: Scratch,
+    areas: int,
 ) -> tuple[Nearest, float]:
     """What is nearest, and the gap's derivative by the yaw."""
     if not (is_usable(pose) and abs(time) <= MAX_COORDINATE):
@@ -122,7 +142,7 @@ def _measure(
             near = nearest(body_of(handle), spot, layer, Look(best.gap, look.witnessed, look.budget), scratch)
             best = best if near.gap >= best.gap else numbered(near, layer.first_obstacle)
     if state == BLOCKED or best.gap < 0:
-        deepest, by_yaw = deepest_overlap(handle, spot, look, scratch)
+        deepest, by_yaw = deepest_overlap(handle, spot, look, scratch, areas)
         if state == BLOCKED or deepest.gap < 0:
             return deepest, by_yaw
     return best, -cross(minus(best.point, pose), best.normal)

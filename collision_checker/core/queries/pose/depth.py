@@ -33,8 +33,10 @@ _FEW_PIECES = 32
 """An obstacle of no more is searched without the broadphase."""
 
 
-@linked(EXAMPLE, EXAMPLE_SPOT, EXAMPLE_LOOK, make_scratch(0))
-def deepest_overlap(handle: int, spot: Spot, look: Look, scratch: Scratch) -> tuple[Nearest, float]:
+@linked(EXAMPLE, EXAMPLE_SPOT, EXAMPLE_LOOK, make_scratch(0), 0)
+def deepest_overlap(
+    handle: int, spot: Spot, look: Look, scratch: Scratch, areas: int
+) -> tuple[Nearest, float]:
     """Minus the depth, or 0 if there is no overlap; and its derivative by the yaw. The owner counts through
     all layers. Where no way out is found, as when the body fits nowhere, the depth is only a lower bound."""
     at, reach = transform_of(spot.x, spot.y, spot.yaw), body_of(handle).reach
@@ -51,7 +53,7 @@ def deepest_overlap(handle: int, spot: Spot, look: Look, scratch: Scratch) -> tu
         for item in items[:count]:
             obstacle, frame = _obstacle_of(layer, number, item, at, spot.time + layer.time_offset)
             if obstacle.owner != NOWHERE and (moves(layer) or obstacle.owner != previous):
-                near, turning = _overlap_with(handle, obstacle, frame, look, scratch)
+                near, turning = _overlap_with(handle, obstacle, frame, look, scratch, areas)
                 previous, lost = int(obstacle.owner), lost or math.isnan(near.gap)
                 if near.gap < best.gap:
                     best, by_yaw = numbered(near, layer.first_obstacle), turning
@@ -96,7 +98,7 @@ def _obstacle_of(
 
 @inline
 def _overlap_with(
-    handle: int, obstacle: Obstacle, frame: Transform, look: Look, scratch: Scratch
+    handle: int, obstacle: Obstacle, frame: Transform, look: Look, scratch: Scratch, areas: int
 ) -> tuple[Nearest, float]:
     body, geometry, at = body_of(handle).geometry, layer_at(handle, obstacle.layer).geometry, obstacle.at
     alone = obstacle.first != NOWHERE and obstacle.end == obstacle.first + 1 and len(body.pieces) == 1
@@ -107,7 +109,7 @@ def _overlap_with(
         point = minus(near.point, scaled(normal, obstacle.inflation))
         by_yaw = -cross(minus(point, at), normal)
     else:
-        escape = escape_from(handle, obstacle, scratch.found)
+        escape = escape_from(handle, obstacle, scratch.found, areas)
         gap, normal, by_yaw = 0.0 - escape.depth, rotated(scaled(escape.direction, -1.0), at), escape.by_yaw
         point = minus(to_world(escape.lever, at), scaled(normal, escape.depth))
     return Nearest(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...geometry import POINT, Array, Point, Transform, cross, dot, length, minus, scaled, to_local
+from ...geometry import POINT, Array, Point, Transform, cross, dot, length, minus, scaled, to_local, to_world
 from ...jit import inline, linked
 from ...memory import allocate, array_at, free, on_stack
 from ...narrowphase.c_obstacles import (
@@ -32,15 +32,16 @@ from ...pieces import Convex, convex_of, is_outline
 from ...tolerances import least_depth_at
 from ..handle import EXAMPLE, body_of, contents_of, layer_at
 from .surroundings import (
-    AREA,
-    SURROUNDINGS_BYTES,
+    MOST_PIECES,
     Obstacle,
     Surroundings,
+    area_around,
+    area_at,
     bound_gaps,
     holds,
     nearest_edge,
-    room_at,
-    survey,
+    serves,
+    surroundings_at,
     take_deepest,
 )
 
@@ -53,8 +54,8 @@ _TO_CURVES = _REGIONS * REGION.itemsize
 _TO_OPENED = _TO_CURVES + _CURVES * CURVE.itemsize
 _TO_EXITS = _TO_OPENED + _CURVES * 8
 _TO_COVERED = _TO_EXITS + _EXITS * EXIT.itemsize
-_TO_SURROUNDINGS = _TO_COVERED + _REGIONS * POINT.itemsize
-_BYTES = _TO_SURROUNDINGS + SURROUNDINGS_BYTES
+_TO_GAPS = _TO_COVERED + _REGIONS * POINT.itemsize
+_BYTES = _TO_GAPS + 4 * MOST_PIECES
 
 
 class Escape(NamedTuple):
@@ -70,9 +71,12 @@ class Search(NamedTuple):
     handle: int
     obstacle: Obstacle
     union: Union
-    near: Surroundings
     covered: Array  # centres of pieces that a concave body has lain over
     bounds: Rectangle
+    areas: int  # bins
+    area: Array  # the address of the one in use, or 0
+    gaps: Array  # to its pieces
+    found: Array  # room for a look-up
 
 
 _OBSTACLE, _ITEMS = Obstacle(0, 0, 0, 0, Transform(0.0, 0.0, 1.0, 0.0), 0.0), np.empty(0, np.int64)
@@ -80,21 +84,21 @@ _SEARCH = Search(
     EXAMPLE,
     _OBSTACLE,
     Union(np.empty(0, REGION), np.empty(0, CURVE), _ITEMS, np.empty(0, EXIT), np.zeros(1, TALLY)[0], 0.0),
-    Surroundings(
-        np.zeros(1, AREA)[0], _ITEMS, _ITEMS, np.empty(0, np.float32), np.empty(0, np.float32), _ITEMS
-    ),
     np.empty(0, POINT),
     Rectangle(Point(0.0, 0.0), Point(0.0, 0.0), 0.0, False),
+    0,
+    _ITEMS,
+    np.empty(0, np.float32),
+    _ITEMS,
 )
 
 
-@linked(EXAMPLE, _OBSTACLE, _ITEMS)
-def escape_from(handle: int, obstacle: Obstacle, found: Array) -> Escape:
+@linked(EXAMPLE, _OBSTACLE, _ITEMS, 0)
+def escape_from(handle: int, obstacle: Obstacle, found: Array, areas: int) -> Escape:
     memory, reach = allocate(_BYTES), body_of(handle).reach
-    tally, area = on_stack(1, TALLY)[0], on_stack(1, AREA)[0]
+    tally, area = on_stack(1, TALLY)[0], on_stack(1, np.int64)
     tally.regions, tally.curves, tally.exits, tally.covered, tally.work = 0, 0, 0, 0, _WORK
-    tally.queued = tally.opened = 0
-    area.x = area.y = area.radius = 0.0
+    tally.queued = tally.opened = area[0] = 0
     union = Union(
         array_at(memory, _REGIONS, REGION),
         array_at(memory + _TO_CURVES, _CURVES, CURVE),
@@ -103,16 +107,9 @@ def escape_from(handle: int, obstacle: Obstacle, found: Array) -> Escape:
         tally,
         least_depth_at(obstacle.at.x, obstacle.at.y, reach),
     )
-    codes, fills, segments, gaps = room_at(memory + _TO_SURROUNDINGS)
-    near = Surroundings(area, codes, fills, segments, gaps, found)
-    search = Search(
-        handle,
-        obstacle,
-        union,
-        near,
-        array_at(memory + _TO_COVERED, _REGIONS, POINT),
-        rectangle_of(body_of(handle).geometry),
-    )
+    covered, bounds = array_at(memory + _TO_COVERED, _REGIONS, POINT), rectangle_of(body_of(handle).geometry)
+    gaps = array_at(memory + _TO_GAPS, MOST_PIECES, np.float32)
+    search = Search(handle, obstacle, union, covered, bounds, areas, area, gaps, found)
     way = Exit(Point(0.0, 0.0), NOWHERE, NOWHERE)
     while _blocked(search, way.translation, True):
         tried, way = length(way.translation), next_exit(union)
@@ -180,24 +177,26 @@ def _along_rays(search: Search, start: float, reach: float) -> Escape:
 @linked(_SEARCH, Point(0.0, 0.0), False)
 def _blocked(search: Search, translation: Point, learning: bool) -> bool:
     """Whether the body overlaps there, or room ran out. If `learning`, C-obstacles come to cover it."""
-    handle, obstacle, union, near, _, _ = search
-    body, tally = body_of(handle), union.tally
-    for centre in search.covered[: tally.covered]:
+    handle, obstacle, union, covered, bounds, areas, area, gaps, found = search
+    tally, rounding = union.tally, bounds.radius + obstacle.inflation
+    for centre in covered[: tally.covered]:
         if _lies_over(handle, minus(centre, translation)):
             return True
-    if length(minus(translation, near.area)) + union.standoff > near.area.radius:
-        if not survey(
-            handle, obstacle, search.bounds, translation, 0.3 * body.reach + 2 * union.standoff, near
-        ):
+    x, y = to_world(Point(bounds.middle.x + translation.x, bounds.middle.y + translation.y), obstacle.at)
+    at = Transform(x, y, obstacle.at.cos, obstacle.at.sin)
+    if area[0] == 0 or not serves(area_at(area[0]), bounds, at, rounding + union.standoff):
+        area[0] = area_around(handle, obstacle, bounds, at, areas, found)
+        if area[0] == 0:
             tally.work = -1
             return True
-        tally.work -= 4 * near.area.pieces
-    bound_gaps(near, search.bounds, translation, obstacle.inflation)
+        tally.work -= 4 * area_at(area[0]).pieces
+    near = surroundings_at(area[0])
+    bound_gaps(near, bounds.half, at, rounding, gaps)
     while tally.work >= 0:
-        tally.work -= 8 + near.area.pieces // 4
-        code = take_deepest(near, union.standoff)
+        tally.work -= 8 + area_at(near.address).pieces // 4
+        code = take_deepest(near, gaps, union.standoff)
         if code == NOWHERE:
-            return _enclosed(search, translation, learning)
+            return _enclosed(search, near, translation, learning)
         if _overlaps(search, code, translation):
             break
     return True
@@ -215,8 +214,11 @@ def _lies_over(handle: int, point: Point) -> bool:
 @inline
 def _overlaps(search: Search, code: int, translation: Point) -> bool:
     """If so, C-obstacles are added that cover the place or, under a concave body, that surround it."""
-    handle, obstacle, union, _, covered, _ = search
+    handle, obstacle, union, covered = search.handle, search.obstacle, search.union, search.covered
     body, geometry, tally = body_of(handle).geometry, layer_at(handle, code >> 32).geometry, union.tally
+    for region in union.regions[: tally.regions if len(body.pieces) == 1 else 0]:
+        if region.label == code:
+            return False  # an exit touches this, but no region covers it
     piece = geometry.pieces[code & 0xFFFFFFFF]
     centre, before = to_local(piece, obstacle.at), tally.regions
     beneath = _lies_over(handle, minus(centre, translation))
@@ -229,6 +231,7 @@ def _overlaps(search: Search, code: int, translation: Point) -> bool:
                 union, convex_of(body, own), obstacle.at, convex_of(geometry, piece), obstacle.inflation
             )
             last = union.regions[tally.regions - 1]
+            last.label = code
             if tally.work >= 0 and not (beneath or covers(union, last, translation)):
                 tally.regions, tally.curves = tally.regions - 1, last.first
     if beneath and tally.work >= 0:
@@ -238,20 +241,20 @@ def _overlaps(search: Search, code: int, translation: Point) -> bool:
 
 
 @inline
-def _enclosed(search: Search, translation: Point, learning: bool) -> bool:
+def _enclosed(search: Search, near: Surroundings, translation: Point, learning: bool) -> bool:
     """Whether a part of the body, which crosses no outline, is inside.
 
     Then a disc about a point of it is all obstacle, and stands in for the interior. The edge that bounds the
     disc is added too, so that a point finds its way out at once: the disc is a hair larger, to lose that tie.
     """
-    handle, obstacle, union, near, _, _ = search
+    handle, obstacle, union = search.handle, search.obstacle, search.union
     body = body_of(handle).geometry
     for own in body.pieces:
         point = Point(own.x + translation.x, own.y + translation.y)
         if not (own.leads and holds(handle, obstacle, near, point)):
             continue
         if learning:
-            code, distance, work = nearest_edge(handle, obstacle, point, body_of(handle).reach, near.found)
+            code, distance, work = nearest_edge(handle, obstacle, point, body_of(handle).reach, search.found)
             union.tally.work = union.tally.work - work if code != NOWHERE else -1
             centre = on_stack(1, POINT)
             centre[0].x, centre[0].y = point

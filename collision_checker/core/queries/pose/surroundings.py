@@ -23,35 +23,52 @@ from ...geometry import (
     minus,
     record_type,
     scaled,
+    seen_from,
     to_local,
     to_world,
 )
 from ...grid import reason_at
 from ...jit import helper, inline
-from ...lanes import LANES, below, lanes_at, least, lowest_bit, store_lanes
+from ...lanes import LANES, below, lanes_at, least, lowest_bit, minimum, spread, store_lanes
 from ...memory import array_at
 from ...narrowphase.containment import NOWHERE, fill_holding
-from ...narrowphase.rectangles import Rectangle
+from ...narrowphase.rectangles import Rectangle, ends_of
 from ...narrowphase.segments import (
     BLOCK,
     ERROR_PER_METRE,
     RADIUS,
-    Segments,
     clear_block,
     gaps_to_rectangle,
     put_segment,
     segments_at,
+    segments_from,
     square_to_rectangle,
 )
 from ...pieces import EDGE, is_outline
-from ..handle import layer_at, layer_count
+from ...tolerances import least_depth_at
+from ..handle import body_of, layer_at, layer_count
 from ..state import moves
+from .bins import centre_of, make_room, most_stray, reserve, visit
 
-_MOST_PIECES = 1 << 14
-SURROUNDINGS_BYTES = (8 + 8 + 32 + 4) * _MOST_PIECES
+MOST_PIECES = 1 << 14
+_BYTES_PER_PIECE = 8 + 8 + 4 * BLOCK // LANES
 
-AREA = record_type(x="f8", y="f8", radius="f8", error="f8", pieces="i8", fills="i8")
-"""The disc of translations for which all pieces that the body could touch are listed."""
+AREA = record_type(
+    **dict.fromkeys(["x", "y", "cos", "sin"], "f8"),  # the bin's centre, and the frame of the segments
+    within="f8",  # pieces that are this near to the body's rectangle there are listed
+    error="f8",
+    pieces="i8",
+    fills="i8",
+    room="i8",  # for each of those
+)
+"""All pieces that the body could touch, from a bin of poses of its rectangle. Their lists follow."""
+
+_TO_LISTS = 96
+_MOST_BYTES = _TO_LISTS + MOST_PIECES * _BYTES_PER_PIECE
+
+_BINS_PER_REACH = 4
+_SMALLEST_BODY = 1e-5
+"""Metres. Smaller bins could not be numbered."""
 
 
 class Obstacle(NamedTuple):
@@ -64,22 +81,25 @@ class Obstacle(NamedTuple):
 
 
 class Surroundings(NamedTuple):
-    area: Record
+    address: int  # of its AREA
     codes: Array  # of outline pieces: layer << 32 | item
     fills: Array  # items, in order
     segments: Array  # a block for each eight codes. A solid piece is there as the circle about it
-    gaps: Array  # for each code, the least that the gap may be
-    found: Array  # room for a look-up
 
 
 @inline
-def room_at(memory: int) -> tuple[Array, Array, Array, Array]:
-    """For the codes, fills, segments and gaps."""
-    return (
-        array_at(memory, _MOST_PIECES, np.int64),
-        array_at(memory + 8 * _MOST_PIECES, _MOST_PIECES, np.int64),
-        array_at(memory + 16 * _MOST_PIECES, 8 * _MOST_PIECES, np.float32),
-        array_at(memory + 48 * _MOST_PIECES, _MOST_PIECES, np.float32),
+def area_at(address: int) -> Record:
+    return array_at(address, 1, AREA)[0]
+
+
+@inline
+def surroundings_at(address: int) -> Surroundings:
+    area, lists = area_at(address), address + _TO_LISTS
+    return Surroundings(
+        address,
+        array_at(lists, area.room, np.int64),
+        array_at(lists + 8 * area.room, area.room, np.int64),
+        array_at(lists + 16 * area.room, area.room * (BLOCK // LANES), np.float32),
     )
 
 
@@ -107,85 +127,97 @@ def _find(handle: int, obstacle: Obstacle, box: Box, found: Array) -> int:
     return count
 
 
+@inline
+def serves(area: Record, body: Rectangle, at: Transform, rounding: float) -> bool:
+    """Whether it lists all that is within `rounding` of the rectangle, which has its middle `at`."""
+    turned = Point(at.cos - area.cos, at.sin - area.sin)
+    return length(minus(at, area)) + length(turned) * length(body.half) + rounding <= area.within
+
+
+@inline
+def area_around(
+    handle: int, obstacle: Obstacle, body: Rectangle, at: Transform, areas: int, found: Array
+) -> int:
+    """Its address, or 0 if there are too many pieces. It depends on the bin alone, not on who came first."""
+    lever = length(body.half)
+    scale = _BINS_PER_REACH / max(lever + body.radius, _SMALLEST_BODY)
+    make_room(areas, 1, _MOST_BYTES)
+    slot = visit(areas, int(obstacle.layer << 32 | obstacle.owner), at, scale, lever)
+    centre, within = centre_of(slot, scale), most_stray(scale, lever) + body.radius + obstacle.inflation
+    within += 4 * least_depth_at(centre.x, centre.y, within + body_of(handle).reach)
+    if slot.address == 0 or area_at(slot.address).within != within:  # a mover may grow
+        count = _find(handle, obstacle, grown(_box_of(body.half, centre), within), found)
+        if count > MOST_PIECES:
+            return 0
+        room = (count + LANES - 1) & -LANES
+        reserve(areas, slot, _TO_LISTS + room * _BYTES_PER_PIECE)
+        area = area_at(slot.address)
+        (area.x, area.y, area.cos, area.sin), area.within, area.room = centre, within, room
+        _survey(handle, found[:count], body.half, surroundings_at(slot.address))
+    return slot.address
+
+
+@inline
+def _box_of(half: Point, at: Transform) -> Box:
+    half_x, half_y = half.x * abs(at.cos) + half.y * abs(at.sin), half.x * abs(at.sin) + half.y * abs(at.cos)
+    return Box(at.x - half_x, at.y - half_y, at.x + half_x, at.y + half_y)
+
+
 @helper
-def survey(
-    handle: int, obstacle: Obstacle, body: Rectangle, centre: Point, radius: float, near: Surroundings
-) -> bool:
-    """List the pieces for a disc of translations. False if there is no room."""
-    at, area, within = obstacle.at, near.area, body.radius + obstacle.inflation + 1.01 * radius
-    middle, (along, across) = Point(body.middle.x + centre.x, body.middle.y + centre.y), body.half
-    x, y = to_world(middle, at)
-    half_x, half_y = along * abs(at.cos) + across * abs(at.sin), along * abs(at.sin) + across * abs(at.cos)
-    count = _find(
-        handle, obstacle, grown(Box(x - half_x, y - half_y, x + half_x, y + half_y), within), near.found
-    )
-    area.x, area.y, area.radius, area.pieces, area.fills = centre.x, centre.y, radius, 0, 0
-    if count > _MOST_PIECES:
-        area.radius = 0.0
-        return False
-    pieces, largest = 0, 0.0
-    for code in near.found[:count]:
+def _survey(handle: int, codes: Array, half: Point, near: Surroundings) -> None:
+    area, pieces, fills, largest = area_at(near.address), 0, 0, 0.0
+    at = Transform(area.x, area.y, area.cos, area.sin)
+    for code in codes:
         geometry = layer_at(handle, code >> 32).geometry
         piece = geometry.pieces[forward(code & 0xFFFFFFFF)]
         if not is_outline(piece):
-            near.fills[area.fills], area.fills = code & 0xFFFFFFFF, area.fills + 1
+            near.fills[fills], fills = code & 0xFFFFFFFF, fills + 1
             continue
-        offset = minus(to_local(piece, at), middle)
-        if square_to_rectangle(offset.x, offset.y, body.half) > (piece.outer + within) ** 2:
+        start = end = to_local(piece, at)
+        if square_to_rectangle(start.x, start.y, half) > (piece.outer + area.within) ** 2:
             continue
-        start, end, rounding = Point(piece.x, piece.y), Point(piece.x, piece.y), piece.outer
+        block, rounding = pieces // LANES * BLOCK, piece.outer
         if piece.count <= 2:
-            a, b = (
-                geometry.vertices[forward(piece.first)],
-                geometry.vertices[forward(piece.first + piece.count - 1)],
-            )
-            start, end, rounding = Point(a.x, a.y), Point(b.x, b.y), piece.radius
-        block, start, end = pieces // LANES * BLOCK, to_local(start, obstacle.at), to_local(end, obstacle.at)
+            (start, end), rounding = ends_of(geometry, piece, at), piece.radius
         if pieces % LANES == 0:
             clear_block(near.segments, block)
         put_segment(near.segments, block + pieces % LANES, start, end, rounding)
         near.codes[forward(pieces)], pieces = code, pieces + 1
         largest = max(largest, abs(start.x) + abs(start.y) + 2 * piece.outer)
-    sort_items(near.fills[: area.fills])
-    area.pieces, area.error = (
-        pieces,
-        ERROR_PER_METRE * (largest + length(middle) + length(body.half) + 2 * within),
-    )
-    return True
+    sort_items(near.fills[:fills])
+    area.pieces, area.fills = pieces, fills
+    area.error = ERROR_PER_METRE * (largest + length(half) + 2 * area.within)
 
 
 @inline
-def bound_gaps(near: Surroundings, body: Rectangle, translation: Point, inflation: float) -> None:
-    """By the gaps to a rounded rectangle that holds the body."""
-    middle, rounding = (
-        Point(body.middle.x + translation.x, body.middle.y + translation.y),
-        body.radius + inflation,
-    )
-    for first in range(0, near.area.pieces, LANES):
+def bound_gaps(near: Surroundings, half: Point, at: Transform, rounding: float, gaps: Array) -> None:
+    """Write the least that each piece's gap may be, by a rounded rectangle that holds the body."""
+    area = area_at(near.address)
+    frame = seen_from(Transform(area.x, area.y, area.cos, area.sin), at)
+    for first in range(0, area.pieces, LANES):
         block = first // LANES * BLOCK
-        x, y, cos, sin, half_length = segments_at(near.segments, block)
-        gaps = gaps_to_rectangle(Segments(x - middle.x, y - middle.y, cos, sin, half_length), body.half)
-        store_lanes(
-            near.gaps, first, gaps - lanes_at(near.segments, block + RADIUS) - (rounding + near.area.error)
-        )
+        bounds = gaps_to_rectangle(segments_from(frame, segments_at(near.segments, block)), half)
+        store_lanes(gaps, first, bounds - lanes_at(near.segments, block + RADIUS) - (rounding + area.error))
 
 
 @inline
-def take_deepest(near: Surroundings, within: float) -> int:
+def take_deepest(near: Surroundings, gaps: Array, within: float) -> int:
     """The code of the piece that may overlap the most, of those not yet taken; NOWHERE if none may."""
-    deepest = math.inf
-    for first in range(0, near.area.pieces, LANES):
-        deepest = min(deepest, least(lanes_at(near.gaps, first)))
-    chosen = NOWHERE
-    for first in range(0, near.area.pieces if deepest <= within else 0, LANES):
-        ties = ~below(deepest, lanes_at(near.gaps, first)) & (1 << LANES) - 1
+    lowest, pieces = spread(math.inf), area_at(near.address).pieces
+    for first in range(0, pieces, LANES):
+        lowest = minimum(lowest, lanes_at(gaps, first))
+    deepest, chosen = least(lowest), NOWHERE
+    for first in range(0, pieces if deepest <= within else 0, 4 * LANES):
+        ties = 0
+        for at in range(first, min(first + 4 * LANES, pieces), LANES):
+            ties |= (below(deepest, lanes_at(gaps, at)) ^ (1 << LANES) - 1) << at - first
         while ties:
             index, ties = first + lowest_bit(ties), ties & (ties - 1)
             # The broadphase gave the order, which must change nothing.
             chosen = index if chosen == NOWHERE or near.codes[index] < near.codes[chosen] else chosen
     if chosen == NOWHERE:
         return NOWHERE
-    near.gaps[chosen] = np.inf
+    gaps[chosen] = np.inf
     return near.codes[chosen]
 
 
@@ -196,8 +228,8 @@ def holds(handle: int, obstacle: Obstacle, near: Surroundings, point: Point) -> 
     if reason_at(layer.grid, there) != NONE:
         return True
     return (
-        near.area.fills > 0
-        and fill_holding(layer.geometry, near.fills[: near.area.fills], there).piece != NOWHERE
+        area_at(near.address).fills > 0
+        and fill_holding(layer.geometry, near.fills[: area_at(near.address).fills], there).piece != NOWHERE
     )
 
 

@@ -22,6 +22,7 @@ FOOTPRINT_FIELDS = {
     "anchor_y": "f8",
     "inner": "f8",  # radius of a disc about it that the body holds
     "outer": "f8",  # and of one that holds the body
+    "lever": "f8",  # of the ring's farthest point from the body's origin
     "sides": "i8",  # 0 if the ring is its own rectangle
     "x": "f4",  # the rectangle's middle
     "y": "f4",
@@ -53,7 +54,7 @@ def describe_footprint(body: Body, footprint: Record, sides: Array) -> None:
     anchor, depth = middle, min(half.x, half.y)
     if not is_rectangle:
         anchor, depth = _deepest(sides[: len(ring)], middle, half, Point(ring[0].x, ring[0].y), body.reach)
-    footprint.anchor_x, footprint.anchor_y = anchor
+    (footprint.anchor_x, footprint.anchor_y), footprint.lever = anchor, piece.lever_arm
     footprint.inner, footprint.outer = depth + radius, 0.0
     for point in ring:
         footprint.outer = max(footprint.outer, length(minus(point, anchor)) + radius)

@@ -10,9 +10,29 @@ import numpy as np
 
 from ....geometry import POSE, Array, Point, Record, forward, record_type, transform_of
 from ....jit import inline, linked
-from ....lanes import LANES, Lanes, below, if_less, lanes_at, least, maximum, minimum, spread, store_lanes
+from ....lanes import (
+    LANES,
+    Lanes,
+    below,
+    if_less,
+    lanes_at,
+    least,
+    lowest_bit,
+    maximum,
+    minimum,
+    spread,
+    store_lanes,
+)
 from ....memory import on_stack
-from ....narrowphase.segments import RADIUS, distances_to_point, gaps_to_ring, segments_at, segments_from
+from ....narrowphase.segments import (
+    ITEM,
+    LAYER,
+    RADIUS,
+    distances_to_point,
+    gaps_to_ring,
+    segments_at,
+    segments_from,
+)
 from ....tolerances import is_usable
 from ...handle import EXAMPLE
 from .building import note_visit
@@ -39,14 +59,19 @@ PROBE = record_type(
     least="f8",  # gap so far
     pose="i4",  # its number
     entry="i4",  # the next of its cell's list
-    first="i4",  # of its gaps in `seen`
+    first="i4",  # of its contenders
     end="i4",
-    **dict.fromkeys(["x", "y", "cos", "sin"], "f4"),  # the pose in the tile's frame
+    x="f4",  # the pose in the tile's frame
+    y="f4",
+    cos="f8",
+    sin="f8",
+    stray="f8",  # by which its gaps may be less than its list says
 )
 """A pose whose cell has a list."""
 
-CONTACTS_AT_ONCE, GAPS_AT_ONCE = 256, 16
-MOST_SEEN = GAPS_AT_ONCE * LONGEST_LIST * LANES
+CONTACTS_AT_ONCE, GAPS_AT_ONCE = 256, 32
+CONTENDERS_AT_ONCE = GAPS_AT_ONCE * 16
+_MOST_SEEN = GAPS_AT_ONCE * (LONGEST_LIST + 2) * LANES
 
 
 @inline
@@ -72,11 +97,12 @@ def look_up(handle: int, tiling: int, poses: Array, states: Array, probes: Array
         count += place.state >> 1 & 1  # LISTED or DOUBTFUL
     for probe in probes[:count]:
         aim(probe, grid, poses[forward(probe.pose)])
+        probe.stray = 0.0
     return count
 
 
 @inline
-def _gaps(address: int, probe: Record, entry: int, low: float, high: float) -> Lanes:
+def gaps_to_block(address: int, probe: Record, entry: int, low: float, high: float) -> Lanes:
     """To the block of a list's entry. Those above `high` may be too small, but stay above it. If one is below
     `low`, they may all be too large, but one stays below it."""
     footprint, (words, numbers) = tiling_at(address), memory_of(probe.tile)
@@ -101,7 +127,7 @@ def _gaps(address: int, probe: Record, entry: int, low: float, high: float) -> L
 def try_block(address: int, probe: Record, state: int) -> tuple[int, bool]:
     """The state after the next block of its list, and whether there is more to try."""
     margin, error = tiling_at(address).range, tile_at(probe.tile).error
-    gaps = _gaps(address, probe, probe.entry, margin - error, margin + error)
+    gaps = gaps_to_block(address, probe, probe.entry, margin - error, margin + error)
     touching, close = below(gaps, margin - error) != 0, below(gaps, margin + error) != 0
     probe.entry += 2
     more = (not touching) & (memory_of(probe.tile).numbers[forward(probe.entry)] < math.inf)
@@ -123,32 +149,67 @@ def settle_contacts(tiling: int, probes: Array, states: Array) -> None:
         count = kept
 
 
-@inline
-def settle_gaps(tiling: int, probes: Array, limit: float, states: Array, seen: Array) -> None:
+@linked(0, np.empty(0, PROBE), 0.0, np.empty(0, np.uint8), np.empty(0, np.int64))
+def settle_gaps(tiling: int, probes: Array, limit: float, states: Array, contenders: Array) -> None:
     """Turn the probes' states into CLEAR beyond the limit, BLOCKED for an overlap, DOUBTFUL or LISTED.
 
-    Then the nearest piece is among those whose gaps in `seen` are within twice the error of the least.
+    Only the last has contenders: the pieces that may be the nearest, each as its layer << 32 | its item.
     """
-    farthest, end = tiling_at(tiling).range, 0
+    seen, farthest, found = on_stack(_MOST_SEEN, np.float32), tiling_at(tiling).range, 0
+    _measure_lists(tiling, probes, min(limit, farthest), seen)
     for probe in probes:
-        probe.least = min(limit, farthest) + tile_at(probe.tile).error
-    # The first block is usually the nearest, and rules most others out.
-    for stage in range(2):
-        for probe in probes:
-            error, numbers = tile_at(probe.tile).error, memory_of(probe.tile).numbers
-            gaps, entry, probe.first, high = spread(math.inf), probe.entry, end, probe.least + 2 * error
-            while numbers[forward(entry)] <= high and probe.least > -error:
-                more = _gaps(tiling, probe, entry, -error, high)
-                store_lanes(seen, end, more)
-                gaps, entry, end = minimum(gaps, more), entry + 2, end + stage * LANES
-                if stage == 0:
-                    break
-            probe.least, probe.end = min(probe.least, least(gaps)), end
-    for probe in probes:
-        error, state = tile_at(probe.tile).error, states[probe.pose]
+        error, state, first = tile_at(probe.tile).error, states[forward(probe.pose)], found
         if probe.least <= -error:
-            states[probe.pose] = BLOCKED
+            state = BLOCKED
         elif probe.least >= limit + error and state == LISTED:
-            states[probe.pose] = CLEAR
+            state = CLEAR
         elif not error < probe.least < farthest - error:
-            states[probe.pose] = DOUBTFUL
+            state = DOUBTFUL
+        elif state == LISTED:
+            found = _add_contenders(probe, seen, contenders, found)
+            if found == len(contenders):
+                found, state = first, DOUBTFUL
+        states[forward(probe.pose)], probe.first, probe.end = state, first, found
+
+
+@inline
+def _add_contenders(probe: Record, seen: Array, codes: Array, found: int) -> int:
+    """Those whose gaps are within twice the error of the least. Returns how many there are then."""
+    words, most, previous = memory_of(probe.tile).words, probe.least + 2 * tile_at(probe.tile).error, -1
+    for first in range(probe.first, probe.end, 4 * LANES):
+        lanes = 0
+        for block in range(4):  # always as many, so that the processor foresees the end
+            lanes |= below(lanes_at(seen, first + block * LANES), most) << block * LANES
+        lanes &= (1 << int(min(probe.end - first, 4 * LANES))) - 1
+        while lanes and found < len(codes):
+            lane = first - probe.first + lowest_bit(lanes)
+            at = words[forward(probe.entry + 2 * (lane >> 3) + 1)] + (lane & 7)
+            code = int(words[forward(at + LAYER)]) << 32 | int(words[forward(at + ITEM)])
+            codes[forward(found)], found, previous = code, found + int(code != previous), code
+            lanes &= lanes - 1
+    return found
+
+
+@inline
+def _measure_lists(tiling: int, probes: Array, limit: float, seen: Array) -> None:
+    """Find each probe's least gap. Those to the blocks tried are `seen`, from its first to its end."""
+    end = len(probes) * LANES
+    # The first block is usually the nearest, and rules most others out.
+    for slot in range(len(probes)):
+        probe, gaps = probes[slot], spread(math.inf)
+        error = tile_at(probe.tile).error
+        most = limit + error
+        if memory_of(probe.tile).numbers[forward(probe.entry)] <= most + 2 * error + probe.stray:
+            gaps = gaps_to_block(tiling, probe, probe.entry, -error, most + 2 * error)
+        store_lanes(seen, slot * LANES, gaps)
+        probe.least = min(most, least(gaps))
+    for slot in range(len(probes)):
+        probe, gaps = probes[slot], lanes_at(seen, slot * LANES)
+        error, numbers = tile_at(probe.tile).error, memory_of(probe.tile).numbers
+        store_lanes(seen, end, gaps)
+        probe.first, end, entry, high = end, end + LANES, probe.entry + 2, probe.least + 2 * error
+        while numbers[forward(entry)] <= high + probe.stray and probe.least > -error:
+            more = gaps_to_block(tiling, probe, entry, -error, high)
+            store_lanes(seen, end, more)
+            gaps, entry, end = minimum(gaps, more), entry + 2, end + LANES
+        probe.least, probe.end = min(probe.least, least(gaps)), end
