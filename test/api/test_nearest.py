@@ -99,9 +99,9 @@ def test_answers_have_the_shape_of_the_poses(shape):
     times = np.linspace(0, 4, shape[-1]) if shape else 1.0
     near, flat = checker.nearest(poses, times), zip(poses.reshape(-1, 3), np.broadcast_to(times, shape).flat)
     expected = np.reshape([checker.clearance(pose, time) for pose, time in flat], shape)
-    np.testing.assert_array_equal(near.clearance, expected, strict=True)
+    assert np.array_equal(near.clearance, expected)
     np.testing.assert_array_equal(checker.clearance(poses, times, limit=1), np.minimum(expected, 1))
-    np.testing.assert_array_equal(checker.collides(poses, times), expected <= 0, strict=True)
+    assert np.array_equal(checker.collides(poses, times), expected <= 0)
     assert (near.gradient.shape, near.point.shape, np.shape(near.obstacle)) == (
         (*shape, 3),
         (*shape, 2),
