@@ -14,6 +14,7 @@ from collision_checker.monitor.pictures import MOST_PER_MARK, Painter
 from collision_checker.monitor.settings import Settings
 from collision_checker.monitor.verdict import Verdict
 from collision_checker.picture import marks
+from collision_checker.picture.labels import plate_of
 from collision_checker.picture.marks import Label, Mark
 from collision_checker.scene import advanced
 
@@ -72,6 +73,17 @@ def test_a_collision_shows_how_far_is_free_what_is_hit_and_by_which_part():
     assert seen.lines(marks.RING).centroid.x == pytest.approx(5.5)
     assert seen.lines(marks.BEYOND).bounds == pytest.approx((4.4, -0.3, 10.5, 0.3), abs=0.1)
     assert seen.text == {"verdict": "COLLISION in 4.90 m\nwithin 0.10 m of 'post'", "contact": "post"}
+
+
+def test_a_turn_that_collides_is_on_the_spot():
+    seen = drawn(checked([cc.circle(0.1, (0, 0.5))], [(0, 0, 0), (0, 0, 2)]))
+    assert seen.text["verdict"].startswith("COLLISION on the spot")
+
+
+def test_a_plate_is_framed_all_round():
+    frame, plate = plate_of(Label("verdict", marks.RED, "x", np.zeros(2), 1.0, np.array([4.0, 2.0])))
+    frame, plate = (shapely.union_all(shapely.polygons(mark.points)) for mark in (frame, plate))
+    assert frame.covers(plate.buffer(0.05).boundary) and frame.intersection(plate).area == 0
 
 
 def test_a_free_path_shows_its_closest_approach():

@@ -52,9 +52,12 @@ class Labeller:
 
 
 def plate_of(label: Label) -> Iterator[Mark]:
-    """White, with a coloured bar at its left."""
+    """White, with a coloured bar at its left. It is framed, lest it pass for free floor on a white map."""
     left, right = label.centre + label.size * np.array([[(-1, -1), (-1, 1)], [(1, -1), (1, 1)]]) / 2
-    yield Mark(label.name, Ink(label.colour, PLATE), between(left - (0.4 * label.letter, 0), left))
+    inner = np.vstack([left, right[::-1]])
+    outer = inner + label.letter * np.array([(-0.4, -0.1), (-0.4, 0.1), (0.1, 0.1), (0.1, -0.1)])
+    sides = [(0, 1), (1, 2), (2, 3), (3, 0)]
+    yield Mark(label.name, Ink(label.colour, PLATE), between(outer[sides, :], inner[sides, :]))
     yield Mark(label.name, Ink(WHITE, PLATE), between(left, right))
 
 

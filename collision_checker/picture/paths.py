@@ -73,7 +73,8 @@ def caption(checked: CheckedPath) -> tuple[str, list[str]]:
     if result.reason_code == Reason.OBSTACLE:
         near = f"within {checked.margin_there:.2f} m of" if result.clearance >= 0.005 else "hits"
         what = f"{near} {_other(checked, result)}"
-    return marks.RED, [f"COLLISION in {result.travelled:.2f} m{when}", what]
+    where = f"in {result.travelled:.2f} m{when}" if when or result.travelled >= 0.005 else "on the spot"
+    return marks.RED, [f"COLLISION {where}", what]
 
 
 def path_marks(

@@ -23,9 +23,10 @@ def _can_write_logs() -> bool:
     return os.access(folder, os.W_OK)
 
 
-def on_signal(action: Callable[[], None]) -> None:
+def on_signal(action: Callable[[], None] | None) -> None:
+    """None ignores them, even while Python shuts down and has dropped its own handlers."""
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: action())
+        signal.signal(number, signal.SIG_IGN if action is None else lambda *_: action())
 
 
 def main(tree: Any = None, name: str = "collision_checker") -> int:
@@ -60,7 +61,7 @@ def main(tree: Any = None, name: str = "collision_checker") -> int:
         return _refuse_to_start(name, f"{error}{hint}")
 
     def leave() -> None:
-        on_signal(lambda: None)
+        on_signal(None)
         handle.destroy_node()
         rclpy.shutdown()
 

@@ -2,6 +2,7 @@
 
 import re
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from collision_checker.monitor.sources.settings import SourceSettings
 from collision_checker.msg import ObstacleArray, PathResult
 from collision_checker.srv import CheckPath
 
-from .harness import COLLISION, FREE, RELIABLE, UNKNOWN
+from .harness import COLLISION, FREE, PATIENCE, RELIABLE, UNKNOWN
 from .messages import box, nanoseconds, obstacle, obstacles, path
 
 AISLE = [(0, 0, 0), (10, 0, 0)]
@@ -185,6 +186,16 @@ def test_a_client_that_leaves_in_mid_call_does_no_harm(node):
     leaver.call_async(CheckPath.Request(path=path(AISLE * 2000)))
     node.client.destroy_client(leaver)
     assert node.check_path(AISLE).free
+
+
+def test_more_signals_during_the_shutdown_do_not_spoil_it(start_node):
+    node = start_node(robot_radius=0.25)
+    node.check_path(AISLE)
+    deadline = time.monotonic() + PATIENCE
+    while node.process.poll() is None and time.monotonic() < deadline:
+        node.process.send_signal(signal.SIGINT)
+        time.sleep(0.005)
+    assert node.stop() == 0
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
