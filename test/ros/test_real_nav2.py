@@ -60,12 +60,14 @@ def test_the_manager_starts_both_nodes_and_stops_the_guard_if_the_checker_dies(
     assert checker.check_path(AISLE).status == UNKNOWN
 
     log = start_manager(guard.namespace)
-    # Early, because the manager can lose a request from a client that it has yet to discover.
-    checker.service("lifecycle_manager/manage_nodes", ManageLifecycleNodes)
     checker.until(lambda: "Managed nodes are active" in log())
     assert log().count("connected with bond") == 2
     assert checker.check_path(AISLE).status == FREE
 
+    # It loses the requests of a client that it has yet to discover, so ask for nothing until it answers.
+    manager, knocks = checker.service("lifecycle_manager/manage_nodes", ManageLifecycleNodes), []
+    nothing = ManageLifecycleNodes.Request(command=255)
+    checker.until(lambda: knocks.append(manager.call_async(nothing)) or any(knock.done() for knock in knocks))
     for name, status in (("PAUSE", UNKNOWN), ("RESUME", FREE)):
         request = ManageLifecycleNodes.Request(command=getattr(ManageLifecycleNodes.Request, name))
         assert checker.call("lifecycle_manager/manage_nodes", ManageLifecycleNodes, request).success
