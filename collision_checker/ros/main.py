@@ -35,6 +35,8 @@ def main(tree: Any = None, name: str = "collision_checker") -> int:
     on_signal(lambda: os._exit(0))
     # Loading numba, and the objects of one long Path, would set off collections that walk through all of it.
     gc.set_threshold(50_000)
+    # Where SciPy is installed numba loads its BLAS, which no kernel uses, and which slows the start.
+    sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
     # Imported here so that a signal during these slow imports is handled too.
     import rclpy
     from rclpy.exceptions import NameValidationException, ParameterException
