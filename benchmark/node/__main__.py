@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import math
 import os
 import subprocess
@@ -86,6 +87,7 @@ def _measure(inputs: Inputs, data: Path | None) -> Iterator[Row]:
         ours.connect(plan, obstacles)
         yield _longest_valid_path(ours, inputs)
         yield _delay_by_a_request(ours, plan, inputs)
+        yield _among_movers(node, ours, plan, inputs)
     yield from guard.rows()
     if data:
         yield from markers.rows(data)
@@ -213,6 +215,25 @@ def _busy(probe: Probe, inputs: Inputs) -> Iterator[Row]:
     for rank in (50, 99):
         work = f"plan to verdict with obstacles at 10 Hz and markers subscribed, p{rank}"
         yield Row(work, float(np.percentile(latencies, rank)), "ms", note=f"of {len(latencies):,} plans")
+
+
+def _among_movers(node: Process, probe: Probe, plan: bytes, inputs: Inputs) -> Row:
+    crowd = messages.obstacle_array(inputs.polygons + [polygon + 100 for polygon in inputs.polygons])
+    for mover, (x, y) in zip(crowd.obstacles, np.random.default_rng(0).normal(0, 0.5, (2000, 2)).tolist()):
+        mover.velocity.linear.x, mover.velocity.linear.y = x, y
+    data, latencies, cpu, started = serialize_message(crowd), [], node.cpu_seconds(), time.monotonic()
+
+    def is_about(stamp: int) -> bool:
+        return messages.nanoseconds(probe.result.header.stamp) - probe.result.data_age * 1e9 > stamp - 1e6
+
+    probe.check_plan(plan)
+    for tick in range(100):
+        probe.spin_for(started + tick / 10 - time.monotonic())
+        stamp = probe.send_obstacles(data)
+        probe.spin_until(functools.partial(is_about, stamp), "a verdict on the movers")
+        latencies.append((time.time_ns() - stamp) / 1e6)
+    note = f"the node uses {(node.cpu_seconds() - cpu) / (time.monotonic() - started):.0%} of a core"
+    return Row("2,000 movers at 10 Hz, publish to verdict", float(np.median(latencies)), "ms", note=note)
 
 
 def _start() -> Row:
