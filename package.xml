@@ -28,6 +28,7 @@
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
@@ -41,7 +42,6 @@
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-scipy</test_depend>
   <test_depend>python3-shapely</test_depend>
-  <test_depend>rosgraph_msgs</test_depend>
   <test_depend>rosidl_parser</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>

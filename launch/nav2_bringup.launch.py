@@ -55,7 +55,8 @@ def _bring_up(context: LaunchContext) -> list[Action]:
         # [ms] Its tree does not load without our service, and our first start compiles the kernels.
         change("bt_navigator", wait_for_service_timeout=600_000)
     remaps = [SetRemap("planner_server:is_path_valid", "planner_server/is_path_valid")]
-    ours = [_restarting("collision_checker.launch.py", given["checker_params_file"])]
+    serving = SetParameter("serve_is_path_valid", True)
+    ours = [_restarting("collision_checker.launch.py", given["checker_params_file"], serving)]
 
     if IfCondition(LaunchConfiguration("guard")).evaluate(context):
         # Nav2's lifecycle manager insists on the collision monitor, so it runs, with nothing to do.

@@ -43,6 +43,7 @@ class MonitorNode(Generic[MonitorType]):
         if not is_cached():
             log.info("Compiling the kernels. Later starts load them from the cache.")
         self._node, self._is_stopping, self._due = node, False, 0.0
+        self._has_stopped = threading.Event()
         self._inputs = Inputs(node, tree or tf2_if_installed(), monitor_type)
         self._monitor: MonitorType = self._inputs.monitor
         node.manage(self._set_active)
@@ -56,11 +57,14 @@ class MonitorNode(Generic[MonitorType]):
     def serve(self) -> None:
         """Until `stop`. Its last word is that it has shut down.
 
-        This thread only takes in messages and decides. Markers, diagnostics and parameters have another.
+        This thread only takes in messages and decides. Diagnostics, parameters and the lifecycle have
+        another, and markers a third, since a picture gives way to every check.
         """
         last_chore = self._node.create_guard_condition(lambda: None)
         chores = threading.Thread(target=self._do_chores, name="chores", daemon=True)
+        drawing = threading.Thread(target=self._draw, name="markers", daemon=True)
         chores.start()
+        drawing.start()
         log.info("Ready: %s against %s", self._purpose(), ", ".join(self._monitor.settings.sources))
         while not self._is_stopping:
             try:
@@ -71,7 +75,9 @@ class MonitorNode(Generic[MonitorType]):
                 time.sleep(_LONGEST_WAIT)  # what caused it may still be waiting
         self._stand_down(Fault(Code.SHUTDOWN, "the node has shut down"))
         last_chore.trigger()
+        self._has_stopped.set()
         chores.join()
+        drawing.join()
 
     def stop(self) -> None:
         self._is_stopping = True
@@ -111,16 +117,10 @@ class MonitorNode(Generic[MonitorType]):
         # Only now, or unstamped data that had queued up meanwhile would pass for fresh.
         self._inputs.subscribe(self._monitor.topics)
         self._diagnostics = Diagnostics(self._node, self._monitor)
-        self._start_timers()
-        self._renew_if_needed()
-
-    def _start_timers(self) -> None:
         # Steady, so that the node goes on speaking when a simulation's clock stops or jumps.
-        steady, settings = RosClock(clock_type=ClockType.STEADY_TIME), self._monitor.settings
-
+        steady = RosClock(clock_type=ClockType.STEADY_TIME)
         self._node.create_timer(_SURVEY_PERIOD, self._survey, clock=steady)
-        if settings.marker_rate:
-            self._node.create_timer(1 / max(settings.marker_rate, 1e-3), self._show, clock=steady)
+        self._renew_if_needed()
 
     def _do_chores(self) -> None:
         executor = SingleThreadedExecutor()
@@ -157,9 +157,15 @@ class MonitorNode(Generic[MonitorType]):
         with self._inputs.lock:
             self._diagnostics.publish(self._headline(), self._wiring())
 
-    def _show(self) -> None:
-        if self._marker_publisher.get_subscription_count():
-            self._marker_publisher.publish(self._picture())
+    def _draw(self) -> None:
+        rate, due = self._monitor.settings.marker_rate, time.perf_counter()
+        while rate and not self._has_stopped.wait(due - time.perf_counter()):
+            due = time.perf_counter() + 1 / max(rate, 1e-3)
+            try:
+                if self._marker_publisher.get_subscription_count():
+                    self._marker_publisher.publish(self._picture())
+            except Exception:
+                log.exception("unexpected error in the markers:")
 
     def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
         try:

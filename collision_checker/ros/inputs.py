@@ -11,6 +11,7 @@ from ..monitor.frames import TRANSFORMS, TransformTree
 from ..monitor.monitor import Monitor
 from ..monitor.sources.grids import CostmapSource
 from ..monitor.topics import Topic
+from .clock import NodeClock
 from .messages import interface
 from .nav2 import CostmapFetcher
 from .parameters import declare
@@ -28,7 +29,7 @@ class Inputs(Generic[MonitorType]):
         self.waiter = Waiter(node)
         self.lock = self.waiter.lock
         self.has_changed = True  # since the verdict: whoever renews that resets this
-        self._node = node
+        self._node, self.now = node, NodeClock(node).now
         self._subscribers: dict[str, Subscriber] = {}
         self._source_topics = {source.settings.topic for source in self.monitor.sources}
         costmaps = [source for source in self.monitor.sources if type(source) is CostmapSource]
@@ -40,9 +41,6 @@ class Inputs(Generic[MonitorType]):
         for topic in topics:
             if topic.name not in self._subscribers:
                 self._subscribers[topic.name] = Subscriber(self._node, topic, self.waiter, self._miss)
-
-    def now(self) -> int:
-        return int(self._node.get_clock().now().nanoseconds)
 
     def catch_up(self) -> None:
         """Take in all that has arrived or can now be placed."""
