@@ -197,9 +197,20 @@ def layer_holding(scene: Scene, index: int) -> tuple[StillLayer | None, int]:
     return None, -1
 
 
-def movers_of(scene: Scene) -> list[PlacedMover]:
-    return [
-        PlacedMover(first + int(owner), cast(Mover, mover), layer.time_offset)
-        for first, layer in scene._stack.moving
-        for owner, mover in zip(layer.tracks.movers["owner"], layer.movers)
-    ]
+def movers_of(scene: Scene, only: ArrayLike | None = None) -> list[PlacedMover]:
+    """`only` holds indices of obstacles. A fleet makes each mover when it is asked for, which is slow."""
+    found = []
+    for first, layer in scene._stack.moving:
+        indices = first + layer.tracks.movers["owner"]
+        for row in range(len(indices)) if only is None else np.flatnonzero(np.isin(indices, only)).tolist():
+            found.append(PlacedMover(int(indices[row]), cast(Mover, layer.movers[row]), layer.time_offset))
+    return found
+
+
+def movers_by_distance(scene: Scene, point: Array, time: float) -> Array:
+    """Their indices as obstacles, the nearest first. The scene must have some."""
+    layers = scene._stack.moving
+    indices = np.concatenate([first + layer.tracks.movers["owner"] for first, layer in layers])
+    boxes = np.concatenate([layer.boxes(time, time) for _, layer in layers]).view(float).reshape(-1, 2, 2)
+    aside = np.maximum(np.maximum(boxes[:, 0] - point, point - boxes[:, 1]), 0)
+    return indices[np.argsort(np.hypot(*aside.T))]

@@ -229,6 +229,12 @@ def test_a_large_world_is_bounded_and_drawn_where_it_matters():
             assert len(points) > 1000 and np.hypot(*(points - (x, 0)).T).max() < 100
 
 
+def test_of_a_crowd_the_nearest_movers_are_shown():
+    crowd = [cc.drifting(cc.circle(0.2, (0, y)), (1, 0, 0)) for y in range(300, 1, -1)]
+    seen = drawn(checked(cc.Scene([POST.at((0, -9, 0))]) + cc.Scene(crowd), times=[0, 4, 10]))
+    assert seen.area(marks.MOVER).bounds == pytest.approx((-0.2, 1.8, 0.2, 51.2), abs=0.02)
+
+
 def test_a_changed_layer_is_drawn_anew():
     painter = Painter()
     for y in range(2, 12):

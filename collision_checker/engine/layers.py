@@ -122,10 +122,15 @@ class MovingLayer:
             else None
         )
 
-    def between(self, start: float, end: float) -> Layer:
-        """Indexed by all that each mover covers between two times of a query."""
+    def boxes(self, start: float, end: float) -> Array:
+        """Around all that each mover covers between two times of a query."""
         boxes = np.empty(len(self.movers), BOX)
         sweep_boxes(self.tracks, start + self.time_offset, end + self.time_offset, 0.0, boxes)
+        return boxes
+
+    def between(self, start: float, end: float) -> Layer:
+        """Indexed by those boxes."""
+        boxes = self.boxes(start, end)
         index = build_index(boxes, self.broadphase)
         return Layer(
             self.geometry,

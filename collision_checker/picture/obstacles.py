@@ -10,7 +10,7 @@ from ..engine.layers import Cells, StillLayer
 from ..engine.outlines import drawable
 from ..engine.transforms import transform_points
 from ..movers import positions_of
-from ..scene import PlacedMover, Scene, layer_holding, layers_of, movers_of
+from ..scene import PlacedMover, Scene, has_movers, layer_holding, layers_of, movers_by_distance, movers_of
 from .marks import HIT, HIT_HALO, MAP, MOVER, OBSTACLE, TRACK, Canvas, Ink, Mark, between, chain, unit
 from .outlines import Sides
 
@@ -92,11 +92,11 @@ def moving_obstacles(
     scene: Scene, canvas: Canvas, start: float = 0.0, moment: float = math.nan, hit: int = -1
 ) -> Iterator[Mark]:
     """Filled where they are at `start`, and outlined where they will be at `moment`."""
-    movers = movers_of(scene)
-    if not movers:
+    if not has_movers(scene):
         return
-    struck = [placed for placed in movers if placed.obstacle_index == hit]
-    shown = list(dict.fromkeys([*struck, *_nearest(movers, canvas, start)]))
+    nearest = movers_by_distance(scene, canvas.focus, float(start))[: canvas.limit // _SEGMENTS_PER_MOVER]
+    shown = movers_of(scene, np.append(nearest, hit))
+    struck = [placed for placed in shown if placed.obstacle_index == hit]
     yield from _filled("movers", MOVER, _sides_at(shown, start), canvas)
     times = np.linspace(start, moment if moment > start else start + _TRACK_SECONDS, _TRACK_POINTS)
     tracks = np.array([positions_of(placed.mover, placed.time_offset + times) for placed in shown])
@@ -105,14 +105,6 @@ def moving_obstacles(
         yield Mark("tracks", TRACK, _sides_at(shown, moment).segments(canvas))
     if struck:
         yield from _filled("contact", HIT, _sides_at(struck, moment if moment > start else start), canvas)
-
-
-def _nearest(movers: list[PlacedMover], canvas: Canvas, time: float) -> list[PlacedMover]:
-    count = canvas.limit // _SEGMENTS_PER_MOVER
-    if len(movers) <= count:
-        return movers
-    places = [positions_of(placed.mover, np.array([placed.time_offset + time]))[0] for placed in movers]
-    return [movers[index] for index in np.argsort(np.hypot(*(places - canvas.focus).T))[:count]]
 
 
 def _sides_at(movers: list[PlacedMover], time: float) -> Sides:
