@@ -95,6 +95,13 @@ def test_a_long_path_gets_a_close_up_of_its_contact():
     assert 22 < left < 24.5 and 25.5 < right < 28 and start < 0 and end > 40
 
 
+@pytest.mark.parametrize("length", [10, 40])
+def test_the_title_and_its_plate_fit_the_figure(length):
+    figure = cc.plot.path(cc.Checker([cc.circle(0.5, (6, 0))], ROBOT), [(0, 0, 0), (length, 0, 0)])
+    figure.canvas.draw()
+    assert figure.axes[0].title.get_bbox_patch().get_window_extent().y1 < figure.bbox.y1 - 1
+
+
 def test_a_timed_path_meets_a_mover_where_it_then_is():
     checker = cc.Checker(cc.Scene([cc.drifting(cc.circle(0.5, (11, 0)), (-1, 0, 0))]), ROBOT)
     figure = cc.plot.path(checker, STRAIGHT, times=[0, 10])

@@ -101,7 +101,7 @@ def minkowski(a: Any, b: Any) -> "Figure":
 def _subplots(*grid: int, **options: Any) -> tuple["Figure", Any]:
     from matplotlib import pyplot
 
-    return pyplot.subplots(*grid, constrained_layout=True, **options)
+    return pyplot.subplots(*grid, constrained_layout={"h_pad": 0.12}, **options)  # for a title's plate
 
 
 def _draw_path(checker: Checker, checked: CheckedPath, times: Floats | None) -> "Figure":

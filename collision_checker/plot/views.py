@@ -70,6 +70,7 @@ class View:
 
 
 def show_title(ax: "Axes", colour: str, lines: list[str]) -> None:
+    ax.set_anchor("N")  # or the layout may leave no room for it above axes of equal scales
     ax.set_title(_literal(plain(": ".join(lines))[:90]), pad=12, size=11, **_on_plate(colour))
 
 
