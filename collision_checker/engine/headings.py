@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.geometry import POSE, Array, as_records
-from ..core.queries.path.headings import face_along_travel
+from ..core.queries.path.headings import face_along_travel, find_unset_yaws
 from .batches import Batch, one_path
 from .validation import check_choice
 
@@ -34,6 +34,13 @@ def drive(batch: Batch, heading: str) -> Driven:
     poses, origins = poses[: offsets[-1]], origins[: offsets[-1]]
     times, margins = (values[origins] if len(values) else values for values in (batch.times, batch.margins))
     return Driven(Batch(poses, offsets, times, False, batch.faults, margins), origins, tangent)
+
+
+def facing_along_if_unset(batch: Batch) -> Batch | None:
+    """The paths to drive with the heading "auto", if any one's yaws look unset."""
+    found = np.empty(len(batch.offsets) - 1, bool)
+    find_unset_yaws(as_records(batch.poses, POSE), batch.offsets, found)
+    return batch._replace(yawless=found & (np.diff(batch.offsets) == 2)) if found.any() else None
 
 
 def relocate(jobs: Array, given: Batch, driven: Driven) -> None:

@@ -1,5 +1,6 @@
 """The one check, behind the plan's verdict and every service."""
 
+import copy
 import functools
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -8,15 +9,14 @@ from typing import Any
 import numpy as np
 
 from ..checker import Checker
-from ..core.geometry import Array
 from ..engine.batches import Batch
-from ..engine.headings import drive, yaws_look_unset
+from ..engine.headings import drive, facing_along_if_unset
 from ..results import Reason
 from ..scene import Scene, advanced, has_movers
 from ..shapes import Shape
 from .clock import SECOND
 from .driving import routes_along
-from .faults import CannotCheck, Code, fault_of, log
+from .faults import CannotCheck, Code, fault_of
 from .paths import Paths
 from .settings import Settings
 from .snapshot import Snapshot, require
@@ -31,34 +31,42 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
     answer = Answer(snapshot, paths, snapshot.settings)
     try:
         with np.errstate(all="ignore"):
-            answer.settings = settings = _overridden(snapshot.settings, overrides)
-            answer.footprint = footprint = snapshot.footprint(settings)
+            answer.settings = _overridden(snapshot.settings, overrides)
+            answer.footprint = footprint = snapshot.footprint(answer.settings)
             try:
                 batch = require(paths.fault or paths.batch)
                 answer.poses = require(snapshot.path_transform).poses(batch.poses)
             finally:
                 # A fault of the sources comes first, so that it is reported even while there is no plan.
-                scene = require(snapshot.fault or snapshot.scene)
+                require(snapshot.fault or snapshot.scene)
             batch = batch._replace(poses=answer.poses)
-            if paths.stamps is None:
-                scene, routes = _whole_paths(batch, paths.stamp, scene, snapshot.now, settings)
-            else:
-                routes = routes_along(batch, paths, snapshot, settings)
-                _warn_of_unset_yaws(batch.poses, routes, footprint)
-            limits = settings.margin, settings.tolerance, settings.threads, settings.budget
-            answer.checker, answer.routes = _checker(scene, footprint, *limits), routes
-            answer.results = answer.checker.check_paths(
-                routes.poses,
-                settings.mode,
-                settings.step or None,
-                times=routes.times,
-                clearance=settings.clearance,
-                offsets=routes.offsets,
-                between=settings.between,
-                start=settings.start,
-            )
+            is_either = answer.settings.heading == "either"
+            _check_as(answer, batch, "given" if is_either else answer.settings.heading)
+            if is_either and not _is_round(footprint) and (facing := facing_along_if_unset(batch)):
+                answer.facing_along = _check_as(copy.copy(answer), facing, "auto")
     except Exception as error:
         answer.fault = fault_of(error, "a check")
+    return answer
+
+
+def _check_as(answer: Answer, batch: Batch, heading: str) -> Answer:
+    snapshot, paths, settings, scene = answer.snapshot, answer.paths, answer.settings, answer.snapshot.scene
+    if paths.stamps is None:
+        scene, routes = _whole_paths(batch, heading, paths.stamp, snapshot, settings)
+    else:
+        routes = routes_along(batch, heading, paths, snapshot, settings)
+    limits = settings.margin, settings.tolerance, settings.threads, settings.budget
+    answer.checker, answer.routes = _checker(scene, answer.footprint, *limits), routes
+    answer.results = answer.checker.check_paths(
+        routes.poses,
+        settings.mode,
+        settings.step or None,
+        times=routes.times,
+        clearance=settings.clearance,
+        offsets=routes.offsets,
+        between=settings.between,
+        start=settings.start,
+    )
     return answer
 
 
@@ -80,23 +88,20 @@ def _checker(
 
 
 def _whole_paths(
-    given: Batch, stamp: int, scene: Scene, now: int, settings: Settings
+    given: Batch, heading: str, stamp: int, snapshot: Snapshot, settings: Settings
 ) -> tuple[Scene, Routes]:
     """With the scene on the clock of the batch's times."""
-    batch, origins, tangent = drive(given, settings.heading)
+    scene, (batch, origins, tangent) = snapshot.scene, drive(given, heading)
     times, timing = (batch.times, "given") if len(batch.times) else (None, "")
     if has_movers(scene) and times is None:
         times, timing = nominal_times_of_batch(batch.poses, batch.offsets, settings), "nominal"
     elif has_movers(scene):
-        start = (stamp - now) / SECOND if stamp else 0.0
+        start = (stamp - snapshot.now) / SECOND if stamp else 0.0
         check_times_end_soon(start + batch.times[np.isfinite(batch.times)].max(initial=0.0))
         scene = advanced(scene, start)
     return scene, Routes(batch.poses, batch.offsets, origins, times, tangent, timing)
 
 
-def _warn_of_unset_yaws(poses: Array, routes: Routes, footprint: Shape) -> None:
-    is_round = len(footprint.parts[0].points) == 1
-    if not (is_round or routes.tangent) and yaws_look_unset(poses):
-        log.warning(
-            "the path's yaws look unset, so the robot is checked moving sideways: consider heading: auto"
-        )
+def _is_round(footprint: Shape) -> bool:
+    """About its origin, so that its yaw does not matter."""
+    return not any(part.points.any() for part in footprint.parts)

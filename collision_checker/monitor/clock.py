@@ -5,6 +5,9 @@ SECOND = 1_000_000_000
 MOST_AHEAD = SECOND
 """Two computers' clocks may differ by this. A stamp further ahead is from another kind of clock."""
 
+ANOTHER_CLOCK = 1e8
+"""Seconds. Data of this age has a simulation's stamp, and the node the real time."""
+
 FARTHEST_SCHEDULE = 86_400.0
 """Seconds. So is a drive or a prediction that reaches further ahead than this."""
 

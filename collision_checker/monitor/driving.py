@@ -20,14 +20,14 @@ from .verdict import Routes
 _STEPS_PER_WINDOW = 8
 
 
-def routes_along(given: Batch, paths: Paths, snapshot: Snapshot, settings: Settings) -> Routes:
+def routes_along(given: Batch, heading: str, paths: Paths, snapshot: Snapshot, settings: Settings) -> Routes:
     """One for each place on the path where the robot may be. `given` is in the global frame."""
     poses = given.poses
     if len(poses) == 0 or first_out_of_range(poses) is not None:
         # The library says what is wrong with it.
         return Routes(poses, given.offsets, None, np.zeros(len(poses)), False, "")
-    turns_at_goal = paths.ends_at_goal and settings.heading != "tangent"
-    route, is_tangent = _with_headings(given, turns_at_goal, settings)
+    turns_at_goal = paths.ends_at_goal and heading != "tangent"
+    route, is_tangent = _with_headings(given, heading, turns_at_goal, settings)
     assumed = [f"faces along {settings.heading_window:g} m of the path"] * bool(
         is_tangent and settings.heading_window
     )
@@ -63,9 +63,9 @@ def routes_along(given: Batch, paths: Paths, snapshot: Snapshot, settings: Setti
     )
 
 
-def _with_headings(given: Batch, turns_at_goal: bool, settings: Settings) -> tuple[Route, bool]:
+def _with_headings(given: Batch, heading: str, turns_at_goal: bool, settings: Settings) -> tuple[Route, bool]:
     """Every yaw and turn spelt out; and whether they follow from the direction of travel."""
-    poses, heading, is_arc = given.poses, settings.heading, settings.between == "arc"
+    poses, is_arc = given.poses, settings.between == "arc"
     if heading == "auto" and (settings.heading_window or not turns_at_goal):
         heading = "tangent" if yaws_look_unset(poses) else "given"
     if heading == "tangent" and settings.heading_window:

@@ -38,6 +38,11 @@ class CannotCheck(Exception):
         super().__init__(str(self.fault))
 
 
+def data_fault_of(error: Exception) -> Fault:
+    """For an exception from a message, where a ValueError means that the message is bad."""
+    return Fault(Code.BAD_DATA, str(error)) if isinstance(error, ValueError) else fault_of(error, "a message")
+
+
 def fault_of(error: Exception, activity: str) -> Fault:
     """For an exception that is being handled. One that nobody foresaw is logged."""
     if isinstance(error, CannotCheck):

@@ -10,24 +10,13 @@ from typing import NamedTuple, Protocol
 
 from .cdr.decoding import decode_transforms
 from .clock import FARTHEST_TRANSFORM, SECOND, Clock
-from .faults import CannotCheck, Code, log
+from .faults import log
 from .settings import Settings
-from .topics import Delivery, Topic
-from .transforms import IDENTITY, StampedTransform, Transform3D
-
-LATEST = 0
-MOST_LINKS = 1000
-"""In a chain of frames. More make a loop."""
+from .streams import Arrival, Kind, Stream, Topic, time_of
+from .transform_buffer import TransformBuffer
+from .transforms import IDENTITY, LATEST, MOST_LINKS, NoTransform, StampedTransform, Transform3D
 
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
-
-
-class NoTransform(CannotCheck):
-    """`is_late`: the frames are connected, but not yet at the time that was asked for."""
-
-    def __init__(self, reason: str, is_late: bool = False) -> None:
-        super().__init__(Code.NO_TRANSFORM, reason)
-        self.is_late = is_late
 
 
 class TransformTree(Protocol):
@@ -45,61 +34,86 @@ class Anchor(NamedTuple):
     frame: str
     fixed_frame: str
     transform: Transform3D = IDENTITY
+    stamp: int = LATEST  # of the transform
+
+
+class _Link(NamedTuple):
+    newest: StampedTransform
+    time: int | None  # from which its age counts; None for a static one
 
 
 class Frames:
-    """Without a `tree`, only the global frame is known."""
+    """Without a `tree` no transforms are heard, and the only links are those that are given to `add`."""
 
     def __init__(self, settings: Settings, tree: TransformTree | None, clock: Clock) -> None:
         self.global_frame = settings.global_frame.lstrip("/")
         self.robot_frame = settings.robot_base_frame.lstrip("/")
         self._odom_frame = settings.odom_frame.lstrip("/")
         self.tolerance = round(settings.transform_tolerance * SECOND)
-        self._tree, self._clock = tree, clock
-        self._parents: dict[str, str] = {}
-        self._static: dict[str, StampedTransform] = {}
-
-    def topics(self) -> list[Topic]:
-        return [
-            Topic(name, TRANSFORMS, "tf2", functools.partial(self._receive, is_static), None, 100, qos)
-            for name, is_static, qos in [("/tf_static", True, "latched"), ("/tf", False, "reliable")]
-            if self._tree
+        self._tree, self._clock = tree or TransformBuffer(), clock
+        self._links: dict[str, _Link] = {}  # by child
+        topics = [("/tf_static", "latched"), ("/tf", "reliable")] if tree else []
+        self.streams = [
+            Stream(
+                Topic(name, TRANSFORMS, "tf2", Kind.LAST_WORD, False, qos),
+                clock,
+                functools.partial(self._take, qos == "latched"),
+            )
+            for name, qos in topics
         ]
+
+    def add(self, link: StampedTransform, arrived: int, is_static: bool = False) -> None:
+        """tf2 takes a zero stamp to hold for ever, so one is given the time of its arrival."""
+        link = link._replace(stamp=link.stamp or max(arrived, 1))
+        known = self._links.get(link.child)
+        if is_static or not known or known.time is None or link.stamp > known.newest.stamp:
+            self._links[link.child] = _Link(link, None if is_static else time_of(link.stamp, arrived))
+        self._tree.add(link, is_static)
 
     def rewind(self) -> None:
         """After the clock has gone back, every new transform would be taken for an old one."""
-        if self._tree:
-            self._tree.clear()
-            # Nobody sends them again, and some releases of tf2 have just dropped them.
-            for link in self._static.values():
-                self._tree.add(link, True)
+        self._tree.clear()
+        for child, link in list(self._links.items()):
+            if link.time is None:
+                self._tree.add(link.newest, True)  # nobody sends it again, and tf2 may have just dropped it
+            else:
+                self._links[child] = _Link(link.newest._replace(stamp=0), 0)
 
     def transform(self, frame: str, stamp: int = LATEST, target: str = "") -> Transform3D:
         """From `frame` at `stamp` to `target`. "" is the global frame."""
         frame, target = self._name(frame), self._name(target)
         if frame == target:
             return IDENTITY
-        if not self._tree or stamp < 0:
+        if stamp < 0 or not (self.streams or {frame, target} & self._links.keys()):
             cause = "the stamp is negative" if stamp < 0 else "tf2_ros is missing"
             raise NoTransform(f"no transform from '{frame}' to '{target}': {cause}")
-        found = self._tree.look_up(target, frame, stamp)
-        age = self._clock.now - found.stamp if found.stamp and stamp == LATEST else 0
-        if age > self.tolerance:
+        found, now = self._tree.look_up(target, frame, stamp), self._clock.now
+        heard = min((time for time, _ in self._moving_links(frame, target)), default=now)
+        if (age := time_of(stamp, now) - heard) > self.tolerance:
             problem = f"is {age / SECOND:.2f} s old, more than transform_tolerance"
-        elif -age > max(self.tolerance, FARTHEST_TRANSFORM):
+        elif stamp == LATEST and found.stamp - now > max(self.tolerance, FARTHEST_TRANSFORM):
             problem = "is ahead: check use_sim_time"
         else:
             return found.transform
         raise NoTransform(f"the transform from '{frame}' to '{target}' {problem}")
 
     def anchor(self, frame: str, stamp: int = LATEST) -> Anchor:
-        """What is seen from the robot, or in odom, is fixed in odom. Anything else is in the global frame."""
-        frame = fixed = self._name(frame)
-        for _ in range(MOST_LINKS):
-            if fixed in (self.global_frame, self._odom_frame):
-                return Anchor(frame, fixed, self.transform(frame, stamp, fixed))
-            fixed = self._parents.get(fixed, self.global_frame)
-        raise NoTransform(f"the frames above '{frame}' make a loop")
+        frame, fixed = self._name(frame), self._fixed_frame(frame)
+        return Anchor(frame, fixed, self.transform(frame, stamp, fixed), stamp)
+
+    def anchor_message(self, frame: str, arrival: Arrival, target: str = "") -> Anchor:
+        """By the transform at its stamp, unless it has none or its clock is not that of the transforms."""
+        frame, target = self._name(frame), target or self._fixed_frame(frame)
+        lead = min((lead for _, lead in self._moving_links(frame, target)), default=0)
+        is_same_clock = arrival.stamp and abs(arrival.stamp - arrival.time - lead) <= self.tolerance
+        stamp = arrival.stamp if is_same_clock else arrival.time + lead
+        try:
+            return Anchor(frame, target, self.transform(frame, stamp, target), stamp)
+        except NoTransform:
+            is_old = self._clock.now - arrival.time > self.tolerance
+            if arrival.stamp or (is_old and self.is_on_robot(frame) != self.is_on_robot(target)):
+                raise
+        return Anchor(frame, target, self.transform(frame, LATEST, target))
 
     def anchor_path(self, frame: str, stamp: int) -> tuple[Anchor, bool]:
         """With whether that is final.
@@ -126,25 +140,43 @@ class Frames:
     def robot(self) -> Transform3D:
         return self.to_global(self.anchor(self.robot_frame))
 
-    def _name(self, frame: str) -> str:
-        return frame.lstrip("/") or self.global_frame
-
     def is_on_robot(self, frame: str) -> bool:
         frame = self._name(frame)
         return frame != self.global_frame and self._rigid_root(frame) == self._rigid_root(self.robot_frame)
 
+    def _name(self, frame: str) -> str:
+        return frame.lstrip("/") or self.global_frame
+
+    def _lineage(self, frame: str) -> list[str]:
+        """The frame and its ancestors."""
+        lineage = [frame]
+        while link := self._links.get(lineage[-1]):
+            if len(lineage) == MOST_LINKS:
+                raise NoTransform(f"the frames above '{frame}' make a loop")
+            lineage.append(link.newest.parent)
+        return lineage
+
+    def _fixed_frame(self, frame: str) -> str:
+        """What is seen from the robot, or in odom, is fixed in odom. Anything else is in the global frame."""
+        fixed = self.global_frame, self._odom_frame
+        return next((name for name in self._lineage(self._name(frame)) if name in fixed), self.global_frame)
+
+    def _moving_links(self, frame: str, target: str) -> list[tuple[int, int]]:
+        """Between the two: the time of each, and by how much its stamp is ahead of that."""
+        links = map(self._links.get, {*self._lineage(frame)} ^ {*self._lineage(target)})
+        return [
+            (link.time, link.newest.stamp - link.time) for link in links if link and link.time is not None
+        ]
+
     def _rigid_root(self, frame: str) -> str:
         """The highest frame that static transforms lead to."""
-        for _ in range(MOST_LINKS):
-            if frame not in self._static:
-                break
-            frame = self._static[frame].parent
-        return frame
+        return next(
+            n for n in self._lineage(frame) if n not in self._links or self._links[n].time is not None
+        )
 
-    def _receive(self, is_static: bool, data: bytes, delivery: Delivery) -> None:
-        assert self._tree
+    def _take(self, is_static: bool, arrival: Arrival) -> None:
         try:
-            links = decode_transforms(data)
+            links = decode_transforms(arrival.data)
         except ValueError as error:
             log.warning("a transform cannot be read: %s", error)
             return
@@ -152,11 +184,7 @@ class Frames:
             if not _is_sound(link, is_static):
                 log.warning("the transform from '%s' to '%s' is malformed", link.child, link.parent)
             elif is_static or not self._clock.is_left_over(link.stamp):
-                self._parents[link.child] = link.parent
-                self._static.pop(link.child, None)
-                if is_static:
-                    self._static[link.child] = link
-                self._tree.add(link, is_static)
+                self.add(link, arrival.time, is_static)
 
 
 def _is_sound(link: StampedTransform, is_static: bool) -> bool:

@@ -1,5 +1,6 @@
 """The sources and plans of one node, kept up to date."""
 
+import dataclasses
 import functools
 import itertools
 import math
@@ -15,15 +16,18 @@ from ..shapes import Shape
 from .check import check
 from .clock import Clock
 from .faults import Code, Fault, fault_of, log
+from .feeds import Context, Feed
+from .footprints import FootprintDecoder
 from .frames import Anchor, Frames, TransformTree
+from .parameters import Parameters
 from .paths import Paths
 from .plans import Plan, current_plans
-from .settings import Declare, Settings
+from .settings import Settings
 from .snapshot import Snapshot, Value, require
+from .source_settings import SourceSettings
 from .sources import declare_source
-from .sources.base import AS_SET, Context, Source, Strictness
-from .sources.footprints import FootprintSource
-from .topics import Delivery
+from .sources.layers import AS_SET, Strictness
+from .streams import Delivery, Stream
 from .verdict import Verdict, severity
 
 _NOTHING_KNOWN, _NO_PATHS = Delivery(), Paths()
@@ -32,70 +36,71 @@ _NOTHING_KNOWN, _NO_PATHS = Delivery(), Paths()
 class Monitor:
     """Use it from one thread. Raises ValueError or OSError for bad parameters."""
 
-    def __init__(self, declare: Declare, tree: TransformTree | None) -> None:
-        self.settings = settings = Settings().declare(declare)
-        settings.require_footprint()
+    def __init__(self, parameters: Parameters, tree: TransformTree | None) -> None:
+        self.settings = settings = Settings().declare(parameters.declare)
         if not settings.sources or len(set(settings.sources)) < len(settings.sources):
             raise ValueError(f"sources must name each source once, not {list(settings.sources)}")
         self.clock, self.is_active = Clock(), True
         self.frames = Frames(settings, tree, self.clock)
-        self._publishers: dict[str, int] = {}
-        self._context = context = Context(
-            settings, self.clock, self.frames, self._publishers, self._known_footprint
-        )
-        self._obstacles = [declare_source(name, declare, context) for name in settings.sources]
-        self._footprint = FootprintSource(context) if settings.footprint_topic else None
-        self.sources: list[Source] = [*self._obstacles, *filter(None, [self._footprint])]
+        self._context = context = Context(settings, self.clock, self.frames, self._known_footprint)
+        self.sources = [declare_source(name, parameters, context) for name in settings.sources]
+        outline = FootprintDecoder("footprint_topic", SourceSettings(settings.footprint_topic), context)
+        self._footprint = Feed(outline, context) if settings.footprint_topic else None
+        self.feeds: list[Feed[Any]] = [*self.sources, *filter(None, [self._footprint])]
         ends_at_goal = dict.fromkeys(settings.plan_topics, True) | dict.fromkeys(
             settings.local_plan_topics, False
         )
         self.plans = [Plan(*item, self.frames, self.clock) for item in ends_at_goal.items()]
-        self.topics = [*self.frames.topics(), *(plan.topic for plan in self.plans)]
-        self.topics += [topic for source in self.sources for topic in source.topics()]
+        self.streams = [*self.frames.streams, *(plan.stream for plan in self.plans)]
+        self.streams += [stream for feed in self.feeds for stream in feed.streams]
+        parameters.refuse_misspelt()
+        paddings = [(s.settings.self_filter_padding, s.name) for s in self.sources if s.settings.self_filter]
+        self.settings = dataclasses.replace(settings, widest_filter=max(paddings, default=(0, ""))).checked()
 
     def configure(self, values: dict[str, Any]) -> None:
         """Change live settings, or raise ValueError and change none."""
-        settings = self.settings.replace(values)
-        settings.require_footprint()
-        self.settings = settings
+        self.settings = self.settings.replace(values).checked()
 
     def receive(self, topic: str, data: bytes, now: int, delivery: Delivery = _NOTHING_KNOWN) -> None:
+        """It is read by the next `advance`, unless a newer one has replaced it by then."""
         self.set_time(now)
-        # Wild numbers in a message are refused by name; NumPy need not warn of each as well.
-        with np.errstate(all="ignore"):
-            for listener in self.topics:
-                if listener.name == topic:
-                    listener.receive(data, delivery)
+        for stream in self._streams_of(topic):
+            stream.receive(data, delivery)
 
     def miss(self, topic: str, reason: str, now: int, is_lost: bool = False) -> None:
         """A publisher on this topic could not be heard at first; or one of its messages is lost."""
         self.set_time(now)
-        for listener in self.topics:
-            if listener.name == topic and (tell := listener.lose if is_lost else listener.miss):
-                tell(reason)
+        for stream in self._streams_of(topic):
+            stream.miss(reason, is_lost)
 
     def set_publishers(self, topic: str, count: int) -> None:
-        self._publishers[topic] = count
+        for stream in self._streams_of(topic):
+            stream.publishers = count
 
     def set_time(self, now: int) -> None:
         if self.clock.set(now):
             log.warning("the clock went back: dropping obstacles and transforms")
             self._rewind()
 
+    def _streams_of(self, topic: str) -> list[Stream]:
+        return [stream for stream in self.streams if stream.topic.name == topic]
+
     def _rewind(self) -> None:
         self.frames.rewind()
-        for source in self.sources:
-            source.rewind()
-        for plan in self.plans:
-            plan.rewind()
+        for part in self.streams + self.feeds + self.plans:
+            part.rewind()
 
     def advance(self, now: int) -> bool:
-        """Time has passed, or transforms have come. Returns whether any waiting data was taken in."""
+        """Messages or transforms have come, or time has passed. Returns whether any data was taken in."""
         self.set_time(now)
+        # Wild numbers in a message are refused by name; NumPy need not warn of each as well.
         with np.errstate(all="ignore"):
+            for stream in self.streams:
+                stream.advance()
             for plan in self.plans:
                 plan.advance(self.settings)
-        return sum(source.advance() for source in self.sources) > 0
+            # The footprint first, by which a sensor's points are filtered.
+            return sum(feed.advance() for feed in reversed(self.feeds)) > 0
 
     def snapshot(self, paths: Paths = _NO_PATHS, strictness: Strictness = AS_SET) -> Snapshot:
         """The world as of the last `advance`, for checking these paths. Asking changes nothing."""
@@ -103,7 +108,7 @@ class Monitor:
             return self._snapshot(paths, strictness)
 
     def _snapshot(self, paths: Paths, strictness: Strictness) -> Snapshot:
-        heard = [source for source in self._obstacles if source.settings.required or source.is_heard]
+        heard = [source for source in self.sources if source.settings.required or source.is_heard]
         anchor = paths.anchor or _attempt(lambda: self.frames.anchor_path(paths.frame, paths.stamp)[0])
         frame = anchor.fixed_frame if isinstance(anchor, Anchor) else ""
         found = {
@@ -116,7 +121,7 @@ class Monitor:
         elif self.clock.now == 0:
             fault = Fault(Code.CLOCK, "use_sim_time is set, but /clock is silent")
         elif not heard:
-            names = ", ".join(f"'{source.name}'" for source in self._obstacles)
+            names = ", ".join(f"'{source.name}'" for source in self.sources)
             fault = Fault(Code.NO_DATA, f"no data yet from any source: {names}")
         return Snapshot(
             self.clock.now,
@@ -125,8 +130,8 @@ class Monitor:
             _joined(*layers.values()),
             max(itertools.filterfalse(math.isnan, (source.age for source in heard)), default=math.nan),
             fault,
-            next(filter(None, (source.doubt() for source in self._obstacles)), None),
-            _attempt(self._footprint.footprint) if self._footprint else None,
+            next(filter(None, (source.doubt() for source in self.sources)), None),
+            (self._footprint.fault() or self._footprint.newest()[0]) if self._footprint else None,
             _attempt(self.frames.robot),
             _attempt(lambda: self.frames.to_global(require(anchor))),
         )
@@ -153,7 +158,7 @@ class Monitor:
 
     def _known_footprint(self) -> Shape | None:
         if self._footprint:
-            return None if self._footprint.fault() else self._footprint.footprint()
+            return None if self._footprint.fault() else self._footprint.newest()[0]
         return self.settings.shape
 
 

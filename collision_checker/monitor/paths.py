@@ -7,7 +7,7 @@ import numpy as np
 from ..core.geometry import Array
 from ..engine.batches import Batch, many_paths, one_path
 from ..results import Reason
-from .cdr.decoding import Path, decode_path, flatten, stamp_of
+from .cdr.decoding import Path, decode_path, flatten, header_of
 from .faults import Code, Fault, fault_of
 from .frames import Anchor
 
@@ -41,7 +41,7 @@ def read_path(data: bytes) -> Paths:
     try:
         return path_of(decode_path(data))
     except Exception as error:
-        return unreadable(stamp_of(data), error)
+        return unreadable(header_of(data)[0], error)
 
 
 def read_batch(stamp: int, frame: str, poses: Array, offsets: Array, times: Array) -> Paths:

@@ -13,7 +13,7 @@ from .frames import Frames
 from .paths import Paths, read_path
 from .route import nearest_points
 from .settings import Settings
-from .topics import Delivery, Topic
+from .streams import Arrival, Kind, Stream, Topic
 
 _LOCAL_PLAN_TIMEOUT = SECOND
 """A controller repeats its local plan many times a second while it drives."""
@@ -32,7 +32,10 @@ class Plan:
     """The newest path on a topic."""
 
     def __init__(self, topic: str, ends_at_goal: bool, frames: Frames, clock: Clock) -> None:
-        self.topic = Topic(topic, "nav_msgs/msg/Path", "the plan", self._receive, self._miss)
+        # Its stamp says where it lies, and not how old it is.
+        wanted = Topic(topic, "nav_msgs/msg/Path", "the plan", Kind.LAST_WORD, is_stamped=False)
+        self.stream = Stream(wanted, clock, self._take, self._miss)
+        self._unread: bytes | None = None
         self.ends_at_goal, self._frames, self._clock = ends_at_goal, frames, clock
         self.path: Paths | None = None
         self.changed = 0  # when it came, or was finished
@@ -58,6 +61,7 @@ class Plan:
         return math.nan
 
     def advance(self, settings: Settings) -> None:
+        self._read()
         if not self.path or self.path.fault or self.is_finished:
             return
         with contextlib.suppress(CannotCheck):
@@ -69,6 +73,7 @@ class Plan:
                 self.is_finished, self.changed = True, self._clock.now
 
     def rewind(self) -> None:
+        self._read()
         self.changed, self._resting = min(self.changed, self._clock.now), (np.full(3, math.inf), 0)
         if self.path and self._stamp_that_matters(self.path):
             self.path = Paths(self.path.stamp, fault=_REWOUND)
@@ -105,16 +110,21 @@ class Plan:
             return path.stamp or int(path.stamps[0])
         return path.stamp if self._frames.is_on_robot(path.frame) else 0
 
-    def _receive(self, data: bytes, delivery: Delivery) -> None:
-        path = read_path(data)._replace(ends_at_goal=self.ends_at_goal)
-        is_left_over = self._clock.is_left_over(self._stamp_that_matters(path))
-        self._hold(Paths(path.stamp, fault=_REWOUND) if is_left_over else path)
+    def _take(self, arrival: Arrival) -> None:
+        self._unread, self.changed = arrival.data, arrival.time
 
-    def _miss(self, reason: str) -> None:
-        self._hold(Paths(fault=Fault(Code.NO_PLAN, reason)))
+    def _miss(self, fault: Fault, is_sure: bool) -> None:
+        self.changed = self._clock.now
+        self._hold(Paths(fault=fault._replace(code=Code.NO_PLAN)))
+
+    def _read(self) -> None:
+        if self._unread is not None:
+            path = read_path(self._unread)._replace(ends_at_goal=self.ends_at_goal)
+            is_left_over = self._clock.is_left_over(self._stamp_that_matters(path))
+            self._hold(Paths(path.stamp, fault=_REWOUND) if is_left_over else path)
 
     def _hold(self, path: Paths) -> None:
-        self.path, self.changed, self._resting = path, self._clock.now, (np.full(3, math.inf), 0)
+        self.path, self._unread, self._resting = path, None, (np.full(3, math.inf), 0)
         self.is_finished = self._has_been_away = False
 
 
@@ -138,5 +148,5 @@ def current_plans(plans: list[Plan], settings: Settings) -> tuple[dict[str, Path
             )
             needs_goals = settings.xy_goal_tolerance and not plan.ends_at_goal
             goals = tuple(goal for other in heard if needs_goals and (goal := other.goal()) is not None)
-            paths[plan.topic.name] = plan.path._replace(goals=goals)
+            paths[plan.stream.topic.name] = plan.path._replace(goals=goals)
     return paths, None if is_driven else Fault(Code.NO_PLAN, why)

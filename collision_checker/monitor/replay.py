@@ -15,7 +15,7 @@ from .clock import SECOND
 from .faults import CannotCheck, log
 from .frames import TRANSFORMS
 from .monitor import Monitor
-from .settings import Parameter
+from .parameters import Parameters
 from .snapshot import require
 from .transform_buffer import TransformBuffer
 from .verdict import Verdict
@@ -51,7 +51,7 @@ def replay(bag: Bag, parameters: Mapping[str, Any], node: str = NODE) -> Iterato
 
     Raises ValueError for bad parameters, and for a topic that is needed and missing or is of another type.
     """
-    monitor = _monitor_with(parameters)
+    monitor = Monitor(Parameters(parameters), TransformBuffer())
     listeners = _listeners(monitor, bag, node)
     follows_clock = _follows_clock(bag, parameters.get("use_sim_time", False))
     period, due, last, clock = round(SECOND / monitor.settings.check_rate), bag.start, bag.start, 0
@@ -80,24 +80,11 @@ def replay(bag: Bag, parameters: Mapping[str, Any], node: str = NODE) -> Iterato
     yield check_at(bag.end)
 
 
-def _monitor_with(parameters: Mapping[str, Any]) -> Monitor:
-    unused = set(parameters) - {"use_sim_time", "autostart"}
-
-    def declare(parameter: Parameter) -> Any:
-        unused.discard(parameter.name)
-        return parameters.get(parameter.name, parameter.default)
-
-    monitor = Monitor(declare, TransformBuffer())
-    if unused:
-        log.warning("these parameters are misspelt or do not apply: %s", ", ".join(sorted(unused)))
-    return monitor
-
-
 def _listeners(monitor: Monitor, bag: Bag, node: str) -> dict[str, set[str]]:
     """For each of the bag's topics that the monitor wants, what the monitor calls it."""
     namespace = posixpath.dirname(node)
     full_names, listeners = {}, dict[str, set[str]]()
-    for topic in monitor.topics:
+    for topic in (stream.topic for stream in monitor.streams):
         name = posixpath.join(namespace, topic.name.replace("~", node))
         # The launch file gives a robot in a namespace its own transforms. Not every robot has them.
         if topic.type == TRANSFORMS and namespace + name in bag.topics:
@@ -107,14 +94,14 @@ def _listeners(monitor: Monitor, bag: Bag, node: str) -> dict[str, set[str]]:
             _require_type(bag, name, topic.type, topic.owner)
             listeners.setdefault(name, set()).add(topic.name)
 
-    sources = {source: full_names[source.settings.topic] for source in monitor.sources if source.topics()}
+    sources = {source: full_names[source.settings.topic] for source in monitor.feeds if source.streams}
     lacking = {source: name for source, name in sources.items() if name not in bag.topics}
-    if len(lacking) == len(monitor.sources) or any(source.settings.required for source in lacking):
+    if len(lacking) == len(monitor.feeds) or any(source.settings.required for source in lacking):
         wanted = ", ".join(f"{name} (for '{source.name}')" for source, name in lacking.items())
         raise ValueError(f"the bag has no messages on {wanted}. It has: {', '.join(bag.topics)}")
     for source, name in lacking.items():
         log.warning("source '%s' is left out: the bag has no messages on %s", source.name, name)
-    plans = [full_names[plan.topic.name] for plan in monitor.plans]
+    plans = [full_names[plan.stream.topic.name] for plan in monitor.plans]
     if not any(name in bag.topics for name in plans):
         log.warning(
             "the bag has no plan on %s, so only the robot's own clearance is found", " or ".join(plans)

@@ -59,6 +59,10 @@ def _is_allowed(field: dataclasses.Field[Any], value: Any) -> bool:
 
 @dataclass(frozen=True)
 class SettingsTable:
+    @classmethod
+    def names(cls) -> list[str]:
+        return [name for name, field in cls.__dataclass_fields__.items() if field.metadata]
+
     def replace(self: Table, values: Mapping[str, Any], prefix: str = "") -> Table:
         """A copy with these values, or a ValueError that names the first bad one."""
         for name, value in values.items():
@@ -71,7 +75,7 @@ class SettingsTable:
     def declare(self: Table, declare: Declare, prefix: str = "", only: tuple[str, ...] = ()) -> Table:
         """Declare the fields as parameters with these defaults, and return them as the user set them."""
         values = {}
-        for name in only or self.__dataclass_fields__:
+        for name in only or self.names():
             field = self.__dataclass_fields__[name]
             about = field.metadata["meaning"], _allowed(field), field.metadata["live"]
             values[name] = declare(Parameter(prefix + name, getattr(self, name), *about))
@@ -94,7 +98,7 @@ class Settings(SettingsTable):
     tolerance: float = _live(1e-4, "[m] A gap within this above margin may be either.", least=1e-9)
     mode: str = _live("continuous", "Check the whole motion, or samples.", choices=("continuous", "sampled"))
     step: float = _live(0.0, "[m] Sampled mode: the most motion between samples. 0 tests the given poses.")
-    heading: str = _live("given", "Where yaws come from.", choices=("given", "tangent", "auto"))
+    heading: str = _live("either", "Where yaws come from.", choices=("either", "given", "tangent", "auto"))
     heading_window: float = _live(0.0, "[m] Tangent headings follow a chord this long. 0 is each step.")
     xy_goal_tolerance: float = _live(0.0, "[m] The robot stops this far from the goal, and turns there.")
     yaw_goal_tolerance: float = _live(0.25, "[rad] With its yaw within this as well, it has finished.")
@@ -118,13 +122,24 @@ class Settings(SettingsTable):
     sources: tuple[str, ...] = setting(tuple(DEFAULT_SOURCES), "The names of the sources of obstacles.")
     source_timeout: float = setting(2.0, "[s] Older data is stale. 0 keeps data for ever.")
     serve_is_path_valid: bool = setting(False, "Serve Nav2's is_path_valid.")
+    widest_filter: tuple[float, str] = (
+        0.0,
+        "",
+    )  # no parameter: the greatest self_filter_padding, and its source
 
-    def require_footprint(self) -> None:
+    def checked(self) -> "Settings":
+        padding, source = self.widest_filter
+        if padding and padding >= self.margin:
+            raise ValueError(
+                f"{source}.self_filter_padding, {padding:g}, must be below margin, {self.margin:g}, "
+                "or an obstacle vanishes before it counts as hit"
+            )
         if self.shape is None and not self.footprint_topic:
             raise ValueError(
                 'the robot has no size: set footprint, such as "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], '
                 '[0.3, -0.2]]", or robot_radius, or footprint_topic'
             )
+        return self
 
     @functools.cached_property
     def shape(self) -> Shape | None:
@@ -140,6 +155,4 @@ class Settings(SettingsTable):
             values = {**values, "robot_radius": math.ulp(0.0)}
         if "footprint" in values or "robot_radius" in values:
             values = {"footprint": "", "robot_radius": 0.0, **values, "footprint_topic": ""}
-        settings = self.replace(values)
-        settings.require_footprint()
-        return settings
+        return self.replace(values).checked()

@@ -30,7 +30,7 @@ class Snapshot(NamedTuple):
 
     def footprint(self, settings: Settings) -> Shape:
         shape = require(self.published_footprint) if settings.footprint_topic else settings.shape
-        assert shape is not None  # require_footprint has seen to it
+        assert shape is not None  # Settings.checked has seen to it
         return shape
 
     def name(self, index: int) -> tuple[str, str]:

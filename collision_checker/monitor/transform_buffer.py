@@ -1,13 +1,11 @@
-"""Transforms where there is no tf2: in a bag's replay, and in tests. It answers as tf2 does."""
+"""Transforms where there is no tf2: in a bag's replay, and without tf2_ros. It answers as tf2 does."""
 
 import bisect
-import functools
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from .clock import SECOND
-from .frames import LATEST, MOST_LINKS, NoTransform
-from .transforms import IDENTITY, StampedTransform, Transform3D
+from .transforms import IDENTITY, LATEST, MOST_LINKS, NoTransform, StampedTransform
 
 _KEPT = 10 * SECOND
 _STAMP = operator.attrgetter("stamp")
@@ -25,46 +23,67 @@ class TransformBuffer:
             return
         self._static.pop(link.child, None)
         history = self._histories.setdefault(link.child, [])
-        bisect.insort(history, link, key=_STAMP)
-        del history[: bisect.bisect_left(history, history[-1].stamp - _KEPT, key=_STAMP)]
+        oldest = history[-1].stamp - _KEPT if history else 0
+        del history[: bisect.bisect_left(history, oldest, key=_STAMP)]
+        if (
+            link.stamp >= oldest
+            and link not in history[bisect.bisect_left(history, link.stamp, key=_STAMP) :]
+        ):
+            bisect.insort(history, link, key=_STAMP)
 
     def clear(self) -> None:
         self._static.clear()
         self._histories.clear()
 
     def look_up(self, target: str, frame: str, stamp: int) -> StampedTransform:
-        up, down = self._chain(frame), self._chain(target)
-        if up[-1] != down[-1]:
-            raise NoTransform(f"no transform from '{frame}' to '{target}': they are not connected")
-        while up and down and up[-1] == down[-1]:
-            del up[-1], down[-1]
-        histories = [self._histories[child] for child in up + down if child in self._histories]
         if stamp == LATEST:
-            stamp = min((history[-1].stamp for history in histories), default=0)
-        if not all(history[0].stamp <= stamp <= history[-1].stamp for history in histories):
-            raise NoTransform(f"no transform from '{frame}' to '{target}' at {stamp / SECOND:.3f} s", True)
-        transform = self._joined(up, stamp)
-        if down:
-            transform = self._joined(down, stamp).inverse() @ transform
+            up, down = (
+                {link.child: link.stamp for link in self._chain(end, LATEST)} for end in (frame, target)
+            )
+            stamp = min(
+                filter(None, ((up | down)[child] for child in up.keys() ^ down.keys())), default=LATEST
+            )
+        top, from_frame, late = frame, IDENTITY, None
+        try:
+            for link in self._chain(frame, stamp):
+                top, from_frame = link.parent, link.transform @ from_frame
+                if top == target:
+                    return StampedTransform(stamp, target, frame, from_frame)
+        except NoTransform as error:
+            late = error  # the two may still meet below that link
+        reached, from_target, links = target, IDENTITY, self._chain(target, stamp)
+        while reached not in (top, frame):
+            if not (step := next(links, None)):
+                raise late or NoTransform(
+                    f"no transform from '{frame}' to '{target}': they are not connected"
+                )
+            reached, from_target = step.parent, step.transform @ from_target
+        transform = from_target.inverse() @ (IDENTITY if reached == frame else from_frame)
         return StampedTransform(stamp, target, frame, transform)
 
-    def _chain(self, frame: str) -> list[str]:
-        """The frame and its ancestors."""
-        chain = [frame]
-        while len(chain) < MOST_LINKS and (frame in self._static or frame in self._histories):
-            frame = (self._static.get(frame) or self._histories[frame][-1]).parent
-            chain.append(frame)
-        return chain
+    def _chain(self, frame: str, stamp: int) -> Iterator[StampedTransform]:
+        """The links from a frame to its root, as they were at that time."""
+        for _ in range(MOST_LINKS):
+            if frame not in self._static and frame not in self._histories:
+                return
+            yield (link := self._static.get(frame) or _at(self._histories[frame], stamp))
+            frame = link.parent
+        raise NoTransform(f"the frames above '{frame}' make a loop")
 
-    def _joined(self, children: Iterable[str], stamp: int) -> Transform3D:
-        return functools.reduce(lambda inner, child: self._link(child, stamp) @ inner, children, IDENTITY)
 
-    def _link(self, child: str, stamp: int) -> Transform3D:
-        if child in self._static:
-            return self._static[child].transform
-        history = self._histories[child]
-        index = bisect.bisect_right(history, stamp, key=_STAMP)
-        if (before := history[index - 1]).stamp == stamp:
-            return before.transform
-        share = (stamp - before.stamp) / (history[index].stamp - before.stamp)
-        return before.transform.towards(history[index].transform, share)
+def _at(history: list[StampedTransform], stamp: int) -> StampedTransform:
+    first, last = history[0], history[-1]
+    if stamp in (LATEST, last.stamp):
+        return last
+    if not first.stamp <= stamp < last.stamp:
+        raise NoTransform(
+            f"no transform from '{last.child}' to '{last.parent}' at {stamp / SECOND:.3f} s", True
+        )
+    if stamp == first.stamp:
+        return first
+    index = bisect.bisect_right(history, stamp, key=_STAMP)
+    before, after = history[index - 1], history[index]
+    if before.stamp == stamp or before.parent != after.parent:
+        return before
+    share = (stamp - before.stamp) / (after.stamp - before.stamp)
+    return before._replace(transform=before.transform.towards(after.transform, share))

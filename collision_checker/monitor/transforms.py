@@ -9,6 +9,10 @@ from ..core.geometry import Array
 from ..engine.transforms import quaternion_yaw, transform_poses
 from .faults import CannotCheck, Code
 
+LATEST = 0
+MOST_LINKS = 1000
+"""In a chain of frames. More make a loop."""
+
 # Beyond about 6 degrees of tilt, what lies flat in one frame no longer does in the other.
 _LEAST_UPRIGHT = 0.995
 
@@ -90,3 +94,11 @@ class StampedTransform(NamedTuple):
     parent: str
     child: str
     transform: Transform3D
+
+
+class NoTransform(CannotCheck):
+    """`is_late`: the frames are connected, but not yet at the time that was asked for."""
+
+    def __init__(self, reason: str, is_late: bool = False) -> None:
+        super().__init__(Code.NO_TRANSFORM, reason)
+        self.is_late = is_late

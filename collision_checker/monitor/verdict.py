@@ -113,9 +113,30 @@ class Answer:
     routes: Routes | None = None
     results: PathResults | None = None
     fault: Fault | None = None
+    facing_along: "Answer | None" = None  # the other way to drive paths whose yaws look unset
+
+    @property
+    def ways(self) -> list["Answer"]:
+        return [self, self.facing_along] if self.facing_along else [self]
 
     def worst(self) -> Verdict:
-        """The verdict on a single path, wherever on it the robot may be."""
+        """The verdict on a single path, wherever on it the robot may be and whichever way it faces."""
+        return min((way._worst() for way in self.ways), key=severity)
+
+    def columns(self, count: int, with_names: bool) -> dict[str, Any]:
+        """The verdicts on a batch of `count` paths, as the fields of CheckPaths.srv."""
+        if fault := self.fault or self.snapshot.doubt:
+            return _unknown_columns(fault, count, with_names)
+        columns, *others = (way._columns(count, with_names) for way in self.ways)
+        for other in others:
+            is_worse = np.array(
+                [severity(b) < severity(a) for a, b in zip(*(w.results or () for w in self.ways))]
+            )
+            for name in columns.keys() - {"timing"}:
+                columns[name] = np.where(is_worse, np.transpose(other[name]), np.transpose(columns[name])).T
+        return columns
+
+    def _worst(self) -> Verdict:
         snapshot, routes = self.snapshot, self.routes
         stamps = snapshot.now, self.paths.stamp, snapshot.age
         shown: dict[str, Any] = {"scene": snapshot.scene, "footprint": self.footprint, "poses": self.poses}
@@ -146,10 +167,7 @@ class Answer:
             result=result,
         )
 
-    def columns(self, count: int, with_names: bool) -> dict[str, Any]:
-        """The verdicts on a batch of `count` paths, as the fields of CheckPaths.srv."""
-        if fault := self.fault or self.snapshot.doubt:
-            return _unknown_columns(fault, count, with_names)
+    def _columns(self, count: int, with_names: bool) -> dict[str, Any]:
         assert self.routes is not None and self.results is not None
         routes, results, offsets = self.routes, self.results, self.paths.batch.offsets
         columns = {name: getattr(results, name) for name in ("status", "proved", "reason_code", *_WIDTHS)}

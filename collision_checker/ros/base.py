@@ -18,12 +18,11 @@ from ..monitor.cdr import decoding
 from ..monitor.faults import Code, Fault, fault_of, log
 from ..monitor.frames import TransformTree
 from ..monitor.settings import Settings
-from ..monitor.topics import Topic
+from ..monitor.streams import Stream
 from .diagnostics import Diagnostics, Headline
 from .inputs import Inputs, MonitorType
 from .lifecycle import ManagedNode
 from .log import RosLog
-from .parameters import unused_parameters
 from .tf2 import tf2_if_installed
 
 _SURVEY_PERIOD = 1.0
@@ -47,8 +46,6 @@ class MonitorNode(Generic[MonitorType]):
         self._inputs = Inputs(node, tree or tf2_if_installed(), monitor_type)
         self._monitor: MonitorType = self._inputs.monitor
         node.manage(self._set_active)
-        if unused := unused_parameters(node):
-            log.warning("these parameters are misspelt or do not apply: %s", ", ".join(unused))
         node.add_on_set_parameters_callback(self._on_parameters)
         self._marker_publisher = node.create_publisher(MarkerArray, "~/markers", 1)
         self._logged: tuple[Any, ...] = ()
@@ -108,14 +105,13 @@ class MonitorNode(Generic[MonitorType]):
         """Before `check_rate` asks for it."""
         return self._inputs.has_changed
 
-    def _start(self, warm_up: Callable[[], None], early_topics: Iterable[Topic] = ()) -> None:
-        """`warm_up` compiles the library's kernels that it needs. `early_topics` are heard meanwhile."""
-        self._inputs.subscribe([*self._monitor.frames.topics(), *early_topics])
+    def _start(self, warm_up: Callable[[], None], early: Iterable[Stream] = ()) -> None:
+        """`warm_up` compiles the library's kernels that it needs. The `early` streams are heard meanwhile."""
+        self._inputs.subscribe([*self._monitor.frames.streams, *early])
         warm_up()
         decoding.warm_up()
         timing.warm_up()
-        # Only now, or unstamped data that had queued up meanwhile would pass for fresh.
-        self._inputs.subscribe(self._monitor.topics)
+        self._inputs.subscribe(self._monitor.streams)
         self._diagnostics = Diagnostics(self._node, self._monitor)
         # Steady, so that the node goes on speaking when a simulation's clock stops or jumps.
         steady = RosClock(clock_type=ClockType.STEADY_TIME)
@@ -170,9 +166,7 @@ class MonitorNode(Generic[MonitorType]):
     def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
         try:
             with self._inputs.changing():
-                self._monitor.configure(
-                    {p.name: p.value for p in parameters if p.name in Settings.__dataclass_fields__}
-                )
+                self._monitor.configure({p.name: p.value for p in parameters if p.name in Settings.names()})
         except ValueError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)

@@ -1,6 +1,9 @@
 """The node's time, which must not stand still while the executor is busy."""
 
+import bisect
 import threading
+import time
+from collections import deque
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -18,6 +21,7 @@ class NodeClock:
         self._node, self._lock = node, threading.Lock()
         self._ticks: Subscription | None = None
         self._simulated = 0
+        self._history: deque[tuple[int, int]] = deque(maxlen=2000)  # ticks, by the wall clock and their own
         self.now()
 
     def now(self) -> int:
@@ -27,8 +31,29 @@ class NodeClock:
             self._ticks = self._ticks or self._subscribe()
             with self._ticks.handle:
                 if tick := self._ticks.handle.take_message(Clock, False):
-                    self._simulated = nanoseconds(tick[0].clock)
+                    self._note(nanoseconds(tick[0].clock), tick[1]["source_timestamp"])
             return self._simulated
+
+    def since(self, wall: int) -> int:
+        """How far this clock has run since that time of the wall clock, which is 0 if it is not known."""
+        elapsed = time.time_ns() - wall if wall else 0
+        if elapsed <= 0 or not self._history:
+            return elapsed
+        with self._lock:
+            index = bisect.bisect(self._history, (wall, 0))
+            if index == len(self._history):
+                return 0
+            end, at_end = self._history[index]
+            # Before the first tick that was heard, the simulation is taken to have run in real time.
+            start, at_start = self._history[index - 1] if index else (wall, at_end - (end - wall))
+            return self._simulated - at_end + (at_end - at_start) * (end - wall) // max(end - start, 1)
+
+    def _note(self, simulated: int, sent: int) -> None:
+        wall = min(sent or time.time_ns(), time.time_ns())
+        if simulated < self._simulated or (self._history and wall < self._history[-1][0]):
+            self._history.clear()
+        self._simulated = simulated
+        self._history.append((wall, simulated))
 
     def _subscribe(self) -> Subscription:
         """In a group for which nobody waits, so that a tick wakes no thread."""

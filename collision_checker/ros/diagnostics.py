@@ -1,5 +1,6 @@
 """What a node tells /diagnostics: each source's health, and what it last decided."""
 
+import math
 import time
 from typing import Any, NamedTuple
 
@@ -7,8 +8,8 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from ..engine.text import plain
+from ..monitor.feeds import Feed
 from ..monitor.monitor import Monitor
-from ..monitor.sources.base import Source
 from ..monitor.verdict import Verdict
 from .messages import as_stamp
 
@@ -39,7 +40,7 @@ class Diagnostics:
         """Latencies are over the time since the last call."""
         statuses = [
             self._with_latencies(headline),
-            *(self._of(source) for source in self._monitor.sources),
+            *(self._of(source) for source in self._monitor.feeds),
             *(self._status(*line) for line in wiring),
         ]
         message = DiagnosticArray(status=statuses)
@@ -48,7 +49,7 @@ class Diagnostics:
 
     def _with_latencies(self, headline: Headline) -> DiagnosticStatus:
         latencies, self._latencies = sorted(self._latencies), []
-        median, most = (latencies[len(latencies) // 2], latencies[-1]) if latencies else (float("nan"),) * 2
+        median, most = (latencies[len(latencies) // 2], latencies[-1]) if latencies else (math.nan,) * 2
         values = {
             **headline.values,
             "checks": str(len(latencies)),
@@ -57,11 +58,11 @@ class Diagnostics:
         }
         return self._status(*headline._replace(values=values))
 
-    def _of(self, source: Source) -> DiagnosticStatus:
-        publishers = source.publishers
-        level, text = (
-            (DiagnosticStatus.WARN, source.warning) if source.warning else (DiagnosticStatus.OK, "ok")
-        )
+    def _of(self, source: Feed[Any]) -> DiagnosticStatus:
+        publishers = source.streams[0].publishers if source.streams else 0
+        rate = max((stream.rate for stream in source.streams if stream.rate > 0), default=math.nan)
+        warning = source.decoder.warning
+        level, text = (DiagnosticStatus.WARN, warning) if warning else (DiagnosticStatus.OK, "ok")
         if publishers > 1:
             level, text = DiagnosticStatus.WARN, f"{publishers} publishers: give each a source of its own"
         if source.is_heard or source.settings.required:
@@ -71,7 +72,7 @@ class Diagnostics:
             text = "not heard, and not required"
         values = {
             "age (s)": f"{source.age:.3f}",
-            "rate (Hz)": f"{source.rate:.2f}",
+            "rate (Hz)": f"{rate:.2f}",
             "publishers": str(publishers),
         }
         return self._status(f"source {source.name}", level, text, values)

@@ -1,7 +1,6 @@
 """A monitor, fed from a node's parameters, clock and topics."""
 
 import contextlib
-import functools
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
@@ -9,12 +8,12 @@ from rclpy.node import Node
 
 from ..monitor.frames import TRANSFORMS, TransformTree
 from ..monitor.monitor import Monitor
-from ..monitor.sources.grids import CostmapSource
-from ..monitor.topics import Topic
+from ..monitor.sources.grids import CostmapDecoder
+from ..monitor.streams import Delivery, Kind, Stream
 from .clock import NodeClock
 from .messages import interface
 from .nav2 import CostmapFetcher
-from .parameters import declare
+from .parameters import parameters_of
 from .subscriptions import Subscriber
 from .waiting import Waiter
 
@@ -25,20 +24,20 @@ class Inputs(Generic[MonitorType]):
     """Hold `lock` to use the monitor. `waiter` wakes for a message, and for a change by another thread."""
 
     def __init__(self, node: Node, tree: TransformTree | None, kind: type[MonitorType]) -> None:
-        self.monitor = kind(functools.partial(declare, node), tree)
+        self.monitor = kind(parameters_of(node), tree)
         self.waiter = Waiter(node)
         self.lock = self.waiter.lock
         self.has_changed = True  # since the verdict: whoever renews that resets this
-        self._node, self.now = node, NodeClock(node).now
+        self._node, self._clock = node, NodeClock(node)
+        self.now = self._clock.now
         self._subscribers: dict[str, Subscriber] = {}
-        self._source_topics = {source.settings.topic for source in self.monitor.sources}
-        costmaps = [source for source in self.monitor.sources if type(source) is CostmapSource]
+        costmaps = [source for source in self.monitor.sources if type(source.decoder) is CostmapDecoder]
         self._fetchers = [CostmapFetcher(node, source, self) for source in costmaps]
-        for topic in self.monitor.topics:
-            interface(topic.type, topic.owner)
+        for stream in self.monitor.streams:
+            interface(stream.topic.type, stream.topic.owner)
 
-    def subscribe(self, topics: list[Topic]) -> None:
-        for topic in topics:
+    def subscribe(self, streams: list[Stream]) -> None:
+        for topic in (stream.topic for stream in streams):
             if topic.name not in self._subscribers:
                 self._subscribers[topic.name] = Subscriber(self._node, topic, self.waiter, self._miss)
 
@@ -48,12 +47,15 @@ class Inputs(Generic[MonitorType]):
             for name, subscriber in self._subscribers.items():
                 if not (messages := subscriber.take()):
                     continue
-                if name in self._source_topics:
+                if subscriber.topic.kind != Kind.LAST_WORD:
                     self.monitor.set_publishers(name, subscriber.count_publishers())
                 if subscriber.topic.type != TRANSFORMS:
                     self._on_change()
-                for data, delivery in messages:
-                    self.monitor.receive(name, data, self.now(), delivery)
+                for message in messages:
+                    now, since = self.now(), self._clock.since
+                    ages = since(message.sent), since(message.received)
+                    delivery = Delivery(message.sent, message.sequence, *ages, *message.subscription)
+                    self.monitor.receive(name, message.data, now, delivery)
             if self.monitor.advance(self.now()):
                 self._on_change()
 

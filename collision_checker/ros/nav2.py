@@ -14,7 +14,8 @@ from rclpy.node import Node, NodeNameNonExistentError
 from ..monitor.cdr.decoding import Grid, decimal_of
 from ..monitor.faults import log
 from ..monitor.nav2 import OCCUPANCIES
-from ..monitor.sources.grids import CostmapSource
+from ..monitor.sources import Source
+from ..monitor.sources.grids import CostmapDecoder
 from .diagnostics import Headline
 from .messages import interface, nanoseconds
 
@@ -28,13 +29,15 @@ _PATIENCE = 5.0
 class CostmapFetcher:
     """Asks the `get_costmap` beside a costmap's topic for a whole grid, whenever its source needs one."""
 
-    def __init__(self, node: Node, source: CostmapSource, inputs: "Inputs[Any]") -> None:
+    def __init__(self, node: Node, source: Source, inputs: "Inputs[Any]") -> None:
         self._node, self._source, self._inputs = node, source, inputs
         self._client: Any = None
         self._asked: Any = None
 
     def poll(self) -> None:
-        if not self._source.needs_whole_grid:
+        decoder = self._source.decoder
+        assert isinstance(decoder, CostmapDecoder)
+        if not decoder.needs_whole_grid(self._source.streams[0].listening_since):
             return
         if self._client is None:
             try:
@@ -68,9 +71,8 @@ class CostmapFetcher:
         origin = np.array([[place.x, place.y, place.z, turn.x, turn.y, turn.z, turn.w]])
         stamp, frame = nanoseconds(costmap.header.stamp), costmap.header.frame_id.removeprefix("/")
         with self._inputs.changing():
-            self._source.receive_fetched(
-                Grid(stamp, frame, cells, decimal_of(about.resolution), origin), asked
-            )
+            grid = Grid(stamp, frame, cells, decimal_of(about.resolution), origin)
+            self._source.streams[0].receive_answer(grid, stamp, asked)
 
 
 def sole_server(node: Node, service: str) -> Headline:

@@ -40,7 +40,7 @@ class CollisionCheckerNode(MonitorNode[Monitor]):
         self._free_publisher = node.create_publisher(Bool, "~/path_is_free", 10)
         self._markers = Markers(monitor.frames.global_frame, monitor.settings.marker_rate, self._inputs.lock)
 
-        self._start(warm_up_checks, [plan.topic for plan in monitor.plans])
+        self._start(warm_up_checks, [plan.stream for plan in monitor.plans])
         self._servers = [
             ThreadedServer(node, kind, name, functools.partial(self._on_request, SERVICES[name]))
             for name, kind in service_types.items()
@@ -52,7 +52,7 @@ class CollisionCheckerNode(MonitorNode[Monitor]):
             server.stop()
 
     def _purpose(self) -> str:
-        plans = (self._node.resolve_topic_name(plan.topic.name) for plan in self._monitor.plans)
+        plans = (self._node.resolve_topic_name(plan.stream.topic.name) for plan in self._monitor.plans)
         return f"checking {', '.join(plans)}"
 
     def _renew(self) -> tuple[Any, ...]:

@@ -1,10 +1,12 @@
 """The monitor's settings as ROS parameters."""
 
+import functools
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
+from ..monitor.parameters import Parameters
 from ..monitor.settings import Parameter
 
 
@@ -18,6 +20,7 @@ def declare(node: Node, parameter: Parameter) -> Any:
     return node.declare_parameter(parameter.name, parameter.default, descriptor).value
 
 
-def unused_parameters(node: Node) -> list[str]:
-    """Those that the user set and nothing declared. rclpy has no public list of them."""
-    return sorted(name for name in node._parameter_overrides if not node.has_parameter(name))
+def parameters_of(node: Node) -> Parameters:
+    """rclpy has no public list of those that the user set."""
+    given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
+    return Parameters(given, functools.partial(declare, node))

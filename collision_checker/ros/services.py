@@ -9,7 +9,7 @@ import numpy as np
 from ..monitor import nav2
 from ..monitor.faults import log
 from ..monitor.paths import Paths, path_of, read_batch, read_path, unreadable
-from ..monitor.sources.base import AS_SET, Strictness
+from ..monitor.sources.layers import AS_SET, Strictness
 from ..monitor.verdict import Answer
 from ..results import Status
 from .diagnostics import summary
@@ -100,7 +100,7 @@ def _respond_to_validity(answer: Answer, request: Any, response: Any) -> None:
     if verdict.status == Status.COLLISION:
         indices = {int(nav2.pose_at_or_after(verdict.segment + verdict.fraction))}
         if not getattr(request, "stop_at_first_collision", False):
-            indices.update(nav2.blocked_poses(answer))
+            indices.update(*map(nav2.blocked_poses, answer.ways))
         response.invalid_pose_indices = sorted(indices)
     if not verdict.free:
         log.info("is_path_valid: %s", summary(verdict))  # the response has no room for a reason

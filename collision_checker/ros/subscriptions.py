@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription, SubscriptionEventCallbacks  # the latter's module varies
 
-from ..monitor.topics import Delivery, Topic
+from ..monitor.streams import Kind, Topic
 from .messages import interface
 from .waiting import Waiter
 
-_UNORDERED = "its messages cannot be put in order"
+_ABOUT = "source_timestamp", "publication_sequence_number", "received_timestamp"
 
 
 class _QoS(NamedTuple):
@@ -27,6 +27,16 @@ class _QoS(NamedTuple):
 
     def hears(self, offer: "_QoS") -> bool:
         return self.reliable <= offer.reliable and self.latched <= offer.latched
+
+
+class Taken(NamedTuple):
+    """Times are by the wall clocks, and each is 0 if the middleware does not tell it."""
+
+    sent: int
+    sequence: int
+    received: int
+    subscription: _QoS
+    data: bytes
 
 
 class Subscriber:
@@ -43,24 +53,28 @@ class Subscriber:
         self._miss = miss
         self._type = interface(topic.type, topic.owner)
         self._subscriptions: dict[_QoS, Subscription] = {}
-        self._taken: deque[Delivery] = deque(maxlen=2 * topic.depth + 16)
-        self._newest: tuple[int, _QoS | None] = 0, None  # when it was sent, and through which subscription
+        self._adds_up, self._depth = topic.kind == Kind.ITEM, topic.kind.depth
+        self._taken: deque[tuple[int, int]] = deque(maxlen=2 * self._depth + 16)  # sent, and number
         latched = topic.qos == "latched" or (topic.qos == "auto" and topic.usually_latched)
         self._subscribe(_QoS(topic.qos != "best_effort", latched))
 
     def count_publishers(self) -> int:
         return int(self._node.count_publishers(self._name))
 
-    def take(self) -> list[tuple[bytes, Delivery]]:
-        """All that waits, each message once."""
-        found = [(*message, qos) for qos in list(self._subscriptions) for message in self._take_from(qos)]
+    def take(self) -> list[Taken]:
+        """All that waits, each message once although two subscriptions can hear one publisher."""
+        found = [message for qos in list(self._subscriptions) for message in self._take_from(qos)]
         if len(self._subscriptions) > 1:
-            found.sort(key=lambda item: item[1].sent)
-        if self.topic.lose and found and (unheard := self._history_in(found)):
-            self._newest = 0, None
-            self._taken.clear()
-            found = found[unheard - 1 :]
-        return [(data, delivery) for data, delivery, qos in found if self._is_new(delivery, qos)]
+            found.sort(key=lambda message: message.sent)
+        fresh = []
+        for message in found:
+            is_copy = bool(message.sent) and len(self._subscriptions) > 1 and message[:2] in self._taken
+            if not is_copy and self._is_past(message):
+                self._taken.clear()  # a latched publisher's past is played again from there
+            if not is_copy:
+                self._taken.append(message[:2])
+                fresh.append(message)
+        return fresh
 
     def survey(self) -> None:
         """Subscribe for each kind of publisher that has appeared."""
@@ -74,50 +88,33 @@ class Subscriber:
                     self._report_mismatch()
                 self._subscribe(offer)
 
-    def _take_from(self, qos: _QoS) -> Iterator[tuple[bytes, Delivery]]:
+    def _take_from(self, qos: _QoS) -> Iterator[Taken]:
         handle = self._subscriptions[qos].handle
-        for _ in range(self.topic.depth):
+        for _ in range(self._depth):
             with handle:
                 found = handle.take_message(self._type, True)
             if found is None:
                 return
-            yield (
-                found[0],
-                Delivery(found[1]["source_timestamp"], found[1].get("publication_sequence_number") or 0),
-            )
+            sent, sequence, received = (found[1].get(name) or 0 for name in _ABOUT)
+            yield Taken(sent, sequence, received, qos, found[0])
         self._report_loss("messages came too fast, and some may be lost")
 
-    def _history_in(self, found: list[tuple[bytes, Delivery, _QoS]]) -> int:
-        """Counting from 1, where a latched publisher's past begins, if it must be played again from there."""
-        is_past = (qos.latched and d.sent < self._newest[0] and d not in self._taken for _, d, qos in found)
-        return next((number for number, is_so in enumerate(is_past, 1) if is_so), 0)
-
-    def _is_new(self, delivery: Delivery, qos: _QoS) -> bool:
-        """Two subscriptions can hear one publisher, and one can lag behind the other."""
-        sent, through = self._newest
-        if delivery.sent <= sent and through != qos:
-            # With two publishers it may only be that one's clock is behind.
-            if delivery not in self._taken and self.topic.lose:
-                self._report_loss(_UNORDERED)
-            elif delivery not in self._taken and self.count_publishers() > 1:
-                self._miss(self.topic.name, _UNORDERED, False)
-            return False
-        if delivery.sent and len(self._subscriptions) > 1 and delivery in self._taken:
-            return False
-        self._taken.append(delivery)
-        self._newest = delivery.sent, qos
-        return True
+    def _is_past(self, message: Taken) -> bool:
+        is_older = bool(self._taken) and message.sent < self._taken[-1][0]
+        return self._adds_up and message.subscription.latched and is_older
 
     def _subscribe(self, qos: _QoS) -> None:
         profile = QoSProfile(
-            depth=self.topic.depth,
+            # Cyclone DDS does not tell of a message that a full queue has dropped.
+            history=HistoryPolicy.KEEP_ALL if self._adds_up else HistoryPolicy.KEEP_LAST,
+            depth=self._depth,
             reliability=ReliabilityPolicy.RELIABLE if qos.reliable else ReliabilityPolicy.BEST_EFFORT,
             durability=DurabilityPolicy.TRANSIENT_LOCAL if qos.latched else DurabilityPolicy.VOLATILE,
         )
         events = SubscriptionEventCallbacks(
             incompatible_qos=functools.partial(self._on_mismatch, qos),
             message_lost=(lambda _: self._report_loss("a message was lost on its way"))
-            if self.topic.lose
+            if self._adds_up
             else None,
         )
         self._subscriptions[qos] = subscription = self._node.create_subscription(
@@ -147,5 +144,5 @@ class Subscriber:
         self._miss(self.topic.name, reason, False)
 
     def _report_loss(self, reason: str) -> None:
-        if self.topic.lose:
+        if self._adds_up:
             self._miss(self.topic.name, reason, True)

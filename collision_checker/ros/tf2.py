@@ -4,8 +4,7 @@ from geometry_msgs.msg import TransformStamped
 from rclpy.time import Time
 
 from ..monitor.faults import log
-from ..monitor.frames import NoTransform
-from ..monitor.transforms import StampedTransform, Transform3D
+from ..monitor.transforms import NoTransform, StampedTransform, Transform3D
 from .messages import as_stamp, nanoseconds
 
 
@@ -40,5 +39,5 @@ def tf2_if_installed() -> Tf2 | None:
     try:
         return Tf2()
     except ImportError:
-        log.warning("tf2_ros is not installed: data in any other frame will be UNKNOWN")
+        log.warning("tf2_ros is not installed: no transforms will be heard")
         return None

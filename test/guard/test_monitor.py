@@ -11,6 +11,7 @@ from collision_checker import Guard, Reason
 from collision_checker.monitor.faults import Code
 from collision_checker.monitor.guard import GuardMonitor
 from collision_checker.monitor.guard.commands import CommandCode
+from collision_checker.monitor.parameters import Parameters
 from collision_checker.monitor.transform_buffer import TransformBuffer
 
 from ..simulation import wire
@@ -34,13 +35,11 @@ class Rig:
     """A robot before a wall along x = `wall`."""
 
     def __init__(self, wall=9.0, has_transforms=True, **parameters):
-        self.wall, self.time, self.declared, self._has_transforms = wall, START, {}, has_transforms
+        self.wall, self.time, self.declared = wall, START, {}
         parameters = {"robot_radius": 0.3} | parameters
 
-        def declare(parameter):
-            return self.declared.setdefault(parameter.name, parameters.get(parameter.name, parameter.default))
-
-        self.monitor = GuardMonitor(declare, TransformBuffer() if has_transforms else None)
+        given = Parameters(parameters, lambda parameter: self.declared.update({parameter.name: parameter}))
+        self.monitor = GuardMonitor(given, TransformBuffer() if has_transforms else None)
 
     def stamp(self, age=0.0):
         return round((self.time - age) * SECOND)
@@ -53,8 +52,8 @@ class Rig:
         self.send("/tf", wire.transforms(self.stamp(age), [link]))
 
     def scan(self, x=0.0, age=0.0):
-        ranges, frame = (self.wall - x) / np.cos(BEARINGS), "base_link" if self._has_transforms else "odom"
-        self.send("scan", wire.scan(self.stamp(age), frame, ranges, BEARINGS[0], math.radians(1)))
+        ranges = (self.wall - x) / np.cos(BEARINGS)
+        self.send("scan", wire.scan(self.stamp(age), "base_link", ranges, BEARINGS[0], math.radians(1)))
 
     def step(self, seconds=0.05, without=(), velocity=(0, 0, 0), command=twist(1.0)):  # noqa: B008
         self.time += seconds
@@ -207,7 +206,7 @@ def test_a_live_footprint_counts():
 def test_only_its_own_parameters_are_declared_and_they_are_checked():
     rig = Rig()
     assert not {"mode", "heading", "plan_topics", "tolerance", "serve_is_path_valid"} & set(rig.declared)
-    assert {topic.name for topic in rig.monitor.topics} == {
+    assert {stream.topic.name for stream in rig.monitor.streams} == {
         "/tf",
         "/tf_static",
         "scan",

@@ -10,6 +10,7 @@ from sensor_msgs.msg import LaserScan, PointCloud2
 
 from collision_checker.monitor.check import check
 from collision_checker.monitor.monitor import Monitor
+from collision_checker.monitor.parameters import Parameters
 from collision_checker.monitor.paths import read_path
 from collision_checker.msg import PathResult
 from collision_checker.ros.services import SERVICES
@@ -81,7 +82,7 @@ def monitor_of(kind):
     """A monitor in this process, so that the kernels' bounds checks apply; and how to send to its source."""
     given = {"robot_radius": 0.1, "sources": ["source"], "source_timeout": 0.0, "budget": 10**6}
     given |= {"source.type": kind, "source.updates": False}
-    monitor = Monitor(lambda parameter: given.get(parameter.name, parameter.default), None)
+    monitor = Monitor(Parameters(given), None)
     return monitor, lambda data: monitor.receive("source", data, messages.now())
 
 

@@ -13,7 +13,7 @@ from rclpy.serialization import serialize_message
 from std_msgs.msg import Bool
 
 from collision_checker.monitor.settings import Settings
-from collision_checker.monitor.sources.settings import SourceSettings
+from collision_checker.monitor.source_settings import SourceSettings
 from collision_checker.msg import ObstacleArray, PathResult
 from collision_checker.srv import CheckPath
 

@@ -1,7 +1,8 @@
 """A monitor that is fed by hand. The robot is round, of radius 0.3 m."""
 
 from collision_checker.monitor.monitor import Monitor
-from collision_checker.monitor.topics import Delivery
+from collision_checker.monitor.parameters import Parameters
+from collision_checker.monitor.streams import Delivery
 from collision_checker.monitor.transform_buffer import TransformBuffer
 
 from . import wire
@@ -14,7 +15,7 @@ AISLE = [0j, 10 + 0j]
 class Bench:
     def __init__(self, **given):
         given = {"robot_radius": 0.3, **given}
-        self.monitor = Monitor(lambda wanted: given.get(wanted.name, wanted.default), TransformBuffer())
+        self.monitor = Monitor(Parameters(given), TransformBuffer())
         self.now = START
 
     def send(self, topic, data, **delivery):

@@ -8,10 +8,11 @@ import shapely
 
 from collision_checker.monitor.faults import Code
 from collision_checker.monitor.monitor import Monitor
+from collision_checker.monitor.parameters import Parameters
 from collision_checker.monitor.transform_buffer import TransformBuffer
 
 from . import plans, wire
-from .network import BAG, HUMBLE, JAZZY, Network, Publisher
+from .network import BAG, CYCLONE, HUMBLE, JAZZY, Network, Publisher
 from .sources import KINDS, TIMEOUT, File
 from .world import LASER, SECOND, TICK, TRANSFORM_TOLERANCE, Pose, World
 
@@ -31,7 +32,7 @@ class Episode:
         self.seed, self.counts = seed, Counter()
         self.world = world = World(random.Random(seed))
         choice = world.random.choice
-        self.network = network = Network(world, choice([JAZZY, JAZZY, HUMBLE, BAG]))
+        self.network = network = Network(world, choice([JAZZY, JAZZY, HUMBLE, CYCLONE, BAG]))
         self._is_round, self._from_robot = world.chance(0.5), world.chance(0.6)
         self._margin, self._lookahead = choice([0.0, 0.05]), choice([0.0, 0.0, 0.0, 2.5])
         has_yaws, frame = world.chance(0.7), choice(["map", "map", "odom", "site", "base_link"])
@@ -40,8 +41,11 @@ class Episode:
             self.planners.append(plans.Planner(network, "local_plan", "base_link", has_yaws, False))
         self.sources = [self._source(f"source_{n}", frame) for n in range(choice([1, 1, 1, 2]))]
         self.sources += [File(folder / "post.geojson")] if world.chance(0.03) else []
-        self._transforms, self._frozen_until, self._silent_until = [], 0, 0
+        self._transforms, self._frozen_until, self._silent_until, self._stalled_until = [], 0, 0, 0
         self._broadcaster = Publisher(network, "/tf", self._transforms)
+        # The localiser stamps its transforms rightly, ahead as AMCL does, or not at all.
+        self._localiser_lead = choice([0, 0, 0, 9 * TICK, None])
+        self._broadcaster.is_prompt = self._localiser_lead != 0
 
         self.settings = {
             "robot_radius" if self._is_round else "footprint": 0.25
@@ -58,7 +62,7 @@ class Episode:
             **{f"{s.name}.{name}": value for s in self.sources for name, value in s.settings.items()},
         }
         network.monitor = Monitor(
-            lambda wanted: self.settings.get(wanted.name, wanted.default), TransformBuffer()
+            Parameters(self.settings), TransformBuffer()
         )
         network.monitor.receive("/tf_static", wire.transforms(0, [("base_link", "laser", LASER)]), world.now)
 
@@ -70,7 +74,7 @@ class Episode:
             self._disturb()
             self._publish_plans()
             self._tick()
-        self.network.is_stormy, self._frozen_until = False, 0
+        self.network.is_stormy, self._frozen_until, self._stalled_until = False, 0, 0
         self._recover()
         return self.counts
 
@@ -102,7 +106,10 @@ class Episode:
         if world.chance(0.03):
             self._silent_until = world.ticks + 8
             world.tell("the sources fall silent")
-        if world.chance(0.025):
+        if self.network.kind != BAG and world.ticks > self._stalled_until and world.chance(0.04):
+            self._stalled_until = world.ticks + world.random.randint(2, 9)
+            world.tell("the node stalls")
+        if world.ticks > self._stalled_until and world.chance(0.025):
             world.rewind()
         for source in self.sources:
             source.disturb()
@@ -115,12 +122,15 @@ class Episode:
     def _tick(self):
         world = self.world
         if world.ticks >= self._frozen_until:
-            links = [("map", name, world.in_map[name]) for name in ("odom", "site")]
+            stamp = 0 if self._localiser_lead is None else world.now + self._localiser_lead
+            links = [("map", name, world.in_map[name], stamp) for name in ("odom", "site")]
             data = wire.transforms(world.now, [*links, ("odom", "base_link", world.robot)])
             self._broadcaster.publish(data, (dict(world.in_map), world.robot), world.now)
         for source in self.sources:
             if not self.network.is_stormy or (world.ticks >= self._silent_until and world.chance(0.8)):
                 source.publish()
+        if world.ticks < self._stalled_until:
+            return world.tick()
         self.network.deliver()
         self.network.monitor.advance(world.now)
         verdict = self.network.monitor.verdict()

@@ -47,7 +47,9 @@ class Source:
     def __init__(self, network, name, kind, frame, aim):
         self.network, self.world, self.name, self.kind = network, network.world, name, kind
         self.frame, self.home, self._aim = frame, home_of(frame), aim
-        self.is_stamped = frame in ON_THE_ROBOT or self.world.chance(0.6)
+        # Nothing in a bag tells where the robot was when a message with no stamp was sent.
+        self.is_stamped = self.world.chance(0.6) or (frame in ON_THE_ROBOT and network.kind == BAG)
+        self.lead = self.world.random.choice([0, 0, 0, 5 * TICK, 9 * TICK])
         self.settings = {"type": kind, "timeout": self.TIMEOUT / SECOND}
         self.heard, self.publishers = [], []
         self._join(already_sent=self.world.random.choice([0, 50]))
@@ -63,15 +65,18 @@ class Source:
             self._join()
 
     def calm(self):
+        """A second publisher leaves, or stays and is silent."""
         while len(self.publishers) > 1:
-            self.publishers.pop().leave()
+            publisher = self.publishers.pop()
+            if self.world.chance(0.5):
+                publisher.leave()
 
     def _join(self, already_sent=0):
-        self.publishers.append(Publisher(self.network, self.name, self.heard, self.ADDS_UP, already_sent))
+        self.publishers.append(Publisher(self.network, self.name, self.heard, self.ADDS_UP, already_sent, self.lead))
 
     @property
     def _stamp(self):
-        return self.world.now * self.is_stamped
+        return (self.world.now + self.lead) * self.is_stamped
 
     def _as_seen(self, obstacle):
         """Its points and its velocity, in the frame of the messages."""
@@ -79,10 +84,13 @@ class Source:
         return view.apply(obstacle.points), view.apply(obstacle.velocity) - view.place
 
     def _is_fresh(self, tick, epoch, report):
-        world = self.world
-        if report.stamp:
-            return report.epoch == epoch == world.epoch and world.now - report.stamp <= TIMEOUT
-        return epoch == world.epoch and (world.ticks - tick) * TICK <= TIMEOUT
+        is_same_epoch = epoch == self.world.epoch and (report.epoch == epoch or not report.stamp)
+        return is_same_epoch and self._age(tick, report) <= TIMEOUT
+
+    def _age(self, tick, report):
+        """The true one. Only a bag does not tell when a message with no stamp was sent."""
+        is_known = report.stamp or self.network.kind != BAG
+        return (self.world.ticks - (report.sent_tick if is_known else tick)) * TICK
 
     def _may_await_transform(self, tick):
         return self.frame not in ("map", "odom") and (self.world.ticks - tick) * TICK <= TRANSFORM_TOLERANCE
@@ -115,8 +123,8 @@ class Arrays(Source):
     def _last(self, heard):
         for tick, epoch, report in reversed(heard):
             if self._is_fresh(tick, epoch, report) and report.truth is not None:
-                since = self.world.now - (self.world.ticks - tick) * TICK
-                yield [obstacle._replace(seen=report.stamp or since) for obstacle in report.truth]
+                seen = self.world.now - self._age(tick, report)
+                yield [obstacle._replace(seen=seen) for obstacle in report.truth]
             if not self._may_await_transform(tick):
                 return
 
@@ -155,16 +163,16 @@ class Scans(Sensor):
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        self._sweep = self.world.random.choice([0, TICK]) * (self.frame in ON_THE_ROBOT)
+        self._sweep = self.world.random.choice([0, TICK]) * self.is_stamped
 
     def _write(self, obstacles, is_blind):
         first = self._as_seen(obstacles[0])[0][0]
         self.world.now += self._sweep
         last = self._as_seen(obstacles[1])[0][0]
         self.world.now -= self._sweep
-        ranges = (
-            [0, math.nan, 0] if is_blind else [abs(first), self.world.random.choice([0, math.inf]), abs(last)]
-        )
+        ranges = [abs(first), self.world.random.choice([0, math.inf]), abs(last)]
+        if is_blind:
+            ranges = self.world.random.choices([0, math.nan, math.inf, math.inf], k=3)
         angles = cmath.phase(first), cmath.phase(last / first) / 2
         return wire.scan(self._stamp, self.frame, ranges, *angles, self._sweep / SECOND / 2, (0.0, 100.0))
 
@@ -179,7 +187,8 @@ class Clouds(Sensor):
         places = [self._as_seen(obstacle)[0][0] for obstacle in obstacles]
         places.append(places[1] + self.world.offset(0.4))  # often in the same cell
         points = [(place.real, place.imag, 0.5) for place in places] + [(0.5, 0, 0)] * self._sees_floor
-        return wire.cloud(self._stamp, self.frame, [(math.nan,) * 3] + points * (not is_blind))
+        failed = [(math.nan,) * 3] * self.world.chance(0.5)
+        return wire.cloud(self._stamp, self.frame, failed + points * (not is_blind))
 
 
 class Polygons(Source):
@@ -306,7 +315,7 @@ class Grids(Source):
 
     def _join(self, already_sent=0):
         super()._join()
-        self._updater = Publisher(self.network, f"{self.name}_updates", self._heard_updates, True)
+        self._updater = Publisher(self.network, f"{self.name}_updates", self._heard_updates, True, 0, self.lead)
 
 
 class File:

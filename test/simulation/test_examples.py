@@ -122,7 +122,7 @@ def test_a_converter_without_a_frame_is_warned_of_unless_it_is_given_one():
         bench.send("seen", wire.converter_array(0, "", [([5 + 0j], 0.1, 0j, False)]))
         bench.plan([point + 1j * y for point in AISLE])
         assert bench.verdict().status == Status.COLLISION
-        assert ("seen.frame" in bench.monitor.sources[0].warning) == (not frame)
+        assert ("seen.frame" in bench.monitor.sources[0].decoder.warning) == (not frame)
 
 
 def test_the_path_that_is_driven_counts_until_there_is_a_newer_plan():

@@ -82,7 +82,7 @@ def test_a_slow_costmap_has_a_rate():
         bench.grid()
         bench.wait(1.6)
     bench.verdict()
-    assert bench.monitor.sources[0].rate == pytest.approx(1 / 1.6)
+    assert bench.monitor.sources[0].streams[0].rate == pytest.approx(1 / 1.6)
 
 
 def test_updates_are_good_after_a_grid_that_came_late_because_of_its_qos():

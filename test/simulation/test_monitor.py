@@ -11,6 +11,7 @@ import pytest
 from collision_checker.monitor import driving, frames, monitor, plans, route, timing
 from collision_checker.monitor.clock import Clock
 from collision_checker.monitor.monitor import Monitor
+from collision_checker.monitor.parameters import Parameters
 from collision_checker.monitor.sources import sensors
 from collision_checker.monitor.sources.base import Source
 from collision_checker.monitor.sources.grid_updates import PatchedGrid, When
@@ -126,7 +127,7 @@ def test_memory_stays_level_through_a_long_storm(seed, tmp_path):
 
 def test_memory_stays_level_while_a_map_lacks_its_transform_and_a_costmap_is_updated():
     given = {"robot_radius": 0.3, "sources": ["map", "costmap"], "map.type": "map", "costmap.type": "costmap"}
-    monitor = Monitor(lambda wanted: given.get(wanted.name, wanted.default), TransformBuffer())
+    monitor = Monitor(Parameters(given), TransformBuffer())
     cells, sizes = np.zeros((300, 300), np.int8), []
     monitor.receive("map", wire.grid(0, "nowhere", cells, 0.1, 0j), SECOND)
     monitor.receive("costmap", wire.grid(0, "map", cells, 0.1, 0j), SECOND)

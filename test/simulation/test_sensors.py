@@ -7,6 +7,7 @@ import pytest
 
 from collision_checker.monitor.faults import Code
 from collision_checker.monitor.monitor import Monitor
+from collision_checker.monitor.parameters import Parameters
 from collision_checker.monitor.transform_buffer import TransformBuffer
 from collision_checker.monitor.transforms import Transform3D
 from collision_checker.scene import layers_of
@@ -28,7 +29,7 @@ class Robot:
     def __init__(self, kind, mount=(0, 0, 0, 0, 0, 0, 1), node=(), **settings):
         given = {"robot_radius": 0.3, "sources": ["eye"], "eye.type": kind, **dict(node)}
         given |= {f"eye.{name}": value for name, value in settings.items()}
-        self.monitor = Monitor(lambda wanted: given.get(wanted.name, wanted.default), TransformBuffer())
+        self.monitor = Monitor(Parameters(given), TransformBuffer())
         self.link("base_link", "laser", mount)
         self.link("odom", "base_link", Transform3D())
         self.link("map", "odom", Transform3D())
@@ -47,11 +48,11 @@ class Robot:
 
     @property
     def fault(self):
+        self.monitor.advance(NOW)
         return self.monitor.snapshot().fault
 
     @property
     def discs(self):
-        self.monitor.advance(NOW)
         assert self.fault is None
         (layer,) = layers_of(self.monitor.snapshot().scene)
         return np.column_stack([layer.outlines.vertices, layer.outlines.radii])

@@ -36,13 +36,14 @@ class Writer:
         return self
 
     def done(self):
-        return b"\0\1\0\0" + self._body
+        return b"\0\1\0\0" + bytes(self._body)
 
 
 def transforms(stamp, links):
+    """Each link is a parent, a child and a pose, and may end in a stamp of its own."""
     writer = Writer().put("I", len(links))
-    for parent, child, pose in links:
-        writer.header(stamp, parent).text(child).pose(*pose)
+    for parent, child, pose, *own in links:
+        writer.header(own[0] if own else stamp, parent).text(child).pose(*pose)
     return writer.done()
 
 

@@ -73,12 +73,13 @@ def decode_path(data: bytes) -> Path:
     return Path(stamp, reader.text(frame), poses[:count], stamps[:count])
 
 
-def stamp_of(data: bytes) -> int:
-    """The stamp of a message that may be damaged further on; 0 if there is none."""
+def header_of(data: bytes) -> tuple[int, str]:
+    """The stamp and frame of a message that may be damaged further on; 0 and "" if it has none."""
     try:
-        return Reader(data).header()[0]
+        reader = Reader(data)
+        return reader.time(), reader.text(reader.frame())
     except ValueError:
-        return 0
+        return 0, ""
 
 
 def decode_obstacles(data: bytes) -> Obstacles:

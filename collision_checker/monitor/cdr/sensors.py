@@ -56,8 +56,8 @@ def decode_cloud(data: bytes) -> Cloud:
 
     if height * width == 0 == len(octets):
         return Cloud(stamp, reader.text(frame), [np.empty((0, 0))] * 3)
-    if height == 1 and len(octets) == width * point_step:
-        row_step = len(octets)  # often left unset, or as it was before points were removed
+    if height == 1 or len(octets) == height * width * point_step:
+        row_step = width * point_step  # often left unset, or as it was before points were removed
     if not 0 < width * point_step <= row_step or len(octets) != height * row_step:
         raise ValueError(
             f"a cloud of {width} x {height} points of {point_step} bytes has {len(octets)} bytes"

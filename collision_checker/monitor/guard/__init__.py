@@ -1,6 +1,5 @@
 """All that the velocity guard decides: a monitor that also hears odometry and the driver's commands."""
 
-import functools
 from typing import NamedTuple
 
 from ...guard import Guard, GuardResult
@@ -8,14 +7,16 @@ from ...results import Reason
 from ...scene import Scene, advanced, has_movers
 from ...shapes import DOT, Shape
 from ..clock import SECOND
-from ..faults import Fault, fault_of
+from ..faults import CannotCheck, Code, Fault, fault_of
+from ..feeds import Feed
 from ..frames import TransformTree
 from ..monitor import Monitor
-from ..settings import Declare
+from ..parameters import Parameters
 from ..snapshot import require
+from ..source_settings import SourceSettings
 from .commands import CommandCode, Commands, Triple
-from .odometry import OdometrySource
-from .settings import GuardSettings, declare_if_it_applies
+from .odometry import OdometryDecoder
+from .settings import GuardSettings, as_the_guard_has_it
 
 _STOP = (0.0, 0.0, 0.0)
 
@@ -54,14 +55,18 @@ class Decision(NamedTuple):
 class GuardMonitor(Monitor):
     """Ask it to `decide` on each new command, and at `check_rate` in between."""
 
-    def __init__(self, declare: Declare, tree: TransformTree | None) -> None:
-        super().__init__(functools.partial(declare_if_it_applies, declare), tree)
-        self.guard_settings = own = GuardSettings().declare(declare)
+    def __init__(self, parameters: Parameters, tree: TransformTree | None) -> None:
+        parameters.adapt = as_the_guard_has_it
+        self.guard_settings = own = GuardSettings().declare(parameters.declare)
+        super().__init__(parameters, tree)
         own.check(self.settings)
         self.commands = Commands(own, self.clock)
-        self._odometry = OdometrySource(own, self._context, has_transforms=tree is not None)
-        self.sources.append(self._odometry)
-        self.topics += [*self._odometry.topics(), self.commands.topic]
+        odometry = OdometryDecoder(
+            "odom_topic", SourceSettings(own.odom_topic, own.odom_timeout), self._context
+        )
+        self._odometry = Feed(odometry, self._context, "odom_timeout")
+        self.feeds.append(self._odometry)
+        self.streams += [*self._odometry.streams, self.commands.stream]
         limits = own.acceleration, own.angular_acceleration, own.reaction_time
         self._guard = Guard(DOT, self.settings.margin, *limits)
         self._epoch = self._moved_at = 0
@@ -94,7 +99,9 @@ class GuardMonitor(Monitor):
         """
         snapshot = self.snapshot()
         scene = require(snapshot.fault or snapshot.doubt or snapshot.scene)
-        footprint, motion = snapshot.footprint(snapshot.settings), self._odometry.motion()
+        footprint, (motion, age) = snapshot.footprint(snapshot.settings), self._odometry.newest()
+        if self._odometry.has_second_speaker:
+            raise CannotCheck(Code.BAD_DATA, "two publishers send odometry", self._odometry.name)
         if footprint is not self._guard.footprint:
             self._guard.footprint = footprint
         command = self.commands.current()
@@ -102,11 +109,11 @@ class GuardMonitor(Monitor):
         time = (snapshot.now - self._epoch) / SECOND
         result = self._guard.limit(
             advanced(scene, -time) if has_movers(scene) else scene,
-            motion.pose,
+            self.frames.to_global(motion.place).pose,
             motion.velocity,
             _STOP if isinstance(command, Fault) else command,
             time=time,
-            age=motion.age,
+            age=max(age, 0.0) + motion.unknown_age,
         )
         source, obstacle = snapshot.name(result.obstacle_index)
         why = command if isinstance(command, Fault) else Fault(result.reason_code, result.reason, source)

@@ -4,9 +4,9 @@ import math
 from enum import IntEnum
 
 from ..cdr.reader import Reader
-from ..clock import MOST_AHEAD, SECOND, Clock
+from ..clock import Clock
 from ..faults import Fault
-from ..topics import Delivery, Topic
+from ..streams import Arrival, Kind, Stream, Topic
 from .settings import GuardSettings
 
 Triple = tuple[float, ...]
@@ -21,36 +21,40 @@ class CommandCode(IntEnum):
 
 class Commands:
     def __init__(self, settings: GuardSettings, clock: Clock) -> None:
-        self._settings, self._clock = settings, clock
-        kind, name = "TwistStamped" if settings.enable_stamped_cmd_vel else "Twist", settings.cmd_vel_in_topic
-        self.topic = Topic(name, f"geometry_msgs/msg/{kind}", "cmd_vel_in_topic", self._receive, None)
+        name, is_stamped = settings.cmd_vel_in_topic, settings.enable_stamped_cmd_vel
+        kind = "TwistStamped" if is_stamped else "Twist"
+        topic = Topic(name, f"geometry_msgs/msg/{kind}", "cmd_vel_in_topic", Kind.LAST_WORD, is_stamped)
+        self.stream = Stream(topic, clock, self._take, timeout=settings.command_timeout)
         self.is_new = False
-        self._command: Triple | Fault = Fault(CommandCode.NO_COMMAND, f"no {kind} yet on {name}")
-        self._stamp = 0
+        self._newest: Arrival | Fault = Fault(CommandCode.NO_COMMAND, f"no {kind} yet on {name}")
 
     def current(self) -> Triple | Fault:
         """vx, vy and omega."""
-        age, timeout = self._clock.now - self._stamp, self._settings.command_timeout
-        if isinstance(self._command, Fault):
-            return self._command
-        if age > timeout * SECOND:
-            return Fault(CommandCode.NO_COMMAND, f"the last command is over {timeout:g} s old")
-        return self._command
+        if isinstance(newest := self._newest, Fault):
+            return newest
+        try:
+            command = _read(newest, self.stream.topic.is_stamped)
+        except ValueError as error:
+            return Fault(CommandCode.BAD_COMMAND, f"the last command is bad: {error}")
+        if self.stream.staleness(newest.time, "command_timeout"):
+            return Fault(CommandCode.NO_COMMAND, f"the last command is over {self.stream.timeout:g} s old")
+        return command
 
     def rewind(self) -> None:
-        self._command = Fault(CommandCode.NO_COMMAND, "no command since the clock went back")
+        self._newest = Fault(CommandCode.NO_COMMAND, "no command since the clock went back")
 
-    def _receive(self, data: bytes, delivery: Delivery) -> None:
-        self.is_new, now = True, self._clock.now
-        try:
-            reader = Reader(data)
-            stamp = reader.header()[0] if self._settings.enable_stamped_cmd_vel else 0
-            x, y, *_, omega = numbers = reader.numbers("d", 6)
-            reader.finish(reader.at)
-            if not all(map(math.isfinite, numbers)):
-                raise ValueError("it holds NaN or infinity")
-            if stamp - now > MOST_AHEAD:
-                raise ValueError("its stamp is in the future: check use_sim_time")
-            self._command, self._stamp = (x, y, omega), min(stamp or now, now)
-        except ValueError as error:
-            self._command = Fault(CommandCode.BAD_COMMAND, f"the last command is bad: {error}")
+    def _take(self, arrival: Arrival) -> None:
+        self._newest, self.is_new = arrival, True
+
+
+def _read(arrival: Arrival, is_stamped: bool) -> Triple:
+    if arrival.fault:
+        raise ValueError(arrival.fault.reason)
+    reader = Reader(arrival.data)
+    if is_stamped:
+        reader.header()
+    x, y, *_, omega = numbers = reader.numbers("d", 6)
+    reader.finish(reader.at)
+    if not all(map(math.isfinite, numbers)):
+        raise ValueError("it holds NaN or infinity")
+    return x, y, omega

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..settings import Declare, Parameter, Settings, SettingsTable, setting
+from ..settings import Parameter, Settings, SettingsTable, setting
 
 _AS_THEY_ARE = (
     "robot_base_frame",
@@ -27,11 +27,12 @@ _CHANGED: dict[str, dict[str, Any]] = {
 }
 
 
-def declare_if_it_applies(declare: Declare, parameter: Parameter) -> Any:
+def as_the_guard_has_it(parameter: Parameter) -> Parameter:
+    """With no meaning, if it does not apply."""
     name = parameter.name
-    if name in _CHANGED or name in _AS_THEY_ARE or name not in Settings.__dataclass_fields__:
-        return declare(parameter._replace(**_CHANGED.get(name, {})))
-    return () if name == "plan_topics" else parameter.default
+    if name in _CHANGED or name in _AS_THEY_ARE or name not in Settings.names():
+        return parameter._replace(**_CHANGED.get(name, {}))
+    return parameter._replace(meaning="", default=() if name == "plan_topics" else parameter.default)
 
 
 @dataclass(frozen=True)

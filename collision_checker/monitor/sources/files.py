@@ -1,39 +1,37 @@
 """Obstacles from a file, read at the start."""
 
+import functools
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, ClassVar
 
 from ...io import InputWarning
 from ...io.scenes import load_scene
-from ...scene import Scene
-from ..topics import Topic
-from .base import AS_SET, Context, Source, Strictness
-from .settings import CELL_SETTINGS, SourceSettings
+from ..feeds import Context, Decoder
+from ..source_settings import CELL_SETTINGS, SourceSettings
+from ..streams import Topic
+from .layers import Layer
 
 
-class FileSource(Source):
+class FileDecoder(Decoder[Layer]):
     SETTINGS = ("file", *CELL_SETTINGS)
+    DEFAULTS: ClassVar[Mapping[str, Any]] = {"timeout": 0.0, "threshold": 0}
+    IS_TIMELESS = True
 
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
-        super().__init__(name, settings.replace({"timeout": 0.0}), context)
+        super().__init__(name, settings, context)
         if not Path(settings.file).expanduser().is_file():
             raise ValueError(f"{name}.file must name a map or GeoJSON file, and {settings.file!r} is none")
-        self._stamp = 0
+        options: dict[str, Any] = {"threshold": settings.threshold or None, "cell_shape": settings.cell_shape}
+        options |= {"outside": settings.outside, "broadphase": context.settings.broadphase}
+        load = functools.cache(functools.partial(load_scene, settings.file, **options))
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", InputWarning)
-            self._scene("", AS_SET)
+            load(settings.unknown)
         if remarks := [str(warning.message) for warning in caught if warning.category is InputWarning]:
             self._warn("; ".join(remarks))
+        self.from_the_start = lambda _, strictness, __: load(strictness.unknown(settings.unknown))
 
     def topics(self) -> list[Topic]:
         return []
-
-    @property
-    def age(self) -> float:
-        return 0.0
-
-    def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
-        unknown = "blocked" if strictness.unknown_blocks else self.settings.unknown
-        cells = {name: getattr(self.settings, name) for name in CELL_SETTINGS}
-        cells |= {"unknown": unknown, "broadphase": self._broadphase}
-        return self._remembered(unknown, None, lambda: load_scene(self.settings.file, **cells))

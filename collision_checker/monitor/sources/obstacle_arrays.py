@@ -1,5 +1,7 @@
 """Messages that hold all of a source's obstacles, moving ones included."""
 
+import functools
+
 import numpy as np
 
 from ...core.geometry import Array
@@ -7,49 +9,46 @@ from ...engine.outlines import Outlines
 from ...scene import Scene, advanced, scene_of_movers, scene_of_outlines
 from ..cdr.decoding import Obstacles, decode_converter_obstacles, decode_obstacles
 from ..cdr.kernels import ANGULAR, GROWTH, LINEAR
-from ..clock import FARTHEST_SCHEDULE
+from ..clock import ANOTHER_CLOCK, FARTHEST_SCHEDULE
 from ..faults import CannotCheck, Code
-from ..frames import Anchor
-from ..topics import Delivery
+from ..feeds import Decoder
+from ..streams import Arrival
 from ..transforms import Transform3D
-from .base import ANOTHER_CLOCK, Source, Strictness
+from .layers import SCENES_KEPT, Layer, Strictness
 
 
-class ObstacleArraySource(Source):
+class ObstacleArrayDecoder(Decoder[Layer]):
     MESSAGE = "collision_checker/msg/ObstacleArray"
-    _message: Obstacles
-    _placed_by: Anchor
 
-    def _read(self, data: bytes, delivery: Delivery) -> Obstacles:
+    def read(self, data: bytes) -> Obstacles:
         return decode_obstacles(data)
 
-    def _accept(self, message: Obstacles, anchor: Anchor, stamp: int) -> None:
-        self._message, self._placed_by = message, anchor
-        self._scenes.clear()
+    def place(self, message: Obstacles, arrival: Arrival) -> Layer:
+        anchor, broadphase = self._anchor(message, arrival), self._context.settings.broadphase
+        scenes = functools.lru_cache(SCENES_KEPT)(lambda transform: _scenes(message, transform, broadphase))
 
-    def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
-        transform = self._frames.to_global(self._placed_by, path_frame)
-        still, movers = self._remembered(
-            transform, None, lambda: _scenes(self._message, transform, self._broadphase)
-        )
-        if not movers:
-            return still
-        if self.age > ANOTHER_CLOCK:
-            raise CannotCheck(Code.CLOCK, "its moving obstacles are years old: check use_sim_time")
-        return still + advanced(movers, self.age)
+        def layer(path_frame: str, strictness: Strictness, age: float) -> Scene:
+            still, movers = scenes(self._frames.to_global(anchor, path_frame))
+            if movers and age > ANOTHER_CLOCK:
+                raise CannotCheck(Code.CLOCK, "its moving obstacles are years old: check use_sim_time")
+            return still + advanced(movers, age) if movers else still
+
+        return layer
 
 
-class ConverterSource(ObstacleArraySource):
+class ConverterDecoder(ObstacleArrayDecoder):
     MESSAGE = "costmap_converter_msgs/msg/ObstacleArrayMsg"
 
-    def _read(self, data: bytes, delivery: Delivery) -> Obstacles:
-        message = decode_converter_obstacles(data)
+    def read(self, data: bytes) -> Obstacles:
+        return decode_converter_obstacles(data)
+
+    def place(self, message: Obstacles, arrival: Arrival) -> Layer:
         self._warn_of_float32(message.found.vertices)
-        if not (message.frame or self.settings.frame) and len(message.ids):
+        if not message.frame and len(message.ids):
             self._warn(
                 f"it names no frame, so the global frame is assumed: set {self.name}.frame to its costmap's"
             )
-        return message
+        return super().place(message, arrival)
 
 
 def _scenes(message: Obstacles, transform: Transform3D, broadphase: str) -> tuple[Scene, Scene | None]:

@@ -12,13 +12,13 @@ from ...scene import Scene
 from ..cdr.decoding import Polygon, decode_polygon
 from ..clock import SECOND
 from ..faults import CannotCheck, Code, Fault
+from ..feeds import Context, Decoder
 from ..frames import Anchor
-from ..settings import Declare
-from ..topics import Delivery, Order, Sequences
-from .base import Context, Source, Strictness
-from .settings import TOPIC_SETTINGS, SourceSettings
+from ..source_settings import TOPIC_SETTINGS, SourceSettings
+from ..streams import Arrival, Kind, Order, Topic
+from .layers import SCENES_KEPT, Layer, Strictness
 
-_UNHEARD = "some of its polygons went unheard"
+_UNHEARD = Fault(Code.NO_DATA, "some of its polygons went unheard")
 
 
 class _Held(NamedTuple):
@@ -37,71 +37,69 @@ class _Lost(NamedTuple):
     until: float
 
 
-class PolygonSource(Source):
+class PolygonDecoder(Decoder[Layer]):
     MESSAGE = "geometry_msgs/msg/PolygonStamped"
+    KIND = Kind.ITEM
     SETTINGS = (*TOPIC_SETTINGS, "max_polygons")
     _HAS_ID = False
-    ADDS_UP = True
 
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         super().__init__(name, settings, context)
+        self._clock, self._serials = context.clock, itertools.count()
         self._held: dict[Any, _Held] = {}
         self._lost: dict[int | None, _Lost] = {}
-        self._next_expiry = math.inf
-        self._serials = itertools.count()
-        self._sequences = Sequences()
+        self._scenes: dict[str, tuple[list[str], Any, Scene]] = {}  # with its frames and their transforms
+        self._next_expiry, self._spoke_at = math.inf, 0
 
-    @classmethod
-    def declare(cls, defaults: SourceSettings, declare: Declare, prefix: str) -> SourceSettings:
-        settings = super().declare(defaults, declare, prefix)
-        return settings.replace({"lifetime": settings.timeout}).declare(declare, prefix, ("lifetime",))
-
-    def fault(self) -> Fault | None:
-        return super().fault() or next((lost.fault for lost in self._lost.values()), None)
-
-    def advance(self) -> bool:
-        has_changed = super().advance()
-        self._expire(self._clock.now)
-        return has_changed
-
-    def _receive(self, data: bytes, delivery: Delivery) -> None:
-        order = self._sequences.order_of(delivery, self.publishers)
-        if order == Order.AFTER_LOSS:
-            self._lose(_UNHEARD)
-        elif order == Order.FIRST_HEARD:
-            self._miss(_UNHEARD)
-        super()._receive(data, delivery)
-        if order == Order.STRAY and self.settings.lifetime:
-            self._lose(_UNHEARD)
-
-    def _miss(self, reason: str) -> None:
-        """Without a lifetime, there would be no end to the wait for what was sent before we could hear."""
-        if self.settings.lifetime:
-            self._lose(reason)
-        else:
-            self._fault = Fault(Code.NO_DATA, reason)
-
-    def _lose(self, reason: str) -> None:
-        self._spoil(Fault(Code.NO_DATA, reason))
-
-    def _read(self, data: bytes, delivery: Delivery) -> Polygon:
+    def read(self, data: bytes) -> Polygon:
         return decode_polygon(data, self._HAS_ID)
 
-    def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
-        groups = self._remembered(path_frame, None, lambda: self._grouped(path_frame))
-        transforms = [self._frames.transform(frame) for frame in groups]
+    def place(self, message: Polygon, arrival: Arrival) -> Layer:
+        anchor, lifetime = self._anchor(message, arrival), self.settings.lifetime
+        # Without a lifetime, there would be no end to the wait for what was sent before we could hear.
+        if arrival.order == Order.AFTER_LOSS or (lifetime and arrival.order == Order.FIRST_HEARD):
+            self._lose(_UNHEARD, self._clock.now)
+        elif lifetime and arrival.heard_since:
+            self._lose(_UNHEARD, arrival.heard_since)
+        self._accept(message, anchor, arrival.time)
+        if lifetime and arrival.order == Order.STRAY:
+            self._lose(_UNHEARD, self._clock.now)
+        self._spoke_at = max(self._spoke_at, arrival.time)
+        return self._scene
 
-        def build() -> Scene:
-            rings = [ring for group in groups.values() for ring in group]
-            placed = [
-                transform.points(np.concatenate([points for _, points in group]))
-                for transform, group in zip(transforms, groups.values())
-            ]
-            vertices = np.concatenate([np.empty((0, 3)), *placed])[:, :2]
-            offsets, ids = np.cumsum([0, *(len(points) for _, points in rings)]), [name for name, _ in rings]
-            return Scene.from_arrays(vertices, offsets, ids=ids, broadphase=self._broadphase)
+    def miss(self, topic: Topic, fault: Fault, is_sure: bool) -> None:
+        if is_sure or self.settings.lifetime:
+            self._lose(fault, self._clock.now)
 
-        return self._remembered(("scene", path_frame), transforms, build)
+    def reject(self, message: Any, fault: Fault) -> None:
+        has_room = isinstance(message, Polygon) and len(self._lost) < self.settings.max_polygons
+        self._lose(fault, self._clock.now, message.id if has_room else None)
+
+    def _lose(self, fault: Fault, time: int, number: int | None = None) -> None:
+        earlier = self._lost[number].until if number in self._lost else 0
+        self._lost[number] = _Lost(fault, max(self._expiry(time), earlier))
+
+    def _scene(self, path_frame: str, strictness: Strictness, age: float) -> Scene:
+        self._expire(self._clock.now)
+        for lost in self._lost.values():
+            raise CannotCheck(*lost.fault)
+        frames, transforms, scene = self._scenes.get(path_frame, ([], None, None))
+        if scene is not None and transforms == [*map(self._frames.transform, frames)]:
+            return scene
+        groups = self._grouped(path_frame)
+        rings = [ring for group in groups.values() for ring in group]
+        transforms = [*map(self._frames.transform, groups)]
+        placed = [
+            transform.points(np.concatenate([points for _, points in group]))
+            for transform, group in zip(transforms, groups.values())
+        ]
+        vertices = np.concatenate([np.empty((0, 3)), *placed])[:, :2]
+        offsets, ids = np.cumsum([0, *(len(points) for _, points in rings)]), [name for name, _ in rings]
+        scene = Scene.from_arrays(vertices, offsets, ids=ids, broadphase=self._context.settings.broadphase)
+        if len(self._scenes) >= SCENES_KEPT:
+            self._scenes.clear()
+        self._scenes[path_frame] = list(groups), transforms, scene
+        return scene
 
     def _grouped(self, path_frame: str) -> dict[str, list[tuple[str, Array]]]:
         """Names and points, by the frame that they move with. See `Frames.to_global`."""
@@ -114,7 +112,7 @@ class PolygonSource(Source):
         return groups
 
     def rewind(self) -> None:
-        super().rewind()
+        self._spoke_at = min(self._spoke_at, self._clock.now)
         if self.settings.timeout:
             self._held, self._lost, self._scenes = {}, {}, {}
         until = self._expiry(self._clock.now)
@@ -159,13 +157,12 @@ class PolygonSource(Source):
         self._held[key] = _Held(
             name, message.points, anchor, points, message.stamp, max(until, before.until if before else until)
         )
-        if before is None or before.anchor != anchor or not np.array_equal(before.points, message.points):
+        if (
+            before is None
+            or before.anchor[:3] != anchor[:3]
+            or not np.array_equal(before.points, message.points)
+        ):
             self._scenes.clear()
-
-    def _reject(self, fault: Fault, message: Any = None) -> None:
-        super()._reject(fault)
-        has_room = message is not None and len(self._lost) < self.settings.max_polygons
-        self._lost[message.id if has_room else None] = _Lost(fault, self._expiry(self._clock.now))
 
     def _expiry(self, stamp: int) -> float:
         until = stamp + (self.settings.lifetime * SECOND or math.inf)
@@ -175,7 +172,7 @@ class PolygonSource(Source):
     def _expire(self, now: int) -> None:
         if self.settings.lifetime >= self.settings.timeout > 0:
             # Only a source that has spoken since has let a polygon go; one that has died has not.
-            now = min(now, self._stamp or 0)
+            now = min(now, self._spoke_at)
         if now <= self._next_expiry:
             return
         held = {key: held for key, held in self._held.items() if now <= held.until}
@@ -186,7 +183,7 @@ class PolygonSource(Source):
         self._next_expiry = min(untils, default=math.inf)
 
 
-class PolygonInstanceSource(PolygonSource):
+class PolygonInstanceDecoder(PolygonDecoder):
     """A polygon replaces the last of its id, and an empty one removes it."""
 
     MESSAGE = "geometry_msgs/msg/PolygonInstanceStamped"

@@ -8,11 +8,11 @@ from ...core.geometry import Array
 from ..cdr.decoding import Names
 from ..cdr.sensors import Scan, decode_scan
 from ..clock import SECOND
-from ..frames import Anchor
-from ..topics import Delivery
+from ..source_settings import SENSOR_SETTINGS
+from ..streams import Arrival
 from ..transforms import Transform3D
-from .sensors import Cylinders, SensorSource
-from .settings import SENSOR_SETTINGS
+from .layers import Layer
+from .sensors import Cylinders, SensorDecoder
 
 _BEADS = 9
 """Something too close to measure may be anywhere up to range_min. This many discs cover that stretch."""
@@ -21,11 +21,11 @@ _LONGEST_SWEEP = 1.0
 """Seconds from a scan's first beam to its last."""
 
 
-class ScanSource(SensorSource):
+class ScanDecoder(SensorDecoder):
     MESSAGE = "sensor_msgs/msg/LaserScan"
     SETTINGS = (*SENSOR_SETTINGS, "deskew")
 
-    def _read(self, data: bytes, delivery: Delivery) -> Scan:
+    def read(self, data: bytes) -> Scan:
         scan = decode_scan(data)
         if not (scan.frame or self.settings.frame):
             raise ValueError(f"the scan names no frame: set {self.name}.frame to the sensor's")
@@ -44,22 +44,26 @@ class ScanSource(SensorSource):
             )
         return scan
 
-    def _accept(self, message: Scan, anchor: Anchor, stamp: int) -> None:
+    def place(self, message: Scan, arrival: Arrival) -> Layer:
+        anchor = self._anchor(message, arrival)
         at_last_beam = anchor.transform
         if duration := round(_sweep_time(message) * SECOND):
-            at_last_beam = self._frames.transform(anchor.frame, message.stamp + duration, anchor.fixed_frame)
+            at_last_beam = self._frames.transform(anchor.frame, anchor.stamp + duration, anchor.fixed_frame)
         beams, ranges, radii = _returns(message)
         angles = message.angle_min + message.angle_increment * beams
         points = np.array([ranges * np.cos(angles), ranges * np.sin(angles), np.zeros(len(beams))])
-        kept, _ = self._sift(points, message.frame, message.stamp, zeros_failed=False)
-        if not (kept.any() or (message.ranges[message.ranges > 0] >= message.range_min).any()):
-            raise ValueError(f"none of the scan's {len(message.ranges):,} beams measured anything")
+        kept, _ = self._sift(points, anchor, zeros_failed=False)
+        if not (kept.any() or (radii == 0).any()):
+            problem = f"none of the scan's {len(message.ranges):,} beams measured anything"
+            if len(beams) or not len(message.ranges):  # it is covered by what the filters leave out
+                raise ValueError(problem)
+            self._refuse_empty(problem)
         beams, points = beams[kept], points.T[kept]
         if at_last_beam != anchor.transform:
             motion = anchor.transform.inverse() @ at_last_beam
             points = _carried(points, motion, beams[:, None] / (len(message.ranges) - 1))
         names = Names(len(beams), lambda index: f"beam {beams[index]}")
-        self._hold(Cylinders(anchor.transform.points(points), radii[kept], 0.0, names), anchor)
+        return self._layer(Cylinders(anchor.transform.points(points), radii[kept], 0.0, names), anchor)
 
 
 def _sweep_time(scan: Scan) -> float:

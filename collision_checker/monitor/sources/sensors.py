@@ -14,12 +14,14 @@ from ...engine.outlines import Outlines
 from ...jit import load_kernels
 from ...scene import Scene, scene_of_outlines
 from ...shapes import DOT, Shape
+from ..feeds import Context, Decoder
 from ..frames import Anchor
+from ..source_settings import SourceSettings
+from ..streams import Kind
 from ..transforms import IDENTITY, Transform3D
 from . import point_kernels
-from .base import Context, Source, Strictness
+from .layers import SCENES_KEPT, Layer
 from .point_kernels import Sieve
-from .settings import SourceSettings
 
 
 class Cylinders(NamedTuple):
@@ -31,40 +33,41 @@ class Cylinders(NamedTuple):
     names: Sequence[str]
 
 
-class SensorSource(Source):
-    _cylinders: Cylinders
-    _placed_by: Anchor
+class SensorDecoder(Decoder[Layer]):
+    KIND = Kind.VIEW
 
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         super().__init__(name, settings, context)
         if settings.min_height >= settings.max_height:
             raise ValueError(f"{name}.min_height must be below {name}.max_height")
-        self._footprint = context.footprint
         point_kernels.warm_up()
         load_kernels()
 
-    def _hold(self, cylinders: Cylinders, anchor: Anchor) -> None:
-        self._cylinders, self._placed_by = cylinders, anchor
-        self._scenes.clear()
+    def _layer(self, cylinders: Cylinders, anchor: Anchor) -> Layer:
+        broadphase, undone = self._context.settings.broadphase, anchor.transform.inverse()
+        discs = functools.lru_cache(SCENES_KEPT)(lambda transform: _discs(cylinders, transform, broadphase))
+        return lambda path_frame, *_: discs(self._frames.to_global(anchor, path_frame) @ undone)
 
-    def _sift(self, points: Array, frame: str, stamp: int, zeros_failed: bool) -> tuple[Array, int]:
+    def _refuse_empty(self, problem: str) -> None:
+        """A covered sensor sends what one in an empty field does."""
+        if not self.settings.empty_is_clear:
+            raise ValueError(
+                f"{problem}: is it covered? If that means all clear, set {self.name}.empty_is_clear"
+            )
+
+    def _sift(self, points: Array, anchor: Anchor, zeros_failed: bool) -> tuple[Array, int]:
         """Which of (3, N) points are obstacles, and how many are readings at all."""
         settings, to_robot = self.settings, IDENTITY
         sieve = Sieve(float(settings.min_height), float(settings.max_height))
         # While the footprint is unknown, nothing is left out for it.
-        if settings.self_filter and (footprint := self._footprint()):
+        if settings.self_filter and (footprint := self._context.footprint()):
             body = _body(footprint, settings.self_filter_padding)
             box = np.add(footprint.bounds, np.array([-1, -1, 1, 1]) * settings.self_filter_padding)
             sieve = Sieve(sieve.min_height, sieve.max_height, body.address, *box.tolist())
         if sieve != Sieve(-math.inf, math.inf):
-            to_robot = self._frames.transform(frame, stamp, self._frames.robot_frame)
+            to_robot = self._frames.transform(anchor.frame, anchor.stamp, self._frames.robot_frame)
         kept = np.empty(points.shape[1], bool)
         return kept, point_kernels.sift(points, matrix_of(to_robot), sieve, zeros_failed, kept)
-
-    def _scene(self, path_frame: str, strictness: Strictness) -> Scene:
-        anchor = self._placed_by
-        transform = self._frames.to_global(anchor, path_frame) @ anchor.transform.inverse()
-        return self._remembered(transform, None, lambda: _discs(self._cylinders, transform, self._broadphase))
 
 
 def matrix_of(transform: Transform3D) -> Array:

@@ -19,8 +19,7 @@ def _heading(path: Array, segment: int, anchor: int) -> float:
 
 @helper
 def _looks_unset(path: Array) -> bool:
-    if len(path) < 3:
-        return False
+    """The last yaw is the goal's, and may be set."""
     anchor, along_travel = 0, True
     for segment in range(len(path) - 1):
         if abs(shorter_turn(path[0].yaw, path[segment].yaw)) > SAME_YAW:
@@ -30,6 +29,15 @@ def _looks_unset(path: Array) -> bool:
             anchor = segment + 1
             along_travel &= abs(shorter_turn(path[0].yaw, heading)) <= ALONG_TRAVEL
     return not along_travel
+
+
+@kernel
+def find_unset_yaws(given: Array, offsets: Array, found: Array) -> None:
+    """As for `auto`, and also a path of just two poses that have one yaw."""
+    for number in range(len(found)):
+        path = given[offsets[number] : offsets[number + 1]]
+        is_alike = len(path) > 1 and abs(shorter_turn(path[0].yaw, path[1].yaw)) <= SAME_YAW
+        found[number] = is_alike and _looks_unset(path)
 
 
 @inline
@@ -76,7 +84,7 @@ def face_along_travel(
         first = offsets[number]
         path = given[first : offsets[number + 1]]
         sound = len(path) > 0 and largest_magnitude(path) <= MAX_COORDINATE
-        used[number] = always[number] or (auto and sound and _looks_unset(path))
+        used[number] = always[number] or (auto and sound and len(path) > 2 and _looks_unset(path))
         if used[number] and sound:
             count = _drive_tangent(path, first, poses, origins, count)
             if not always[number]:

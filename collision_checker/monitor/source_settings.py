@@ -3,10 +3,17 @@
 import math
 from dataclasses import dataclass
 
-from ..settings import SettingsTable, setting
+from .settings import SettingsTable, setting
 
 TOPIC_SETTINGS = ("topic", "timeout", "required", "qos", "frame")
-SENSOR_SETTINGS = (*TOPIC_SETTINGS, "min_height", "max_height", "self_filter", "self_filter_padding")
+SENSOR_SETTINGS: tuple[str, ...] = (
+    *TOPIC_SETTINGS,
+    "min_height",
+    "max_height",
+    "self_filter",
+    "self_filter_padding",
+)
+SENSOR_SETTINGS += ("empty_is_clear",)
 CELL_SETTINGS = ("threshold", "unknown", "outside", "cell_shape")
 
 
@@ -20,14 +27,17 @@ class SourceSettings(SettingsTable):
     lifetime: float = setting(0.0, "[s] How long a polygon stays unless repeated. 0 is for ever.")
     max_polygons: int = setting(10_000, "With more polygons than this the verdict is UNKNOWN.", least=1)
     updates: bool = setting(False, "Also apply <topic>_updates. Needs map_msgs.")
-    threshold: int = setting(100, "Cells of this value and above are occupied.", least=1, most=100)
+    threshold: int = setting(
+        100, "Cells of this value and above are occupied. 0 is as a file says.", most=100
+    )
     unknown: str = setting("blocked", "What unknown cells are.", choices=("blocked", "free"))
     outside: str = setting("blocked", "What lies beyond the grid.", choices=("blocked", "free"))
     cell_shape: str = setting("square", "A cell is its square, or its centre.", choices=("square", "center"))
     min_height: float = setting(-math.inf, "[m] Lower points are left out.", least=-math.inf)
     max_height: float = setting(math.inf, "[m] Higher points are left out.", least=-math.inf, most=math.inf)
     self_filter: bool = setting(False, "Leave out the points within the robot's footprint.")
-    self_filter_padding: float = setting(0.0, "[m] And those within this of it. Keep it below margin.")
+    self_filter_padding: float = setting(0.0, "[m] And those within this of it. It must be below margin.")
+    empty_is_clear: bool = setting(False, "A message with no returns means all clear, not a blind sensor.")
     deskew: bool = setting(True, "Place each beam by the transform at its own time.")
     cell_size: float = setting(0.05, "[m] The points of each cell become one disc.", least=1e-3)
     file: str = setting("", "A map_server YAML or GeoJSON file, in the global frame.")
