@@ -209,7 +209,7 @@ class Stream:
         if kind == Kind.ITEM:
             is_first_unnumbered = bool(delivery.sent and not delivery.sequence and not last)
             return arrival._replace(order=order, heard_since=self.listening_since * is_first_unnumbered)
-        is_same_frame, self._frame = frame == self._frame, frame
+        is_same_frame, self._frame = frame in ("", self._frame), frame or self._frame
         goes_back = bool(last and last.is_after(arrival) and (is_same_frame or kind == Kind.STATE))
         if not (self.timeout or self.publishers > 1):
             self._shared_until = -math.inf
@@ -224,7 +224,7 @@ class Stream:
                 self._shared_until = self._timeout_after(arrival.received)
             self._went_back_at = arrival.received
         self._spoke_at = arrival.received
-        slot = self._turn, frame if kind == Kind.VIEW and self.timeout else ""
+        slot = self._turn, self._frame if kind == Kind.VIEW and self.timeout else ""
         return arrival._replace(slot=slot, fault=arrival.fault or (_OUT_OF_ORDER if goes_back else None))
 
     def _order_of(self, delivery: Delivery, is_shared: bool) -> Order:

@@ -22,6 +22,7 @@ class TransformQueue:
     ) -> None:
         self.waiting: list[Arrival] = []
         self.fault: Fault | None = None  # lasts while a message cannot be placed
+        self._holds_last = False  # the last that came
         self._kind, self._clock, self._tolerance = kind, clock, tolerance
         self._read, self._use, self._reject = read, use, reject
 
@@ -34,6 +35,7 @@ class TransformQueue:
         if len(same) >= self._kind.depth:
             del self.waiting[same[-1]]  # not the oldest, whose transform will come first
         self.waiting.append(arrival)
+        self._holds_last = True
 
     def advance(self) -> bool:
         """Use those whose transforms have come. Returns whether any has left the queue."""
@@ -47,6 +49,7 @@ class TransformQueue:
             for index in reversed(range(before)):
                 if (slot := self.waiting[index].slot) in settled or self._is_settled(index):
                     settled.add(slot)
+                    self._holds_last &= index < before - 1
                     del self.waiting[index]
         return len(self.waiting) < before
 
@@ -71,7 +74,7 @@ class TransformQueue:
         if may_wait and error.is_late:
             return True
         # The last message waits for ever, since there may be no other.
-        if arrival is self.waiting[-1] or (may_wait and self._kind == Kind.ITEM):
+        if (self._holds_last and arrival is self.waiting[-1]) or (may_wait and self._kind == Kind.ITEM):
             self.fault = error.fault
             return True
         return False

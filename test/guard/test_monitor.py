@@ -126,6 +126,8 @@ def test_bad_data_two_publishers_and_a_bug_are_stops(monkeypatch):
     rig.send("scan", b"\0\1\0\0junk")
     assert_stops(rig.step(without=["scan"]), Code.BAD_DATA, "'scan'")
     rig.monitor.set_publishers("odom", 2)
+    assert not rig.step().is_limited  # the second is silent
+    rig.send("odom", odometry(rig.stamp(0.02), (0, 0, 0), (0, 0, 0)))
     assert_stops(rig.step(), Code.BAD_DATA, "two publishers send odometry")
     monkeypatch.setattr(Guard, "limit", lambda *_, **__: 1 / 0)
     assert_stops(Rig().step(), Code.INTERNAL_ERROR, "ZeroDivisionError")
@@ -176,7 +178,8 @@ def test_the_proof_starts_where_and_when_odometry_was_measured(has_transforms):
     rig = Rig(has_transforms=has_transforms)
     rig.place((1, 0, 0), age=0.2)
     rig.send("odom", odometry(rig.stamp(0.2), (7, 7, 7) if has_transforms else (1, 0, 0), (1, 0, 0)))
-    path = rig.step(0.0, without=["odom"]).result.path
+    rig.scan(age=0.2)
+    path = rig.step(0.0, without=["odom", "scan"]).result.path
     assert path[[0, -1]] == pytest.approx(np.array([(1, 0, 0), (1 + 0.2 + 0.1 + 0.5, 0, 0)]))
 
 

@@ -54,8 +54,8 @@ class Robot:
     @property
     def discs(self):
         assert self.fault is None
-        (layer,) = layers_of(self.monitor.snapshot().scene)
-        return np.column_stack([layer.outlines.vertices, layer.outlines.radii])
+        found = (layer.outlines for layer in layers_of(self.monitor.snapshot().scene))
+        return np.vstack([np.column_stack([outlines.vertices, outlines.radii]) for outlines in found])
 
     def sees(self, *points):
         return self.discs == pytest.approx(np.reshape([(*point, 0) for point in points], (-1, 3)), abs=1e-5)
@@ -66,9 +66,20 @@ def test_a_reading_that_is_no_return_is_left_out(reading):
     assert Robot("scan").scan([reading, 2]).sees((0, 2))
 
 
-@pytest.mark.parametrize("reading", [INF, 30.5])
-def test_a_scan_of_nothing_in_range_is_clear(reading):
-    assert Robot("scan").scan([reading] * 4).sees()
+@pytest.mark.parametrize("ranges", [[INF] * 4, [30.5] * 4, [NAN] * 1079 + [INF], [NAN, 0]])
+def test_a_scan_with_no_return_is_clear_only_if_the_user_says_so(ranges):
+    assert "eye.empty_is_clear" in Robot("scan").scan(ranges).fault.reason
+    assert Robot("scan", empty_is_clear=True).scan(ranges).sees()
+
+
+def test_a_lidar_whose_every_beam_is_too_close_is_covered_whatever_the_user_says():
+    robot = Robot("scan", self_filter=True, empty_is_clear=True)
+    assert robot.scan([-INF, -INF, INF]).fault.code == Code.BAD_DATA
+
+
+def test_two_sensors_on_one_topic_do_not_replace_each_other():
+    robot = Robot("scan").scan([2], frame="base_link").scan([3]).scan([4])
+    assert sorted(robot.discs[:, 0]) == [2, 4]
 
 
 @pytest.mark.parametrize("reading", [-INF, 0.01, 0.49])
@@ -94,10 +105,10 @@ def test_too_close_to_measure_blocks_the_beam_up_to_range_min(reading):
     ],
 )
 def test_a_scan_that_shows_nothing_is_not_clear(ranges, fields, word):
-    robot = Robot("scan", self_filter=True).scan([INF]).scan(ranges, **fields)
+    robot = Robot("scan", self_filter=True).scan([1]).scan(ranges, **fields)
     assert robot.fault.code == Code.BAD_DATA
     assert word in robot.fault.reason
-    assert robot.scan([INF]).sees()
+    assert robot.scan([1]).sees((1, 0))
 
 
 def test_a_sensor_may_be_upside_down_or_tilted():
@@ -129,7 +140,7 @@ def test_the_robots_own_body_is_left_out_only_if_asked():
     ranges, mount = [0.1, 0.25, 0.52, 1], turned(0.2, 0, 0)
     assert len(Robot("scan", mount).scan(ranges).discs) == 4
     ranges[0] = -INF
-    robot = Robot("scan", mount, self_filter=True, self_filter_padding=0.01)
+    robot = Robot("scan", mount, {"margin": 0.05}, self_filter=True, self_filter_padding=0.01)
     assert robot.scan(ranges).sees((0.2, 0.25), (-0.32, 0), (0.2, -1))
     robot.monitor.configure({"footprint": "[[0.4, 0.3], [-0.3, 0.3], [-0.3, -0.3], [0.4, -0.3]]"})
     assert robot.scan(ranges).sees((-0.32, 0), (0.2, -1))
@@ -143,13 +154,15 @@ def test_the_filter_takes_a_published_footprint_once_there_is_one():
     assert robot.cloud([(0.1, 0.1, 0), (0.9, 0.9, 0)]).sees((0.9, 0.9))
 
 
-def test_a_cloud_of_no_points_is_clear_but_one_of_failed_points_is_not():
+def test_a_cloud_with_no_readings_is_clear_only_if_the_user_says_so():
     robot, failed = Robot("pointcloud"), [(NAN, 1, 1), (0, 0, 0), (1, 1, -INF)]
-    assert robot.cloud([]).sees()
+    assert "eye.empty_is_clear" in robot.cloud([]).fault.reason
+    assert Robot("pointcloud", empty_is_clear=True).cloud([]).sees()
+    assert Robot("pointcloud", empty_is_clear=True).cloud(failed).sees()
     assert robot.cloud([*failed, (1, 2, 3)]).sees((1, 2))
     assert robot.cloud(failed).fault.code == Code.BAD_DATA
     assert robot.cloud([(1e30, 0, 0)]).fault.code == Code.BAD_DATA
-    assert robot.cloud([(0, 0, 0)], "map").sees((0, 0))
+    assert Robot("pointcloud").cloud([(0, 0, 0)], "map").sees((0, 0))
 
 
 @pytest.mark.parametrize("correction", [turned(3, -2, 1), TILTED_DOWN])

@@ -99,9 +99,9 @@ class GuardMonitor(Monitor):
         """
         snapshot = self.snapshot()
         scene = require(snapshot.fault or snapshot.doubt or snapshot.scene)
-        footprint, (motion, age) = snapshot.footprint(snapshot.settings), self._odometry.newest()
         if self._odometry.has_second_speaker:
             raise CannotCheck(Code.BAD_DATA, "two publishers send odometry", self._odometry.name)
+        footprint, (motion, age) = snapshot.footprint(snapshot.settings), self._odometry.newest()
         if footprint is not self._guard.footprint:
             self._guard.footprint = footprint
         command = self.commands.current()
