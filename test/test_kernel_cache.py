@@ -24,6 +24,27 @@ fill_sweep(np.array([(1, 2, 3, 4)], BOX), np.zeros(1, np.int64), 0, entries)
 print(json.dumps([entries[0].xmin, "compiled" if kernel.stats.cache_misses else "loaded"]))
 """
 
+# A kernel outside core/ with a helper from another folder, as the monitor's have from engine/transforms.py.
+OUTER_KERNEL = """
+from ..core.jit import inline, kernel
+from ..engine.transforms import wrapped
+
+_wrapped = inline(wrapped)
+
+@kernel
+def turn(angle):
+    return _wrapped(angle)
+"""
+OUTER_PROGRAM = """
+import json
+from collision_checker.core.jit import loaded_kernels
+from collision_checker.monitor.outer import turn
+
+angle = turn(1.0)
+(kernel,) = loaded_kernels.values()
+print(json.dumps([angle, "compiled" if kernel.stats.cache_misses else "loaded"]))
+"""
+
 
 class Install:
     def __init__(self, folder):
@@ -37,16 +58,16 @@ class Install:
         )
         self.temporary.mkdir()
 
-    def start(self):
+    def start(self, program=PROGRAM):
         inherited = {
             name: value for name, value in os.environ.items() if not name.startswith(("NUMBA_", "XDG_"))
         }
         environment = {**inherited, "HOME": str(self.home), "TMPDIR": str(self.temporary)}
-        command = [sys.executable, "-B", "-c", PROGRAM]
+        command = [sys.executable, "-B", "-c", program]
         return subprocess.Popen(command, cwd=self.package.parent, env=environment, stdout=subprocess.PIPE)
 
-    def run(self):
-        return answer_of(self.start())
+    def run(self, program=PROGRAM):
+        return answer_of(self.start(program))
 
 
 def answer_of(process):
@@ -64,6 +85,17 @@ def test_a_second_start_loads_what_the_first_compiled_and_an_upgrade_does_not(in
     helpers = install.package / "core/geometry.py"
     helpers.write_text(helpers.read_text().replace("= box.xmin, box.ymin,", "= box.xmin + 10, box.ymin,"))
     assert install.run() == [11, "compiled"]
+
+
+def test_an_upgrade_of_a_helper_outside_core_renews_the_kernels_outside_core(install):
+    (install.package / "monitor/outer.py").write_text(OUTER_KERNEL)
+    assert install.run() == install.run(OUTER_PROGRAM) == [1, "compiled"]
+    assert install.run(OUTER_PROGRAM) == [1, "loaded"]
+    helpers = install.package / "engine/transforms.py"
+    helpers.write_text(helpers.read_text().replace("return angles -", "return 10 + angles -"))
+    (install.package / "removed.py").symlink_to("nowhere.py")
+    assert install.run(OUTER_PROGRAM) == [11, "compiled"]
+    assert install.run() == [1, "loaded"]
 
 
 @pytest.mark.parametrize("pattern", ["*.nbc", "*.nbi"])

@@ -18,7 +18,8 @@ _SEAL = "sha256"
 
 def _digest(files: Iterable[Path], salt: str = "") -> str:
     digest = hashlib.sha256(salt.encode())
-    for file in sorted(files):
+    # colcon's --symlink-install leaves a dead link for each file that an upgrade removes.
+    for file in sorted(filter(Path.is_file, files)):
         digest.update(file.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -39,20 +40,26 @@ def _candidate_roots() -> Iterable[Path]:
 
 
 @functools.cache
-def version() -> str:
+def _core_version() -> str:
     """Of all of core/. numba notices an edit only in a kernel's own file, not in its helpers."""
     stack = f"{sys.version} {numba.__version__} {np.__version__} {os.environ.get('NUMBA_BOUNDSCHECK')}"
     return _digest(_CORE.rglob("*.py"), stack)
 
 
 @functools.cache
+def version() -> str:
+    """Of the whole package. Code outside core/ may compile in a helper or a constant from any file."""
+    return _digest(_CORE.parent.rglob("*.py"), _core_version())
+
+
+@functools.cache
 def version_folder() -> Path | None:
-    """The folder for this version, or None if nowhere can be written."""
+    """The folder for this version of core/, or None if nowhere can be written."""
     for root in _candidate_roots():
         with contextlib.suppress(OSError):
-            (root / version()).mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=root / version()).close()
-            return root / version()
+            (root / _core_version()).mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=root / _core_version()).close()
+            return root / _core_version()
     return None
 
 
@@ -61,9 +68,10 @@ def kernel_folder(source: Path, name: str) -> Path | None:
     root = version_folder()
     if root is None:
         return None
-    # A kernel outside core/ may call helpers beside it. Each install gets a folder, as it does in numba.
-    beside = () if _CORE in source.parents else source.parent.glob("*.py")
-    folder = root / f"{name}-{_digest(beside, str(source))}"
+    # core/ imports nothing else of ours, so its kernels outlast an edit elsewhere.
+    code = _core_version() if _CORE in source.parents else version()
+    # Each install gets a folder, as it does in numba.
+    folder = root / f"{name}-{_digest((), f'{source} {code}')}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(FileNotFoundError):
