@@ -14,6 +14,7 @@ from .core.queries.path.checks import path_is_free
 from .core.queries.pose.collisions import pose_is_free
 from .core.tolerances import finest_tolerance
 from .engine.batches import NOT_GIVEN, Batch, is_plain, many_paths, one_path
+from .engine.frozen import Frozen
 from .engine.handle import Handle
 from .engine.headings import drive, relocate
 from .engine.limits import DEFAULT_BUDGET, MAX_THREADS
@@ -30,7 +31,7 @@ from .shapes import DOT, Part, Shape, ShapeLike, as_shape, circle
 _USUAL = Options()
 
 
-class Checker:
+class Checker(Frozen):
     """Checks poses and paths of one footprint. It is cheap to make, and any thread may use it.
 
     A gap of `margin` or less is always a collision, and one above `margin + tolerance` never is. A check

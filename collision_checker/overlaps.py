@@ -11,6 +11,7 @@ from .core.broadphase.sorting import radix_order, repair_order
 from .core.broadphase.spatial_hash import hash_pairs
 from .core.broadphase.sweep_and_prune import CROWDED, best_axis, sweep_pairs
 from .core.geometry import BOX, Array, as_records
+from .engine.frozen import Frozen
 from .engine.limits import MAX_PAIRS, MAX_VERTICES
 from .engine.validation import as_table, check_choice, check_range
 
@@ -24,7 +25,7 @@ def overlapping_pairs(boxes: ArrayLike, method: str = "auto") -> Array:
     return decode_pairs(SweepAndPrune()._pair_codes(_as_boxes(boxes), method))
 
 
-class SweepAndPrune:
+class SweepAndPrune(Frozen):
     """`overlapping_pairs` for boxes that move a little from frame to frame. Use one from one thread."""
 
     def __init__(self) -> None:

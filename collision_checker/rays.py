@@ -45,4 +45,4 @@ def cast_rays(stack: Stack, starts: ArrayLike, ends: ArrayLike) -> RayHits:
         ray = int((found.status == UNKNOWN).argmax())
         raise RuntimeError(f"ray {ray}: {found[ray].reason}")
     distance = np.where(found.status == COLLISION, found.travelled, np.inf)
-    return RayHits(distance, found.pose[:, :2], found.normal, found.obstacle)
+    return RayHits(distance, found.pose[:, :2].copy(), found.normal.copy(), found.obstacle.copy())

@@ -12,6 +12,7 @@ from .core.codes import FREE, Reason, Status
 from .core.geometry import Array
 from .core.queries.path.checks import ANSWER
 from .core.queries.state import JOB
+from .engine.frozen import Frozen, read_only
 from .engine.limits import MAX_COORDINATE, MAX_PATH_POSES
 
 __all__ = ["PathResult", "PathResults", "Reason", "Status"]
@@ -123,13 +124,22 @@ def _fields_of(
     }
 
 
-class PathResults:
-    """The fields of `PathResult` as arrays, a row for each path. `results[i]` is one path's result."""
+class PathResults(Frozen):
+    """The fields of `PathResult` as read-only arrays, a row for each path. `results[i]` is one path's."""
+
+    _jobs: Array
+    _tangent: Array | bool
+    _faults: Mapping[int, str]
+    _id_of: Callable[[int], Any]
 
     def __init__(
         self, jobs: Array, tangent: Array | bool, faults: Mapping[int, str], id_of: Callable[[int], Any]
     ) -> None:
-        self._jobs, self._tangent, self._faults, self._id_of = jobs, tangent, faults, id_of
+        # One call in place of four of Frozen.__setattr__.
+        vars(self).update(_jobs=jobs, _tangent=tangent, _faults=faults, _id_of=id_of)
+
+    def __reduce__(self) -> Any:
+        return PathResults, (self._jobs, self._tangent, self._faults, self._id_of)
 
     def __len__(self) -> int:
         return len(self._jobs)
@@ -154,7 +164,7 @@ class PathResults:
     def _column(*fields: str) -> "functools.cached_property[Array]":
         def read(self: "PathResults") -> Array:
             columns = [self._jobs[field] for field in fields]
-            return np.column_stack(columns) if len(columns) > 1 else columns[0].copy()
+            return read_only(np.column_stack(columns) if len(columns) > 1 else columns[0].copy())
 
         return functools.cached_property(read)
 
@@ -175,20 +185,20 @@ class PathResults:
 
     @property
     def free(self) -> Array:
-        return self._jobs["status"] == FREE
+        return read_only(self._jobs["status"] == FREE)
 
     @functools.cached_property
     def obstacle(self) -> Array:
-        return object_array([self._id_of(index) for index in self.obstacle_index.tolist()])
+        return read_only(object_array([self._id_of(index) for index in self.obstacle_index.tolist()]))
 
     @functools.cached_property
     def reason(self) -> Array:
         rows = enumerate(zip(self.reason_code.tolist(), self.obstacle))
-        return object_array([self._faults.get(number) or explain(*row) for number, row in rows])
+        return read_only(object_array([self._faults.get(number) or explain(*row) for number, row in rows]))
 
     @functools.cached_property
     def heading(self) -> Array:
-        return np.where(np.broadcast_to(self._tangent, len(self)), "tangent", "given")
+        return read_only(np.where(np.broadcast_to(self._tangent, len(self)), "tangent", "given"))
 
 
 def object_array(items: list[Any]) -> Array:

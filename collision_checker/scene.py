@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from .core.broadphase.index import METHODS
 from .core.geometry import Array
 from .engine.fleets import fleet_as_placed, layer_of
+from .engine.frozen import Frozen
 from .engine.grids import GridLayer, grid_layer
 from .engine.layers import MovingLayer, StillLayer
 from .engine.limits import MAX_OBSTACLES, MAX_VERTICES, check_count
@@ -22,7 +23,7 @@ from .rays import RayHits, cast_rays
 from .shapes import Outside, ShapeLike, as_obstacle, outlines_of
 
 
-class Scene:
+class Scene(Frozen):
     """Immutable, indexed obstacles: shapes, movers or both. `a + b` shares the indexes of both.
 
     A result names an obstacle by its entry in `ids`, or else by its index.
@@ -77,14 +78,16 @@ class Scene:
         unknown: str = "blocked",
         outside: str = "blocked",
         *,
-        threshold: int = 100,
+        threshold: int | None = None,
         cell_shape: str = "square",
         id: Any = None,
         broadphase: str = "auto",
     ) -> "Scene":
         """One obstacle from OccupancyGrid values, `cells[y, x]`. `origin` places cell (0, 0)'s corner.
 
-        Values from `threshold` up are occupied. `cell_shape="center"` takes a cell as a point, as Nav2 does.
+        Values from `threshold` up are occupied. It is needed if any lies between 0 and 100: it is 100 for a
+        costmap, 65 for a map of probabilities, and 1 for a grid of 0 and 1.
+        `cell_shape="center"` takes a cell as a point, as Nav2 does.
         """
         check_choice(broadphase, METHODS, "broadphase")
         layer = grid_layer(cells, resolution, origin, unknown, outside, threshold, cell_shape, broadphase)

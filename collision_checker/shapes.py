@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from .core.geometry import Array
 from .core.pieces import FILL, SOLID
 from .core.queries.state import Body
+from .engine.frozen import Frozen, read_only
 from .engine.geojson import parts_of
 from .engine.handle import Handle
 from .engine.layers import StillLayer
@@ -32,7 +33,7 @@ class Part(NamedTuple):
     closed: bool  # False for a polyline
 
 
-class Shape:
+class Shape(Frozen):
     """A filled, immutable region of the plane. Make one with `polygon`, `box`, `circle` and the like."""
 
     def __init__(self, parts: Iterable[tuple[Any, Any, float, bool]]) -> None:
@@ -94,6 +95,9 @@ class Shape:
     def __getstate__(self) -> dict[str, Any]:
         return {"_parts": self._parts}  # what is cached might come back read-only
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._parts = _locked(state["_parts"])
+
     @functools.cached_property
     def _body(self) -> Body:
         geometry, boxes = cut(outlines_of([self], [0]))
@@ -112,6 +116,12 @@ class Outside:
 
     shape: Shape
     parts: tuple[Part, ...] = field(repr=False)  # the first has no points: it is the plane, less its holes
+
+    def __post_init__(self) -> None:
+        _locked(self.parts)
+
+    def __reduce__(self) -> Any:
+        return Outside, (self.shape, self.parts)
 
 
 def polygon(points: ArrayLike, holes: Iterable[ArrayLike] = (), radius: float = 0.0) -> Shape:
@@ -193,8 +203,15 @@ def _as_points(points: ArrayLike, name: str) -> Array:
     array = check_range(as_table(points, (2,), name, MAX_VERTICES), name).copy()
     if len(array) == 0:
         raise ValueError(f"{name} must hold at least one point")
-    array.flags.writeable = False
-    return array
+    return read_only(array)
+
+
+def _locked(parts: tuple[Part, ...]) -> tuple[Part, ...]:
+    """An array that was pickled or copied can be written again."""
+    for part in parts:
+        for ring in (part.points, *part.holes):
+            read_only(ring)
+    return parts
 
 
 DOT = circle(0.0)

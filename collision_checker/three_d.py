@@ -1,13 +1,14 @@
 """Distance and first contact between convex shapes in three dimensions."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.narrowphase.gjk_3d import Floats, nearest_points_3d, workspace
 from .core.tolerances import MAX_COORDINATE
+from .engine.frozen import Frozen, read_only
 
 __all__ = ["Convex", "Distance", "distance", "time_of_impact"]
 
@@ -17,18 +18,27 @@ _RESOLUTION = 1e-13
 _CONTACT = 1e-11
 
 
-class Convex:
+class Convex(Frozen):
     """Everything within `radius` of the convex hull of (N, 3) points.
 
     One point makes a sphere, two a segment or a capsule, three a triangle.
     """
 
     def __init__(self, points: ArrayLike, radius: float = 0.0) -> None:
-        self.points = _points(points, "points")
-        self.points.flags.writeable = False
-        self.radius = float(radius)
-        if not 0 <= self.radius <= MAX_COORDINATE:
+        self._points, self._radius = read_only(_points(points, "points")), float(radius)
+        if not 0 <= self._radius <= MAX_COORDINATE:
             raise ValueError(f"radius must be from 0 to {MAX_COORDINATE:g}, not {radius}")
+
+    @property
+    def points(self) -> Floats:
+        return self._points
+
+    @property
+    def radius(self) -> float:
+        return self._radius
+
+    def __reduce__(self) -> Any:
+        return Convex, (self._points, self._radius)
 
     def __repr__(self) -> str:
         return f"Convex({self.points.tolist()}, radius={self.radius})"

@@ -34,7 +34,7 @@ _CELLS_PER_EDGE = 30
 class Reading(NamedTuple):
     """How a grid's values are taken."""
 
-    threshold: int
+    threshold: int | None  # None takes only cells that every threshold reads alike
     unknown_blocks: bool
     centres: bool
     broadphase: str
@@ -46,7 +46,7 @@ def grid_layer(
     origin: ArrayLike,
     unknown: str,
     outside: str,
-    threshold: int,
+    threshold: int | None,
     cell_shape: str,
     broadphase: str,
 ) -> "GridLayer":
@@ -54,9 +54,8 @@ def grid_layer(
     check_choice(outside, ("blocked", "free"), "outside")
     check_choice(cell_shape, ("square", "center"), "cell_shape")
     resolution, pose = as_amount(resolution, "resolution", positive=True), as_vector(origin, 3, "origin")
-    reading = Reading(
-        as_count(threshold, "threshold", 100), unknown == "blocked", cell_shape == "center", broadphase
-    )
+    threshold = None if threshold is None else as_count(threshold, "threshold", 100)
+    reading = Reading(threshold, unknown == "blocked", cell_shape == "center", broadphase)
     kinds = _classify(cells, reading)
     check_range(transform_points(np.array([kinds.shape[::-1]]) * resolution, pose), "the grid's far corner")
     x, y, yaw = pose.tolist()
@@ -208,10 +207,22 @@ def _classify(cells: ArrayLike, reading: Reading) -> Array:
         raise ValueError(
             f"cells[{row}, {column}] is {values[row, column]}: it must be 0 to 100, or -1 for unknown"
         )
-    kinds = np.ascontiguousarray(values >= reading.threshold).view(np.uint8)  # True is OBSTACLE
+    if reading.threshold is None:
+        _require_free_or_occupied(values)
+    kinds = np.ascontiguousarray(values >= (reading.threshold or 100)).view(np.uint8)  # True is OBSTACLE
     if reading.unknown_blocks and lowest < 0:
         np.putmask(kinds, values < 0, UNKNOWN_CELL)
     return kinds
+
+
+def _require_free_or_occupied(values: Array) -> None:
+    if np.count_nonzero(values > 0) > np.count_nonzero(values == 100):
+        row, column = np.unravel_index(((values > 0) & (values < 100)).argmax(), values.shape)
+        raise ValueError(
+            f"cells[{row}, {column}] is {values[row, column]}, so say from which value a cell is occupied: "
+            "threshold=100 for a costmap, threshold=65 for a map of probabilities in percent (multiply "
+            "fractions by 100), or threshold=1 for a grid of 0 and 1"
+        )
 
 
 def _outline(kinds: Array, beyond: int) -> Array:

@@ -15,6 +15,7 @@ from ..core.memory import as_addresses
 from ..core.queries.handle import Contents, pack_contents, pack_layer
 from ..core.queries.pose.filter.tiles import POSES_ASKED, free_tilings
 from ..core.queries.state import Body
+from .frozen import Frozen
 from .limits import DEFAULT_BUDGET, MAX_COORDINATE
 from .stack import Stack
 
@@ -25,8 +26,12 @@ class HandleType(types.Type):
     """Its name holds our version, so that a user's cached function is compiled again after an upgrade."""
 
 
-class Handle:
+class Handle(Frozen):
     """Kernels take its `address`, which is good for as long as it lives."""
+
+    stack: Stack
+    address: int
+    _settings: tuple[Body, float, float, int]
 
     _numba_type_ = HandleType(f"collision_checker.Handle({version()})")
     _tilings = np.zeros(3, np.int64)  # for __del__, if __init__ fails
@@ -40,7 +45,6 @@ class Handle:
         budget: int = DEFAULT_BUDGET,
         period: tuple[float, float] | None = None,
     ) -> None:
-        self.stack, self._settings = stack, (body, margin, tolerance, budget)
         layers, pieces, most_found, longest_track = (
             stack.packed,
             len(body.geometry.pieces),
@@ -54,14 +58,14 @@ class Handle:
                 max(longest_track, layer.longest_track),
             )
             most_found = max(most_found, len(layer.geometry.pieces))
-        self._layers, self._tilings = layers, np.zeros(3, np.int64)
-        self._contents = pack_contents(
+        tilings = np.zeros(3, np.int64)
+        contents = pack_contents(
             Contents(
                 body,
                 as_addresses([packed.address for _, packed in layers]),
                 np.array([first for first, _ in layers], np.int64),
                 _counting(pieces.bit_length()),
-                self._tilings,
+                tilings,
                 margin,
                 tolerance,
                 budget,
@@ -70,7 +74,13 @@ class Handle:
                 longest_track,
             )
         )
-        self.address = self._contents.address
+        vars(self).update(
+            stack=stack,
+            address=contents.address,
+            _settings=(body, margin, tolerance, budget),
+            _tilings=tilings,
+            _kept_alive=(layers, contents),
+        )
 
     def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
         if not is_finalizing() and self._tilings[POSES_ASKED]:

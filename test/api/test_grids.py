@@ -10,8 +10,8 @@ DOT = cc.circle(0)
 ROW = [[0, 1, 65, 99, 100, -1]]
 
 
-def blocked_in_row(**options):
-    checker = cc.Checker(cc.Scene.from_grid(ROW, 1.0, **options), DOT)
+def blocked_in_row(threshold=100, **options):
+    checker = cc.Checker(cc.Scene.from_grid(ROW, 1.0, threshold=threshold, **options), DOT)
     return checker.collides([(x + 0.5, 0.5, 0) for x in range(7)]).astype(int).tolist()
 
 
@@ -20,6 +20,12 @@ def test_which_cells_block():
     assert blocked_in_row(unknown="free") == [0, 0, 0, 0, 1, 0, 1]
     assert blocked_in_row(outside="free") == [0, 0, 0, 0, 1, 1, 0]
     assert blocked_in_row(threshold=65) == [0, 0, 1, 1, 1, 1, 1]
+
+
+@pytest.mark.parametrize("wall", [1, 88, 99, 0.9, 99.5])
+def test_a_wall_that_is_neither_0_nor_100_needs_a_threshold(wall):
+    with pytest.raises(ValueError, match=r"cells\[0, 2\].*=100 for a costmap.*=65 for a map.*=1 for a grid"):
+        cc.Scene.from_grid([[0, -1, wall, 100]], 1.0)
 
 
 @pytest.mark.parametrize(
@@ -99,4 +105,4 @@ def test_any_layout_of_cells_and_later_changes_to_them():
 )
 def test_a_malformed_grid_is_named(change, message):
     with pytest.raises(ValueError, match=message):
-        cc.Scene.from_grid(**{"cells": ROW, "resolution": 1.0, **change})
+        cc.Scene.from_grid(**{"cells": ROW, "resolution": 1.0, "threshold": 100, **change})
