@@ -16,23 +16,24 @@ def load_scene(
     unknown: str = "blocked",
     outside: str = "blocked",
     *,
-    threshold: int = 100,
+    threshold: int | None = None,
     cell_shape: str = "square",
     broadphase: str = "auto",
 ) -> Scene:
     """Read a map_server map (.yaml, .yml) or GeoJSON in metres (.geojson, .json).
 
-    A map is one obstacle, named after its file, with the options of `Scene.from_grid`. In GeoJSON each
-    feature is one, whose id is its `id`, else its `id` or `name` property, else its index. A `radius`
-    property widens it.
+    A map is one obstacle, named after its file, with the options of `Scene.from_grid`. With no `threshold`,
+    a cell is occupied from the file's `occupied_thresh`, free up to its `free_thresh`, and unknown between.
+
+    In GeoJSON each feature is one obstacle, whose id is its `id`, else its `id` or `name` property, else its
+    index. A `radius` property widens it.
 
     Raises OSError if the file cannot be opened, and ValueError, naming it, if it cannot be used.
-    A map that may not mean what its author thinks gives a warning.
     """
     file = Path(os.path.expanduser(path))
     with naming(file):
         if file.suffix.lower() in YAML_SUFFIXES:
-            cells, resolution, origin = read_map(file)
+            cells, resolution, origin = read_map(file, graded=threshold is not None)
             return Scene.from_grid(
                 cells,
                 resolution,

@@ -9,13 +9,12 @@ import yaml
 from PIL import Image
 
 import collision_checker as cc
-from collision_checker.io import InputWarning
 from collision_checker.io.maps import read_map
 
 from .mutation import mutations
 from .test_geojson import SITE
 
-pytestmark = pytest.mark.filterwarnings("ignore::collision_checker.io.InputWarning")
+pytestmark = pytest.mark.filterwarnings("error")
 
 FIELDS = {
     "image": "map.png",
@@ -60,7 +59,7 @@ def expected_occupancy(grey, alpha, settings):
     if mode == "raw":
         return grey if grey <= 100 else -1
     chance = grey / 255 if settings["negate"] else 1 - grey / 255
-    if alpha < 255:
+    if alpha < 255 or (mode in (None, "trinary") and grey == 205 and chance <= free):
         return -1
     if chance >= occupied or chance <= free:
         return 100 if chance >= occupied else 0
@@ -86,13 +85,8 @@ def test_real_maps_agree_with_the_rule_in_every_cell(shared_data, name):
 
     rows, columns = np.indices(expected.shape).reshape(2, -1)
     centres = cell_centres(rows, columns, settings["resolution"], settings["origin"])
-    hits = cc.Checker(cc.load_scene(file), POINT).collides(centres)
+    hits = cc.Checker(cc.load_scene(file, threshold=100), POINT).collides(centres)
     assert np.array_equal(hits, np.isin(expected, (100, -1)).ravel())
-
-
-def test_grey_205_is_free_in_depot_and_unknown_in_the_sandbox(shared_data):
-    assert set(np.unique(read_map(shared_data / "nav2_maps/depot.yaml").cells)) == {0, 100}
-    assert set(np.unique(read_map(shared_data / "nav2_maps/tb3_sandbox.yaml").cells)) == {-1, 0, 100}
 
 
 @pytest.mark.parametrize("suffix", ["png", "bmp", "pgm"])
@@ -142,18 +136,43 @@ def test_a_colour_is_its_luma_rounded_down(save_map):
     assert read_map(save_map(Image.new("RGB", (1, 1), (0, 100, 0)), mode="raw")).cells.item() == 58
 
 
-def test_it_warns_when_unexplored_grey_is_free(save_map):
-    with pytest.warns(InputWarning, match=r"map\.yaml: 1 cells \(12%\) .* free_thresh"):
-        assert read_map(save_map(free_thresh="0.25")).cells[0, 0] == 0
+def blocked(file, **options):
+    """Of a map of one row."""
+    centres = [(1.25 + x / 2, 2.25, 0) for x in range(read_map(file).cells.size)]
+    return cc.Checker(cc.load_scene(file, **options), POINT).collides(centres).astype(int).tolist()
 
 
-def test_it_warns_of_a_colour_that_older_map_servers_read_otherwise(save_map):
-    with pytest.warns(InputWarning, match="2 cells .* Humble"):
-        assert read_map(save_map(Image.new("RGB", (2, 1), "yellow"))).cells.tolist() == [[0, 0]]
+def test_unexplored_grey_is_unknown_under_map_savers_free_thresh(save_map):
+    file = save_map(Image.fromarray(np.uint8([[0, 204, 205, 206, 254]])), free_thresh="0.25")
+    assert read_map(file).cells.tolist() == [[100, 0, -1, 0, 0]]
+    assert blocked(file) == blocked(file, threshold=100) == [1, 0, 1, 0, 0]
+    assert blocked(file, unknown="free") == [1, 0, 0, 0, 0]
 
 
-@pytest.mark.filterwarnings("error")
-def test_other_maps_give_no_warning(save_map):
+@pytest.mark.parametrize(
+    ("changes", "greys"),
+    [
+        ({"mode": "trinary"}, [206, 205, 90, 89, 0]),
+        ({"mode": "scale"}, [206, 205, 90, 89, 0]),
+        ({"mode": "scale", "negate": "1"}, [49, 50, 165, 166, 255]),
+        ({"mode": "raw"}, [19, 20, 64, 65, 100]),
+        ({"mode": "raw", "occupied_thresh": "0.3"}, [0, 255, 29, 30, 88]),
+    ],
+)
+def test_with_no_threshold_the_files_own_decide_in_every_mode(save_map, changes, greys):
+    file = save_map(Image.fromarray(np.uint8([greys])), **changes)
+    assert blocked(file) == [0, 1, 1, 1, 1]
+    assert blocked(file, unknown="free") == [0, 0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("colour", "negate", "cell"), [("yellow", 0, -1), ("lime", 0, 100), ("blue", 1, -1), ("magenta", 1, 100)]
+)
+def test_a_colour_is_the_worse_of_what_map_servers_make_of_it(save_map, colour, negate, cell):
+    assert read_map(save_map(Image.new("RGB", (1, 1), colour), negate=negate)).cells.item() == cell
+
+
+def test_other_greys_and_colours_are_as_in_nav2(save_map):
     assert read_map(save_map(Image.fromarray(GREYS).convert("RGB"))).cells[0, 0] == -1
     assert read_map(save_map(mode="scale", free_thresh="0.25")).cells[0, 0] == 0
     assert read_map(save_map(Image.new("L", (1, 1), 254), free_thresh="0.25")).cells.item() == 0
@@ -177,9 +196,10 @@ def test_the_options_reach_the_scene(save_map):
         checker = cc.Checker(cc.load_scene(file, **options), POINT)
         return checker.collides([unknown, ninety, outside, in_a_corner]).tolist()
 
-    assert hits() == [True, False, True, True]
+    assert hits() == [True, True, True, True]
+    assert hits(threshold=100) == [True, False, True, True]
     assert hits(unknown="free", threshold=90) == [False, True, True, True]
-    assert hits(outside="free", cell_shape="center") == [True, False, False, False]
+    assert hits(outside="free", cell_shape="center", threshold=100) == [True, False, False, False]
 
 
 def test_a_map_is_named_after_its_file(save_map):
