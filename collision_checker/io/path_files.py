@@ -15,8 +15,8 @@ from . import InputWarning
 from .echoes import read_echo
 from .errors import naming
 from .geojson import GEOJSON_SUFFIXES, read_features
-from .path_columns import QUATERNION, Column, position_columns, yaw_columns
-from .path_tables import Warn, find_table
+from .path_columns import QUATERNION, USE_COLUMNS, Column, position_columns, yaw_columns
+from .path_tables import find_table
 from .tables import Table, lines_of
 from .user_columns import UserColumns
 from .yaml_nodes import YAML_SUFFIXES
@@ -52,7 +52,7 @@ def read_path(file: Path, columns: str = "", needs_yaws: bool = True) -> PathFil
         is_yaml = file.suffix.lower() in YAML_SUFFIXES
         echo = read_echo(text, is_yaml) if is_yaml or not columns else None
         table = echo or find_table(lines_of(text), UserColumns.parse(columns), warn)
-        return _table_path(table, needs_yaws, warn)
+        return _table_path(table, needs_yaws, bool(echo or columns))
 
 
 def _geojson_path(file: Path) -> PathFile:
@@ -64,7 +64,7 @@ def _geojson_path(file: Path) -> PathFile:
     return PathFile(lines[0], None, ["x", "y"])
 
 
-def _table_path(table: Table, needs_yaws: bool, warn: Warn) -> PathFile:
+def _table_path(table: Table, needs_yaws: bool, is_named: bool) -> PathFile:
     used = _columns(table, position_columns)
     if table.header and table.header.text.lstrip('"').startswith("__time"):
         # PlotJuggler writes a row for each message of any topic, and leaves the other topics' cells empty.
@@ -79,10 +79,9 @@ def _table_path(table: Table, needs_yaws: bool, warn: Warn) -> PathFile:
     except ValueError as error:
         if needs_yaws:
             raise
-        # With no header, what is no yaw also casts doubt on which columns are x and y.
-        if table.header is None:
-            x, y = (column.position + 1 for column in used)
-            warn(f"only columns {x} and {y} are used, as x and y: {error}")
+        # Where nobody has named the columns, what is no yaw also casts doubt on which are x and y.
+        if table.header is None and not is_named:
+            raise ValueError(f"{error}. The table has no header, so {USE_COLUMNS}") from None
     return PathFile(
         poses, [row.line for row in table.rows], [table.names[column.position] for column in used]
     )

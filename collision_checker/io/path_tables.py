@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ..engine.names import words_of
 from .path_columns import LENGTH_UNITS, USE_COLUMNS, is_header
-from .tables import DELIMITERS, Line, Row, Table, count_numbers, rows_of
+from .tables import DELIMITERS, Line, Row, Table, count_numbers, rows_of, width_error
 from .user_columns import UserColumns
 
 _TUM = ["timestamp", "tx", "ty", "tz", "qx", "qy", "qz", "qw"]
@@ -15,6 +15,7 @@ _COLUMN_WORDS = {
 }
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
 _COMMENT_AFTER_NAMES = re.compile(r"(?<=\S) +[#%] .*")
+_NAME_THEM_ALL = "; name every column, in the header or with --columns, such as index,x,y,yaw"
 
 Warn = Callable[[str], None]
 
@@ -44,9 +45,13 @@ def _under_a_header(lines: list[Line], names_the_pose: Callable[[list[str], bool
     return None
 
 
-def _names(line: Line, delimiter: str) -> list[str]:
+def _header_cells(line: Line, delimiter: str) -> list[str]:
     # Unlike a row's, a header's width is not known, and "load %" and "#points" are names.
-    names = line._replace(text=_COMMENT_AFTER_NAMES.sub("", line.text)).cells(delimiter, len(line.text))
+    return line._replace(text=_COMMENT_AFTER_NAMES.sub("", line.text)).cells(delimiter, len(line.text))
+
+
+def _names(line: Line, delimiter: str) -> list[str]:
+    names = _header_cells(line, delimiter)
     return names[: max((index + 1 for index, name in enumerate(names) if name), default=0)]
 
 
@@ -64,11 +69,18 @@ def _is_numbers(line: Line) -> bool:
 def _named_table(header: Line, names: list[str], lines: list[Line]) -> Table:
     # The rows need not share the header's delimiter: numpy.savetxt takes the two separately.
     delimiter = lines[0].delimiter(len(names))
-    if len(lines[0].cells(delimiter, len(names))) == len(names) + 1 and _first_column_counts(
-        lines, delimiter
-    ):
-        names = ["", *names]
-    return Table(names, rows_of(lines, delimiter, len(names)), header, delimiter)
+    # A spreadsheet gives the header an empty cell above each column that has no name.
+    room = len(_header_cells(header, delimiter))
+    rows = []
+    for line in lines:
+        cells = line.cells(delimiter, len(names))
+        if len(cells) < len(names):
+            raise width_error(line, len(cells), len(names))
+        if len(cells) > len(names) and len(line.cells(delimiter, room + 1)) > room:
+            # R and pandas may leave the first column unnamed, and a person the last.
+            raise width_error(line, len(cells), len(names), _NAME_THEM_ALL)
+        rows.append(Row(line.number, cells[: len(names)]))
+    return Table(names, rows, header, delimiter)
 
 
 def _without_a_header(lines: list[Line], named_by_user: bool, warn: Warn) -> Table:
@@ -110,10 +122,12 @@ def _require_no_header(line: Line, delimiter: str, width: int, warn: Warn) -> No
     """Nor must a header whose names are not known. A comment may have as many words by chance."""
     for mark in DELIMITERS:
         names = _names(line, mark)
-        if len(names) == width and not count_numbers(names):
-            like_the_rows = mark == delimiter and not (line.is_comment and mark == " ")
-            if like_the_rows or any(_COLUMN_WORDS.intersection(words_of(name)[:1]) for name in names):
-                raise line.error(f"{line.text[:60]!r} has no x and y in m, cm or mm; {USE_COLUMNS}")
+        usual = [bool(_COLUMN_WORDS.intersection(words_of(name)[:1])) for name in names]
+        fits = len(names) == width and not count_numbers(names)
+        like_the_rows = mark == delimiter and not (line.is_comment and mark == " ")
+        if (fits and (like_the_rows or any(usual))) or (len(names) > 1 and all(usual)):
+            raise line.error(f"{line.text[:60]!r} has no x and y in m, cm or mm; {USE_COLUMNS}")
+        if fits:
             warn(f"line {line.number} is taken as a title; if it is a header, {USE_COLUMNS}")
             return
 

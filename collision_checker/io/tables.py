@@ -116,11 +116,15 @@ def lines_of(text: str) -> list[Line]:
 def rows_of(lines: list[Line], delimiter: str, width: int) -> list[Row]:
     rows = [Row(line.number, line.cells(delimiter, width)) for line in lines]
     for line, row in zip(lines, rows):
-        if len(row.cells) != width and line.text.count('"') % 2:
-            raise line.error("a quote is not matched; a cell must not hold a line break")
         if len(row.cells) != width:
-            raise line.error(f"expected {width} columns, not {len(row.cells)}: {line.text[:60]!r}")
+            raise width_error(line, len(row.cells), width)
     return rows
+
+
+def width_error(line: Line, count: int, width: int, advice: str = "") -> ValueError:
+    if line.text.count('"') % 2:
+        return line.error("a quote is not matched; a cell must not hold a line break")
+    return line.error(f"expected {width} columns, not {count}: {line.text[:60]!r}{advice}")
 
 
 def count_numbers(cells: list[str]) -> int:

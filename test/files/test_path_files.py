@@ -56,7 +56,8 @@ SAVED_AS = {
     "savetxt": "# x,y,theta\n" + rows("{x} {y} {yaw}"),
     "quoted": '"X","Y","Theta","note"\n' + rows('"{x}","{y}","{yaw}","left, then; on"'),
     "unnamed index": ",x,y,yaw\n" + rows("{i},{x},{y},{yaw}"),
-    "index the header leaves out": "x y yaw\n" + rows("{i} {x} {y} {yaw}"),
+    "unnamed last columns": "id,x,y,yaw,task,,\n"
+    + rows("{i},{x},{y},{yaw},,,").replace(",,,", ",beep,wait,", 1),
     "index, no header": rows("{i},{x},{y},{yaw}"),
     "extra columns": "stamp,heading,vx,y,yaw_rate,x,phi,note\n" + rows("1 May 10:00,{yaw},9,{y},9,{x},9,"),
     "units": "X (mm),posY,yaw_deg\n" + rows("{mm},{y},{deg}"),
@@ -114,6 +115,7 @@ def test_a_path_without_yaws_has_two_columns(read, text):
         ("ost,nord,Kurs\nmm,m,deg\n" + rows("{mm},{y},{deg}"), "x=ost,y=nord,yaw=Kurs"),
         ("ost_mm,nord_m,Kurs_deg\n" + rows("{mm},{y},{deg}"), "x,y,yaw"),
         ("x,y,z,w\n" + rows("{x},{y},{qz},{qw}"), "x,y,qz,qw"),
+        ("x y yaw\n" + rows("{i} {x} {y} {yaw}"), "index,x,y,yaw"),
     ],
 )
 def test_the_user_says_which_column_is_which(read, text, columns):
@@ -142,9 +144,27 @@ def test_a_doubtful_yaw_is_left_out_where_none_is_needed(read, names):
     assert read(f"x,y,{names}\n1,2,179,5\n", needs_yaws=False).poses.tolist() == [[1, 2]]
 
 
-def test_with_no_header_a_doubtful_yaw_is_not_left_out_silently(read):
-    with pytest.warns(InputWarning, match="only columns 1 and 2 are used"):
-        assert read("1,2,179\n", needs_yaws=False).poses.tolist() == [[1, 2]]
+def test_with_no_header_a_doubtful_yaw_puts_x_and_y_in_doubt(read):
+    with pytest.raises(ValueError, match=r"no header, .* --columns"):
+        read("1,2,179\n", needs_yaws=False)
+    assert read("1,2,179\n", needs_yaws=False, columns="t,x,y").poses.tolist() == [[2, 179]]
+    assert read("1,2,179\n", needs_yaws=False, columns="x,y,yaw").poses.tolist() == [[1, 2]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x y yaw\n" + rows("{i} {x} {y} {yaw}"),
+        "id,x,y\n" + rows("{i},{x},{y},{yaw}"),
+        "id,x,y,task\n0,0.5,2,beep,wait\n1,2.5,2,,\n",
+        "id,x,y,task\n0,0.5,2,beep\n1,2.5,2,beep,wait\n",
+        "x,y,yaw,\n" + rows("{i},{x},{y},{yaw},"),
+        "north,east\n" + BARE,
+    ],
+)
+def test_a_row_with_more_cells_than_the_header_is_never_shifted(read, text):
+    with pytest.raises(ValueError, match=r"line \d: .* --columns"):
+        read(text)
 
 
 def test_a_comment_with_a_word_for_each_column_may_be_a_header(read):
