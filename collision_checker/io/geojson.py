@@ -1,21 +1,48 @@
 """GeoJSON files."""
 
+import contextlib
 import json
 from pathlib import Path
 from typing import Any
 
-from ..engine.geojson import GeoJson, features_of
+import numpy as np
+
+from ..engine.geojson import GeoJson, features_of, parts_of
 
 GEOJSON_SUFFIXES = (".geojson", ".json")
+
+_SITE_IN_DEGREES = 0.05
+"""About 5 km. As metres, all that the file holds would fit in the palm of a hand."""
 
 
 def read_features(file: Path) -> list[GeoJson]:
     try:
-        return features_of(json.loads(file.read_bytes(), object_pairs_hook=_without_repeats))
+        document = json.loads(file.read_bytes(), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise ValueError(f"line {error.lineno}: not valid JSON: {_cause(error)}") from None
     except UnicodeDecodeError:
         raise ValueError("not UTF-8 text") from None
+    features = features_of(document)
+    if not document.get("crs") and _look_like_degrees(features):
+        raise ValueError(
+            "its coordinates look like longitude and latitude; project them to metres in the path's frame, "
+            'or add "crs": "metres" if they are metres already'
+        )
+    return features
+
+
+def _look_like_degrees(features: list[GeoJson]) -> bool:
+    """The standard has longitude and latitude and no `crs`, so only the numbers can tell."""
+    low, high = np.full(2, np.inf), np.full(2, -np.inf)
+    with contextlib.suppress(ValueError):  # whoever takes the features names the malformed one
+        for feature in features:
+            for points, *_ in parts_of(feature):
+                low, high = np.minimum(low, points.min(axis=0)), np.maximum(high, points.max(axis=0))
+                if not (high < low + _SITE_IN_DEGREES).all():
+                    return False
+        # Around (0, 0) is open sea.
+        return bool((high > low).any() and (np.abs(low) <= (180, 90)).all() and np.abs(low).max() > 1)
+    return False
 
 
 def _cause(error: json.JSONDecodeError) -> str:
