@@ -43,11 +43,11 @@ def replay_bag(options: Namespace) -> int:
                 with tqdm.external_write_mode() if sys.stdout.isatty() else contextlib.nullcontext():
                     print(line, flush=True)
             bar.update(check.bag_time - bar.n)
-    print(timeline.summary(), file=sys.stderr if options.json else sys.stdout)
+    print(timeline.summary(bag.is_whole), file=sys.stderr if options.json else sys.stdout)
     for file in pictures:
         with saving(file):
             timeline.draw()
-    return timeline.exit_status
+    return timeline.exit_status(bag.is_whole)
 
 
 def _parameters(file: Path, node: str | None) -> tuple[str, Parameters]:

@@ -68,17 +68,18 @@ class Timeline:
             else plain(f"{check.bag_time:8.2f} s  {verdict.status.name:<9}  {_cause(check)}")
         )
 
-    @property
-    def exit_status(self) -> int:
+    def exit_status(self, is_whole: bool) -> int:
         """Every recording starts as UNKNOWN, and between two goals there is nothing to check."""
         if self._first_collision:
             return EXIT_COLLISION
-        return EXIT_FREE if self._was_free and not self._has_lapsed else EXIT_UNKNOWN
+        return EXIT_FREE if is_whole and self._was_free and not self._has_lapsed else EXIT_UNKNOWN
 
-    def summary(self) -> str:
+    def summary(self, is_whole: bool) -> str:
         statuses = (Status.FREE, Status.COLLISION, Status.UNKNOWN)
         counts = ", ".join(f"{self._counts[status]:,} {status.name}" for status in statuses)
         lines = [f"{self._counts.total():,} checks in {self._duration:.2f} s: {counts}"]
+        if not is_whole:
+            lines.append("the bag is cut off or damaged: what is missing, and all after it, was not checked")
         if check := self._first_collision:
             lines.append(f"first collision at {check.bag_time:.2f} s: {_cause(check)}")
         elif check := self._closest_plan:

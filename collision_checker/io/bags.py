@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import itertools
+import re
 import sys
 import tempfile
 import warnings
@@ -29,13 +31,18 @@ class _Part(NamedTuple):
     start: int
     end: int
     read: Callable[[Collection[str]], Iterator[Message]]
+    is_whole: bool
 
 
 class Bag:
-    """`topics` has the types of each topic that has messages. Times are nanoseconds, as they were filed."""
+    """`topics` has the types of each topic that has messages. Times are nanoseconds, as they were filed.
 
-    def __init__(self, parts: list[_Part]) -> None:
-        self._parts = parts
+    Messages end at the first loss, as what was lost may have held a plan or an obstacle that still stands.
+    `is_whole` says that there was none, and is final only once they have been read.
+    """
+
+    def __init__(self, parts: list[_Part], is_whole: bool) -> None:
+        self._parts, self.is_whole = parts, is_whole
         self.start, self.end = min(part.start for part in parts), max(part.end for part in parts)
         self.topics: dict[str, set[str]] = {}
         for name, kind in sorted(topic for part in parts for topic in part.topics):
@@ -48,7 +55,9 @@ class Bag:
                     is_compressed = message.data.startswith(_ZSTD_MAGIC)
                     yield message._replace(data=zstd.decompress(message.data)) if is_compressed else message
             except Exception as error:  # each storage and compression library has its own
-                _warn(f"{part.name} is damaged, so the rest of it is left out: {error}")
+                self.is_whole = False
+                _warn(f"{part.name} is damaged, so the rest of the bag is left out: {error}")
+                return
 
 
 @contextlib.contextmanager
@@ -57,12 +66,29 @@ def open_bag(path: Path) -> Iterator[Bag]:
     if path.name == "metadata.yaml":
         path = path.parent
     with contextlib.ExitStack() as stack:
-        parts = [part for file in _storage_files(path) if (part := _open_part(file, stack)).message_count]
-        if not parts:
-            raise ValueError(f"{path}: it holds no message that can be read")
+        parts, is_whole = _parts_before_a_loss(_storage_files(path), stack)
+        count = sum(part.message_count for part in parts)
+        if not count:
+            raise ValueError(f"{path}: it holds no message that can be read, or is damaged at its start")
         if path.is_dir():
-            _compare_with_metadata(path, sum(part.message_count for part in parts))
-        yield Bag(parts)
+            is_whole &= _agrees_with_metadata(path, count)
+        yield Bag([part for part in parts if part.message_count], is_whole)
+
+
+def _parts_before_a_loss(files: list[Path], stack: contextlib.ExitStack) -> tuple[list[_Part], bool]:
+    """And whether there is none."""
+    parts = [_open_part(files[0], stack)]
+    for previous, file in itertools.pairwise(files):
+        if not parts[-1].is_whole or _skips_a_number(previous, file):
+            _warn(f"messages are missing before {file}, so it and later files are left out; replay it alone")
+            return parts, False
+        parts.append(_open_part(file, stack))
+    return parts, parts[-1].is_whole
+
+
+def _skips_a_number(previous: Path, file: Path) -> bool:
+    before, after = (re.search(r"_(\d+)\.(mcap|db3)", each.name) for each in (previous, file))
+    return bool(before and after and int(after[1]) > int(before[1]) + 1)
 
 
 def _storage_files(path: Path) -> list[Path]:
@@ -77,16 +103,25 @@ def _storage_files(path: Path) -> list[Path]:
 
 
 def _open_part(file: Path, stack: contextlib.ExitStack) -> _Part:
-    name = str(file)
-    if file.suffix == ".zstd":
-        file = _decompressed(file, _scratch_file(file.stem, stack))
+    if file.suffix != ".zstd":
+        return _plain_part(str(file), file, stack)
+    plain = _scratch_file(file.stem, stack)
+    is_whole = _decompress(file, plain)
+    part = _plain_part(str(file), plain, stack)
+    return part._replace(is_whole=is_whole and part.is_whole)
+
+
+def _plain_part(name: str, file: Path, stack: contextlib.ExitStack) -> _Part:
     is_mcap = file.suffix == ".mcap"
     with contextlib.suppress(Exception):  # whatever stopped rosbags, the messages may still be there
         if is_mcap or is_database_whole(file):
             if set("#?%") & set(str(file)):  # rosbags makes a URI of a database's name, unescaped
                 (link := _scratch_file(file.name, stack)).symlink_to(file.resolve())
                 file = link
-            return _whole_part(name, file, stack.enter_context(Reader(file)))
+            reader = stack.enter_context(Reader(file))
+            # An MCAP need not have checksums, and rosbags then passes over a run of zeros without a word.
+            if not is_mcap or sum(1 for _ in mcap_messages(file)) >= reader.message_count:
+                return _whole_part(name, file, reader)
     return _cut_part(name, functools.partial(mcap_messages if is_mcap else database_messages, file))
 
 
@@ -104,7 +139,7 @@ def _whole_part(name: str, file: Path, reader: Reader) -> _Part:
                 yield Message(connection.topic, connection.msgtype, time, data)
 
     topics = {(c.topic, c.msgtype) for c in reader.connections if c.msgcount}
-    return _Part(name, topics, reader.message_count, reader.start_time, reader.end_time - 1, read)
+    return _Part(name, topics, reader.message_count, reader.start_time, reader.end_time - 1, read, True)
 
 
 def _cut_part(name: str, messages: Callable[[], Iterator[Message]]) -> _Part:
@@ -113,29 +148,35 @@ def _cut_part(name: str, messages: Callable[[], Iterator[Message]]) -> _Part:
         topics.add((topic, kind))
         count, start, end = count + 1, min(start, time), max(end, time)
     _warn(f"{name} is cut off or damaged: {count:,} of its messages can be read")
-    return _Part(name, topics, count, start, end, lambda wanted: (m for m in messages() if m.topic in wanted))
+
+    def read(wanted: Collection[str]) -> Iterator[Message]:
+        return (message for message in messages() if message.topic in wanted)
+
+    return _Part(name, topics, count, start, end, read, False)
 
 
-def _decompressed(file: Path, plain: Path) -> Path:
-    """As far as it goes."""
+def _decompress(file: Path, plain: Path) -> bool:
+    """As far as it goes. Returns whether that is to the end."""
     with zstd.open(file) as source, plain.open("wb") as target:
         try:
             while block := source.read1(1 << 20):
                 target.write(block)
         except (EOFError, zstd.ZstdError) as error:
             _warn(f"{file} is cut off or damaged: {error}")
-    return plain
+            return False
+    return True
 
 
-def _compare_with_metadata(folder: Path, count: int) -> None:
+def _agrees_with_metadata(folder: Path, count: int) -> bool:
     try:
         metadata = yaml.safe_load((folder / "metadata.yaml").read_bytes())
         recorded = int(metadata["rosbag2_bagfile_information"]["message_count"])
     except (OSError, yaml.YAMLError, LookupError, TypeError, ValueError):
         _warn(f"{folder} has no metadata.yaml that can be read, so the recording was probably cut off")
-    else:
-        if count < recorded:
-            _warn(f"{folder} is cut off or lacks a file: it has {count:,} of its {recorded:,} messages")
+        return False
+    if count < recorded:
+        _warn(f"{folder} is cut off or lacks a file: {count:,} of its {recorded:,} messages are read")
+    return count >= recorded
 
 
 def _warn(message: str) -> None:

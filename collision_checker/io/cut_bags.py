@@ -28,7 +28,7 @@ _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK = 3, 4, 5, 6
 _PAGE_OF_ROWS = 13
 """The first byte of a leaf of one of SQLite's tables."""
 
-_MESSAGES = "SELECT topic_id, timestamp, data FROM messages"
+_MESSAGES = "SELECT id, topic_id, timestamp, data FROM messages"
 
 
 class Message(NamedTuple):
@@ -58,14 +58,16 @@ def mcap_messages(file: Path) -> Iterator[Message]:
 
 def _records(stream: IO[bytes], end: int) -> Iterator[tuple[int, bytes]]:
     """With those in a chunk in place of it."""
-    while len(head := stream.read(9)) == 9 and head[0]:
+    while head := stream.read(9):
         kind, size = struct.unpack("<BQ", head)
         record = stream.read(min(size, end))
         if kind == _CHUNK:
             content = _content_of_chunk(record, is_whole=len(record) == size)
             yield from _records(io.BytesIO(content), len(content))
-        elif len(record) == size:
+        elif kind and len(record) == size:
             yield kind, record
+        else:
+            raise ValueError("a damaged record")  # which ends the file too, if it is in a chunk
 
 
 def _content_of_chunk(record: bytes, is_whole: bool) -> bytes:
@@ -93,7 +95,7 @@ def is_database_whole(file: Path) -> bool:
 
 
 def database_messages(file: Path) -> Iterator[Message]:
-    """In the order of the file, which is that of writing.
+    """In the order of the file, which is that of writing, up to the first row that is missing.
 
     The pages that lead to a table's first rows may be the ones that are lost. So, in a copy of the file, each
     page of rows in turn is put in the place of the table's root, where SQLite reads it.
@@ -110,13 +112,17 @@ def database_messages(file: Path) -> Iterator[Message]:
         root = (tables.get("messages", 1) - 1) * page_size
         with copy.open("rb") as pages, copy.open("r+b", buffering=0) as target:
             pages.seek(root)
+            next_row = 1
             while page := pages.read(page_size):
                 if page[0] != _PAGE_OF_ROWS:
                     continue
                 target.seek(root)
                 target.write(page)
-                for topic, time, data in _rows(f"{address}?immutable=1", _MESSAGES):
+                for row, topic, time, data in _rows(f"{address}?immutable=1", _MESSAGES):
                     if topic in topics and isinstance(data, bytes):  # rather than another table's row
+                        if row != next_row:
+                            return
+                        next_row += 1
                         yield Message(topics[topic][0], topics[topic][1], time, data)
 
 

@@ -125,21 +125,39 @@ def test_a_damaged_chunk_ends_its_file(messages, tmp_path):
     file = storage_file(write(tmp_path / "bag", messages, "MCAP", "STORAGE"))
     first, second, rest = file.read_bytes().split(zstd.compress(b"")[:4], 2)
     file.write_bytes(first + zstd.compress(b"")[:4] + second + bytes(4) + rest)
-    with pytest.warns(InputWarning, match="damaged, so the rest of it is left out"):
+    with pytest.warns(InputWarning, match="damaged"):
         found = read(file)
     assert len(found) > 500
     assert found == messages[: len(found)]
 
 
-def test_split_files_are_read_in_order_and_a_missing_one_is_noticed(messages, tmp_path):
+@every_kind
+def test_nothing_is_read_past_a_run_of_zeros(kind, messages, tmp_path):
+    file = storage_file(write(tmp_path / "bag", messages, *kind))
+    data = file.read_bytes()
+    for share in (0.4, 0.6, 0.8):
+        start = int(share * len(data)) // 4096 * 4096
+        file.write_bytes(data[:start] + bytes(32768) + data[start + 32768 :])
+        with pytest.warns(InputWarning, match="damaged"), open_bag(file) as bag:
+            times = [message.time for message in bag.messages(["/scan", "/tf"])]
+        # The zeros may start within the last message, which is why replay checks nothing after it.
+        assert times[:-1] == [time for _, time, _ in messages[: len(times) - 1]]
+        assert len(times) < len(messages) and not bag.is_whole
+
+
+def test_split_files_are_read_in_order_up_to_one_that_is_missing_or_damaged(messages, tmp_path):
     folder = write(tmp_path / "bag", messages[:12])
     storage_file(folder).unlink()
     for number in range(12):
         storage_file(write(tmp_path / str(number), [messages[number]])).rename(folder / f"bag_{number}.mcap")
     assert read(folder) == messages[:12]
     (folder / "bag_3.mcap").unlink()
-    with pytest.warns(InputWarning, match="11 of its 12 messages"):
-        assert read(folder) == messages[:3] + messages[4:12]
+    with pytest.warns(InputWarning) as caught:
+        assert read(folder) == messages[:3]
+    assert "missing before" in str(caught[0].message) and "3 of its 12 messages" in str(caught[1].message)
+    (folder / "bag_2.mcap").write_bytes(b"")
+    with pytest.warns(InputWarning):
+        assert read(folder) == messages[:2]
 
 
 @pytest.mark.parametrize("name", ["a.mcap", "a.db3", "a.db3.zstd"])
