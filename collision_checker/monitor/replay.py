@@ -76,8 +76,9 @@ def replay(bag: Bag, parameters: Mapping[str, Any], node: str = NODE) -> Iterato
         for name in listeners.get(topic, ()):
             monitor.receive(name, data, now)
         monitor.advance(now)
-    yield from checks_before(bag.end)
-    yield check_at(bag.end)
+    if bag.is_whole:  # or else nothing is known from the last message's time on
+        yield from checks_before(bag.end)
+        yield check_at(bag.end)
 
 
 def _monitor_with(parameters: Mapping[str, Any]) -> Monitor:

@@ -170,6 +170,25 @@ def test_a_recording_that_was_cut_off_is_replayed_up_to_the_cut(record, params, 
     assert "cut off" in err
 
 
+@pytest.mark.parametrize("damage", ["cut", "zeros", "no metadata"])
+def test_time_that_was_not_read_has_no_verdict_and_the_bag_does_not_pass(damage, record, params, run_json):
+    params.write_text(PARAMETERS.replace("0.35", "0.0"))  # so that no timeout hides the loss
+    folder = record(message for message in drive() if damage != "no metadata" or message[1] < START + SECOND)
+    (file,) = folder.glob("*.mcap")
+    data = file.read_bytes()
+    if damage == "no metadata":
+        (folder / "metadata.yaml").unlink()
+    else:
+        start, end = (data.index((START + n * SECOND).to_bytes(8, "little"), 200) - 15 for n in (1, 3))
+        file.write_bytes(
+            data[:start]
+            + (bytes((end - start) // 9 * 9) + data[end - (end - start) % 9 :]) * (damage == "zeros")
+        )
+    status, checks, err = run_json(folder, params)
+    assert (status, changes(checks)) == (2, STORY[:2])
+    assert checks[-1]["bag_time"] < 1 and "was not checked" in err
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
