@@ -7,32 +7,36 @@ from pathlib import Path
 from typing import Any
 
 from ..checker import Checker
-from ..io.footprints import parse_footprint, read_footprint
-from ..io.path_files import read_path
+from ..io.errors import naming
+from ..io.footprints import parse_footprint
+from ..io.path_files import PathFile, read_path
+from ..io.robots import read_robot
 from ..io.scenes import load_scene
-from ..results import Status
+from ..results import PathResult, Status
 from ..shapes import Shape, capsule, circle, polygon
+from .params import obstacle_files_in, settings_in
 from .pictures import picture_files, saving
 from .report import Refusal, Verdict
 from .terminal import EXIT_COLLISION, EXIT_FREE, EXIT_UNKNOWN, announce_compiling, describe_error, notify
 from .yaws import doubt_about_yaws
 
 _EXIT_BY_STATUS = {Status.FREE: EXIT_FREE, Status.COLLISION: EXIT_COLLISION, Status.UNKNOWN: EXIT_UNKNOWN}
+_HOW = ("mode", "step", "between", "start")
+
+_ObstacleFile = tuple[str, dict[str, Any]]  # with its options for load_scene
 
 
 def check(options: Namespace) -> int:
     pictures = picture_files(options.plot, len(options.path)) if options.plot else None
     announce_compiling()
-    footprint = _footprint(options)
-    reading = _pick(options, "unknown", "threshold", "cell_shape", "broadphase")
-    files = [(file, options.outside) for file in options.obstacles] + [
-        (file, "free") for file in options.keep_out
-    ]
-    scenes = [load_scene(file, outside=outside, **reading) for file, outside in files]
+    footprint, more_obstacles = (
+        (_footprint(options), []) if options.params is None else _apply_params(options)
+    )
+    files = _obstacle_files(options, more_obstacles)
+    scenes = [load_scene(file, broadphase=options.broadphase, **reading) for file, reading in files]
     sources = [(file, len(scene)) for (file, _), scene in zip(files, scenes)]
     scene = functools.reduce(operator.add, scenes)
     checker = Checker(scene, footprint, **_pick(options, "margin", "tolerance", "threads"))
-    how = _pick(options, "mode", "step", "heading", "between", "start")
     needs_yaws = options.heading != "tangent" and (options.between == "arc" or not _is_round(footprint))
 
     statuses, exit_status = [], EXIT_FREE
@@ -46,13 +50,7 @@ def check(options: Namespace) -> int:
             report = Refusal(file, describe_error(error))
             notify(f"error: {report.cause}")
         else:
-            if (
-                needs_yaws
-                and path.has_yaws
-                and (doubt := doubt_about_yaws(file, path.poses, options.heading))
-            ):
-                notify(f"warning: {doubt}")
-            result = checker.check_path(path.poses, clearance=options.clearance, **how)
+            result, heading = _check_path(checker, file, path, options)
             report = Verdict(file, path, result, sources)
             if options.require_proof and result.free and not result.proved:
                 notify(f"error: {file}: FREE is not proved; use a smaller --step, or --mode continuous")
@@ -60,7 +58,7 @@ def check(options: Namespace) -> int:
         print(report.as_json() if options.json else report.as_text(), flush=True)
         statuses.append(report.status)
         if pictures and isinstance(report, Verdict):
-            _save_picture(pictures[index], checker, report, how)
+            _save_picture(pictures[index], checker, report, heading, options)
 
     if len(statuses) > 1:
         notify(", ".join(f"{statuses.count(status)} {status.name}" for status in _EXIT_BY_STATUS))
@@ -71,9 +69,48 @@ def _pick(options: Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names}
 
 
+def _check_path(checker: Checker, file: str, path: PathFile, options: Namespace) -> tuple[PathResult, str]:
+    """With the heading that gave the result. Where the yaws are in doubt, the worse of two counts."""
+    how = _pick(options, *_HOW, "clearance")
+    heading = options.heading or "given"
+    result = checker.check_path(path.poses, heading=heading, **how)
+    if not (result.free and path.has_yaws) or _is_round(checker.footprint):
+        return result, heading
+    if doubt := doubt_about_yaws(path.poses, options.heading):
+        other = checker.check_path(path.poses, heading=doubt.heading, **how)
+        if not other.free:
+            notify(
+                f"warning: the yaws in {file} {doubt.cause}. The path is free as given, but not facing along "
+                "it; if the robot does move sideways or in reverse, pass --heading given"
+            )
+        if (other.free, other.proved, other.clearance) < (True, result.proved, result.clearance):
+            return other, doubt.heading
+    return result, heading
+
+
+def _apply_params(options: Namespace) -> tuple[Shape, list[_ObstacleFile]]:
+    """Sets the options that the command line has not."""
+    file = Path(options.params)
+    footprint, nodes = read_robot(file, options.node)
+    with naming(file):
+        for name, value in settings_in(nodes).items():
+            if name not in options.stated:
+                setattr(options, name, value)
+        return footprint, list(obstacle_files_in(nodes))
+
+
+def _obstacle_files(options: Namespace, from_params: list[_ObstacleFile]) -> list[_ObstacleFile]:
+    reading = _pick(options, "unknown", "outside", "threshold", "cell_shape")
+    files = [(file, reading) for file in options.obstacles]
+    files += [(file, reading | {"outside": "free"}) for file in options.keep_out]
+    stated = {name: value for name, value in reading.items() if name in options.stated}
+    for file, own in from_params:
+        if (file, own | stated) not in files:
+            files.append((file, own | stated))
+    return files
+
+
 def _footprint(options: Namespace) -> Shape:
-    if options.params is not None:
-        return read_footprint(Path(options.params), options.node)
     if options.node is not None:
         raise ValueError("--node chooses a section of the file given with --params")
     if options.capsule:
@@ -90,8 +127,8 @@ def _is_round(footprint: Shape) -> bool:
     return not any(part.points.any() for part in footprint.parts)
 
 
-def _save_picture(file: Path, checker: Checker, verdict: Verdict, how: dict[str, Any]) -> None:
+def _save_picture(file: Path, checker: Checker, verdict: Verdict, heading: str, options: Namespace) -> None:
     from .. import plot
 
     with saving(file):
-        plot.path(checker, verdict.path.poses, **how)
+        plot.path(checker, verdict.path.poses, heading=heading, **_pick(options, *_HOW))

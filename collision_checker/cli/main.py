@@ -108,6 +108,7 @@ def _add_replay_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_check_options(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(stated=frozenset())
     add = parser.add_argument_group("what to check").add_argument
     for flag, text in [
         ("--obstacles", "map_server YAML or GeoJSON; may repeat"),
@@ -129,16 +130,21 @@ def _add_check_options(parser: argparse.ArgumentParser) -> None:
     add("--radius", type=float, metavar="M", help="a round robot; 0 is a point")
     ends = ("X1", "Y1", "X2", "Y2", "M")
     add("--capsule", type=float, nargs=5, metavar=ends, help="all within M of the segment between two points")
-    add("--params", metavar="FILE", help="the footprint or robot_radius in our node's or Nav2's parameters")
+    add("--params", metavar="FILE", help="the robot, margin and the like in our node's or Nav2's parameters")
     robot.add_argument("--node", metavar="NAME", help="whose parameters, if the file has several footprints")
 
     add = _with_defaults(parser.add_argument_group("how to check"))
     add("--margin", 0.0, "this close is a collision", metavar="M")
     add("--tolerance", 1e-4, "this far past the margin may be one too", metavar="M")
     add("--mode", "continuous", "check the whole motion, or samples", choices=["continuous", "sampled"])
-    add("--step", None, "when sampled, the most that the robot moves between samples", metavar="M")
-    headings = "use the file's yaws, face along the path, or do so if the yaws look unset"
-    add("--heading", "given", headings, choices=["given", "tangent", "auto"])
+    add(
+        "--step", None, "when sampled, the most that the robot moves between samples", type=float, metavar="M"
+    )
+    headings = (
+        "use the file's yaws, face along the path, or do so if the yaws look unset "
+        "(default: the file's yaws, and also along the path if they are in doubt)"
+    )
+    add("--heading", None, headings, choices=["given", "tangent", "auto"])
     add("--between", "straight", "join poses by straight lines, or steady arcs", choices=["straight", "arc"])
     add("--start", "blocked", "whether a robot in contact may back away", choices=["blocked", "leave"])
     add("--broadphase", "auto", "how to index", choices=["auto", "sweep_and_prune", "spatial_hash"])
@@ -147,7 +153,7 @@ def _add_check_options(parser: argparse.ArgumentParser) -> None:
     add = _with_defaults(parser.add_argument_group("maps"))
     add("--unknown", "blocked", "unknown cells", choices=["blocked", "free"])
     add("--outside", "blocked", "beyond the map's edge", choices=["blocked", "free"])
-    add("--threshold", 100, "the least occupied value", metavar="N")
+    add("--threshold", None, "the least occupied value (default: as the map says)", type=int, metavar="N")
     add("--cell-shape", "square", "a cell is its square, or its centre", choices=["square", "center"])
 
     add = parser.add_argument_group("output").add_argument
@@ -157,12 +163,19 @@ def _add_check_options(parser: argparse.ArgumentParser) -> None:
     add("--plot", metavar="FILE", help="save a picture (.png, .svg, .pdf), numbered for several paths")
 
 
+class _Stated(argparse.Action):
+    """Also notes that the option was given, and so overrides a parameter file."""
+
+    def __call__(self, parser: Any, options: argparse.Namespace, value: Any, flag: Any = None) -> None:
+        setattr(options, self.dest, value)
+        options.stated |= {self.dest}
+
+
 def _with_defaults(group: Any) -> Callable[..., Any]:
     def add(flag: str, default: str | float | None, text: str, **details: Any) -> None:
-        if default is None:
-            group.add_argument(flag, type=float, help=text, **details)
-        else:
+        if default is not None:
             text += " (default: %(default)s)"
-            group.add_argument(flag, type=type(default), default=default, help=text, **details)
+            details["type"] = type(default)
+        group.add_argument(flag, action=_Stated, default=default, help=text, **details)
 
     return add

@@ -1,6 +1,7 @@
 """Doubts about a path's yaws that only its shape can raise."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,10 +14,20 @@ _ASKEW = math.radians(25)  # a grid planner's steps are up to 22.5 degrees off t
 _SLIGHTLY_ASKEW = math.radians(8)
 
 
-def doubt_about_yaws(file: str, poses: Array, heading: str) -> str | None:
+class Doubt(NamedTuple):
+    cause: str  # what follows "the yaws"
+    heading: str  # the other way in which the robot may drive the path
+
+
+def doubt_about_yaws(poses: Array, heading: str | None) -> Doubt | None:
+    """`heading` is None if the user has not chosen one."""
+    if heading in ("given", "tangent"):
+        return None
     if yaws_look_unset(poses):
-        unset = f"the yaws in {file} look unset; --heading auto faces along the path"
-        return unset if heading == "given" else None
+        return None if heading == "auto" else Doubt("look unset", "auto")
+    # "auto" passes over the last yaw, which is the goal's, so it never finds those of two poses unset.
+    if len(poses) == 2 and yaws_look_unset(poses[[0, 1, 1]]):
+        return Doubt("look unset", "tangent")
     steps, yaws = np.diff(poses[:, :2], axis=0), poses[:, 2]
     if not _LEAST_TRAVEL < np.hypot(*steps.T).sum() < math.inf:
         return None
@@ -24,11 +35,11 @@ def doubt_about_yaws(file: str, poses: Array, heading: str) -> str | None:
     better_as_degrees = _mean_slip(steps, np.radians(yaws)) < askew / 5
     if askew <= (_SLIGHTLY_ASKEW if better_as_degrees else _ASKEW):
         return None
-    return (
-        f"the yaws in {file} are {math.degrees(askew):.0f} degrees off the direction of travel on average. "
-        "Unless the robot moves sideways, they may be in degrees (name the column yaw_deg), count from "
-        "north, or be no yaws at all (--heading tangent faces along the path)"
+    cause = (
+        f"are {math.degrees(askew):.0f} degrees off the direction of travel on average, as if they were in "
+        "degrees (name the column yaw_deg), counted from north, or were no yaws at all"
     )
+    return Doubt(cause, "tangent")
 
 
 def _mean_slip(steps: Array, yaws: Array) -> float:

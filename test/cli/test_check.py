@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import collision_checker as cc
+from collision_checker.cli.yaws import doubt_about_yaws
 
 from ..pages import child_environment
 
@@ -109,15 +110,38 @@ def test_the_verdict_names_the_file_that_was_hit(check):
     assert "'post' of post.json" in check("blocked.csv", obstacles="map.yaml post.json")[1]
 
 
-def test_unset_yaws_get_a_warning_and_auto_heading_faces_along_the_path(check):
-    Path("north.csv").write_text("x,y,yaw\n4.4,-2,0\n4.4,0,0\n4.4,2,0\n4.4,4,0\n")
-    status, _, err = check("north.csv")
-    assert status == 1 and "--heading auto" in err
-    assert check("north.csv", "--heading auto")[0] == 0
+NOSE = ("--footprint", "[[1, 0.1], [-0.2, 0.1], [-0.2, -0.1], [1, -0.1]]")
 
 
 @pytest.mark.parametrize(
-    ("yaws", "warns"),
+    ("rows", "statuses"),
+    [
+        ("4.4,-2,0 4.4,0,0 4.4,4,0", [1, 1, 0]),
+        ("5,-3,0 5,-1,0 5,0,0", [1, 0, 1]),
+        ("5,-3,0 5,-1,0 5,0,-1", [1, 0, 1]),
+        ("5,-3,0 5,0,0", [1, 0, 1]),
+        ("9,1,0 8,1,0 6,1,0", [1, 0, 1]),
+        ("9,1,0 6,1,0", [1, 0, 1]),
+        ("9,3,0 8,3,0 6,3,0", [0, 0, 0]),
+    ],
+    ids=["hit as given", "hit along", "goal", "two poses", "westward", "two westward", "free both ways"],
+)
+def test_unset_yaws_must_be_free_both_as_given_and_along_the_path(check, rows, statuses):
+    Path("plan.csv").write_text("\n".join(["x,y,yaw", *rows.split()]))
+    runs = [check("plan.csv", flag, robot=NOSE) for flag in ("", "--heading given", "--heading tangent")]
+    assert [status for status, _, _ in runs] == statuses
+    assert ("pass --heading given" in runs[0][2]) == (statuses[:2] == [1, 0])
+
+
+def test_of_two_free_headings_the_closer_is_reported_and_drawn(check):
+    Path("plan.csv").write_text("x,y,yaw\n5,-3,0\n5,-2,0\n5,-1,0\n")
+    record = json.loads(check("plan.csv", "--json --plot plan.svg", robot=NOSE)[1])
+    assert (record["free"], record["heading"]) == (True, "tangent")
+    assert record["clearance"] == pytest.approx(0.75, abs=0.01) and "0.75" in Path("plan.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("yaws", "doubted"),
     [
         (lambda travel: travel, False),
         (lambda travel: travel + np.pi, False),
@@ -129,17 +153,15 @@ def test_unset_yaws_get_a_warning_and_auto_heading_faces_along_the_path(check):
     ],
     ids=["forward", "reverse", "both", "weaving", "from north", "compass", "speed"],
 )
-def test_yaws_that_keep_disagreeing_with_the_travel_get_a_warning(check, yaws, warns):
+def test_yaws_that_keep_disagreeing_with_the_travel_are_in_doubt(yaws, doubted):
     travel = np.linspace(0, 2.5, 30)
-    np.savetxt("arc.txt", np.column_stack([9 * np.sin(travel), -9 * np.cos(travel), yaws(travel)]))
-    assert ("warning: the yaws in arc.txt" in check("arc.txt")[2]) == warns
-    assert "warning" not in check("arc.txt", "--heading tangent")[2]
-    assert "warning" not in check("arc.txt", robot=("--radius", "0.3"))[2]
+    poses = np.column_stack([9 * np.sin(travel), -9 * np.cos(travel), yaws(travel)])
+    found = [bool(doubt_about_yaws(poses, heading)) for heading in (None, "auto", "given", "tangent")]
+    assert found == [doubted, doubted, False, False]
 
 
-def test_waypoints_that_face_the_next_leg_get_no_warning(check):
-    Path("corners.csv").write_text("x,y,yaw_deg\n0,0,0\n3,0,90\n3,3,180\n0,3,0\n")
-    assert "warning" not in check("corners.csv")[2]
+def test_waypoints_that_face_the_next_leg_are_not_in_doubt():
+    assert not doubt_about_yaws(np.array([(0, 0, 0), (3, 0, np.pi / 2), (3, 3, np.pi), (0, 3, 0)]), None)
 
 
 def test_beyond_a_mask_is_free_while_beyond_the_map_is_not(check):
@@ -156,8 +178,53 @@ def test_a_footprint_may_be_a_capsule_or_come_from_parameters(check):
     assert (
         "clearance  0.350 m" in check("free.csv", robot=["--capsule", "-0.5", "0", "0.5", "-0.2", "0.2"])[1]
     )
-    _, out, err = check("free.csv", robot=("--params", "robot.yaml"))
-    assert "clearance  0.450 m" in out and "warning: robot.yaml: only the footprint is taken" in err
+    assert "clearance  0.450 m" in check("free.csv", robot=("--params", "robot.yaml"))[1]
+
+
+def section(node, settings):
+    return f"{node}:\n  ros__parameters: {{{settings}}}\n"
+
+
+ZONE = "sources: [zone], zone: {type: file, file: map.yaml, outside: free}"
+
+
+@pytest.mark.parametrize(
+    ("settings", "path", "options", "expected"),
+    [
+        ("margin: 0.4", "free.csv", "", 0),
+        ("margin: 0.5", "free.csv", "", 1),
+        ("margin: 0.5", "free.csv", "--margin 0", 0),
+        ("margin: 0.25, footprint_padding: 0.25", "free.csv", "", 1),
+        ("mode: sampled, start: leave", "blocked.csv", "", 1),
+        ("step: 0.1", "blocked.csv", "--mode sampled", 1),
+        ("between: arc", "turn.csv", "", 1),
+        ("between: arc", "turn.csv", "--between straight", 0),
+        (ZONE, "free.csv", "", 1),
+        (ZONE, "free.csv", "--unknown free", 0),
+        (ZONE.replace("map.yaml", "missing.yaml"), "free.csv", "", 2),
+        ("margin: wide", "free.csv", "", 2),
+        ("heading: tangnet", "free.csv", "", 2),
+    ],
+)
+def test_parameters_make_the_check_stricter_unless_a_flag_overrides(check, settings, path, options, expected):
+    Path("turn.csv").write_text("x,y,yaw\n3,3,-1.3\n7,3,1.3\n")
+    Path("robot.yaml").write_text(section("/**", f"robot_radius: 0.3, {settings}"))
+    assert check(path, options, robot=("--params", "robot.yaml"))[0] == expected
+
+
+@pytest.mark.parametrize("node", ["collision_checker", "/robot1/collision_checker", "/**"])
+@pytest.mark.parametrize("options", ["", "--node costmap"])
+def test_our_margin_holds_for_nav2s_footprint(check, node, options):
+    Path("robot.yaml").write_text(section("costmap", "robot_radius: 0.3") + section(node, "margin: 0.5"))
+    assert check("free.csv", options, robot=("--params", "robot.yaml"))[0] == 1
+
+
+@pytest.mark.parametrize(("heading", "yaw"), [("given", 0), ("tangent", 0.1)])
+def test_the_files_heading_is_taken_unless_it_is_laxer(check, heading, yaw):
+    Path("plan.csv").write_text(f"x,y,yaw\n9,1,0\n8,1,{yaw}\n6,1,0\n")
+    Path("robot.yaml").write_text(section("/**", f"footprint: '{NOSE[1]}', heading: {heading}"))
+    assert check("plan.csv", robot=("--params", "robot.yaml"))[0] == 1
+    assert check("plan.csv", "--heading given", robot=("--params", "robot.yaml"))[0] == 0
 
 
 def test_a_path_with_no_line_for_each_pose_counts_its_poses(check):

@@ -59,6 +59,12 @@ def test_a_round_robot_needs_no_yaw(check):
     assert (check(path, ROUND)[0], check(path, LONG)[0]) == (1, 2)
 
 
+def test_a_tiny_obstacle_may_say_that_it_is_in_metres(check):
+    assert (
+        check(obstacles={"type": "LineString", "coordinates": [[2, 0], [2, 0.01]], "crs": "metres"})[0] == 1
+    )
+
+
 def test_a_radius_in_capitals_is_read(check):
     assert check(obstacles=POST | {"properties": {"RADIUS": 0.75}})[0] == 1
 
@@ -69,6 +75,7 @@ def test_a_radius_in_capitals_is_read(check):
         ({"path": "# t east north\n7 0 0\n8 4 0\n"}, "--columns"),
         ({"path": "x,y,angle_z\n0,0,1.57\n4,0,1.57\n"}, "angle_z"),
         ({"obstacles": POST | {"crs": {"properties": {"name": "EPSG:4326"}}}}, "longitude"),
+        ({"obstacles": {"type": "LineString", "coordinates": [[11.57, 48.13], [11.58, 48.14]]}}, "longitude"),
         ({"obstacles": {"type": "LineString", "coordinates": [[[0, 1], [4, 1]]]}}, "nested"),
     ],
 )
@@ -81,20 +88,24 @@ def test_what_is_not_understood_is_refused_by_name(check, arguments, word):
     "path",
     [
         "# x_m; y_m; psi_rad\n0; 0; -1.57\n2; 0; -1.56\n4; 0.1; -1.52\n",
-        "x,y,yaw\n0,0,2.9\n1,0.05,3.1\n2,0.11,3.6\n3,0.18,4.0\n",
+        "x,y,yaw\n0,0,2.9\n1,0.05,3.1\n2,0.11,3.6\n4,0.25,4.0\n",
     ],
     ids=["from north", "small degrees"],
 )
-def test_a_yaw_that_does_not_follow_the_travel_gets_a_warning(check, path):
-    assert "warning: the yaws in path.txt" in check(path)[2]
+def test_a_yaw_that_does_not_follow_the_travel_must_be_free_along_it_too(check, path):
+    ahead = {"type": "LineString", "coordinates": [[4.9, -0.1], [4.9, 0.4]]}
+    status, _, err = check(path, obstacles=ahead)
+    assert status == 1 and "warning: the yaws in path.txt" in err
+    assert check(path, (*LONG, "--heading", "given"), ahead)[0] == 0
 
 
-def test_a_map_whose_unexplored_cells_are_free_gets_a_warning(check):
+def test_unexplored_cells_block_whatever_free_thresh_says(check):
     Image.new("L", (9, 9), 205).save("map.pgm")
     fields = "resolution: 1, origin: [-3, -3, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.25"
     Path("map.yaml").write_text(f"{{image: map.pgm, {fields}}}")
-    status, _, err = check(robot=(*LONG, "--obstacles", "map.yaml"))
-    assert status == 0 and "warning: map.yaml: 81 cells (100%)" in err and "free_thresh" in err
+    status, out, _ = check(robot=(*LONG, "--obstacles", "map.yaml"))
+    assert status == 1 and "unknown cells of map.yaml" in out
+    assert check(robot=(*LONG, "--obstacles", "map.yaml", "--unknown", "free"))[0] == 0
 
 
 @pytest.mark.skipif(not SHARED_CASES.exists(), reason="the cases are not in ../shared/files")
@@ -106,7 +117,7 @@ def test_a_map_whose_unexplored_cells_are_free_gets_a_warning(check):
 def test_the_shared_cases(run, monkeypatch, case):
     monkeypatch.chdir(SHARED_CASES.parent)
     status, _, err = run(*case["args"])
-    warned = any(line.startswith("warning:") for line in err.splitlines())
+    warned = status != 0 and any(line.startswith("warning:") for line in err.splitlines())
     expected = {"collision": 1, "refused": 2}[case["expect"]]
     assert (
         status == expected or (case.get("or_refused") and status == 2) or (case.get("or_warning") and warned)

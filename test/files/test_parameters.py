@@ -2,9 +2,8 @@ import math
 
 import pytest
 
-from collision_checker.io import InputWarning
-from collision_checker.io.footprints import read_footprint
 from collision_checker.io.parameters import read_parameters
+from collision_checker.io.robots import read_robot
 
 from ..pages import ROOT
 
@@ -47,6 +46,10 @@ SCALARS = {
     "[map, 'on']": ["map", "on"],
 }
 TRIANGLE = '"[[1, 0], [-1, 2], [-1, -2]]"'
+
+
+def read_footprint(*arguments):
+    return read_robot(*arguments).footprint
 
 
 def costmap(name, settings):
@@ -120,9 +123,8 @@ def test_the_footprint_of_nav2s_costmaps(save):
         read_footprint(file, "amcl")
 
 
-def test_our_node_comes_first_and_padding_is_not_dropped_silently(save):
-    padded = costmap("local", "robot_radius: 1, footprint_padding: 0.03")
-    with pytest.warns(InputWarning, match=r"footprint_padding of 0\.03"):
-        assert read_footprint(save(padded)).bounds == (-1, -1, 1, 1)
+def test_our_node_comes_first_and_padding_widens_the_footprint(save):
+    padded = costmap("local", "robot_radius: 1, footprint_padding: 0.25")
+    assert read_footprint(save(padded)).bounds == (-1.25, -1.25, 1.25, 1.25)
     ours = f"collision_checker:\n  ros__parameters:\n    footprint: {TRIANGLE}\n"
     assert read_footprint(save(padded + ours)).bounds == (-1, -2, 1, 2)

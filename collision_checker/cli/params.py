@@ -1,0 +1,46 @@
+"""What `check` takes from --params beside the footprint, lest it pass a path that the node would stop."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..engine.headings import HEADINGS
+from ..engine.validation import as_amount, check_choice
+from ..io.parameters import Parameters
+
+_AMOUNTS = {"margin": max, "tolerance": max, "step": min}
+"""With the way to pick the strictest of several nodes'."""
+
+_CHOICES = {"heading": HEADINGS, "between": ("straight", "arc")}
+_CELL_SETTINGS = ("unknown", "outside", "threshold", "cell_shape")
+
+
+def settings_in(nodes: dict[str, Parameters]) -> dict[str, Any]:
+    """By the names of the options that they stand in for."""
+    settings: dict[str, Any] = {}
+    for name, strictest in _AMOUNTS.items():
+        amounts = [as_amount(given.get(name, 0), name) for given in nodes.values()]
+        if any(amounts):
+            settings[name] = strictest(filter(None, amounts))
+    for name, choices in _CHOICES.items():
+        values = {node: given[name] for node, given in nodes.items() if given.get(name, "") != ""}
+        for value in values.values():
+            check_choice(value, choices, name)
+            if settings.setdefault(name, value) != value:
+                raise ValueError(f"{' and '.join(values)} differ in {name}")
+    if settings.get("heading") == "given":
+        del settings["heading"]  # it is laxer than the default
+    return settings
+
+
+def obstacle_files_in(nodes: dict[str, Parameters]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The sources of the type `file`, each with its options for `load_scene`."""
+    for given in nodes.values():
+        sources = given.get("sources", [])
+        if not isinstance(sources, list):
+            raise ValueError(f"sources must be a list of names, not {sources!r}")
+        for source in sources:
+            if given.get(f"{source}.type") == "file":
+                if not isinstance(file := given.get(f"{source}.file"), str):
+                    raise ValueError(f"{source}.file must name a map or GeoJSON file")
+                keys = {name: f"{source}.{name}" for name in _CELL_SETTINGS}
+                yield file, {name: given[key] for name, key in keys.items() if key in given}
