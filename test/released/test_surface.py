@@ -10,11 +10,15 @@ from . import surface
 
 HERE = Path(__file__).parent
 RELEASED = json.loads((HERE / "surface.json").read_text())
+# These defaults gave a wrong FREE. The changelog says what to write.
+NEW_ARGUMENTS = {"threshold=100*": "threshold=None*"}
+NEW_FLAG_DEFAULTS = {"check --heading": None, "check --threshold": None}
 
 
 def test_every_name_is_there_and_takes_its_arguments():
     today = surface.library()
     for name, released in RELEASED["library"].items():
+        released = [NEW_ARGUMENTS.get(word, word) for word in released]
         by_position = [word for word in released if not str(word).endswith("*")]
         assert today[name][: len(by_position)] == by_position, name
         assert set(released) <= set(today[name]), name
@@ -24,7 +28,8 @@ def test_every_name_is_there_and_takes_its_arguments():
 def test_every_flag_is_there_with_its_default_and_choices():
     today = surface.flags()
     for flag, (default, choices) in RELEASED["flags"].items():
-        assert today[flag][0] == default and set(choices) <= set(today[flag][1]), flag
+        assert today[flag][0] == NEW_FLAG_DEFAULTS.get(flag, default), flag
+        assert set(choices) <= set(today[flag][1]), flag
 
 
 def test_no_message_or_service_has_changed():
