@@ -1,9 +1,9 @@
-# Copy this file, give it your robot's size, and pass it as params_file. But for robot_radius, these are the
-# defaults. Those marked "live" can be changed while the node runs. docs/node.md is the full reference.
+# Copy this file, give it your robot's size, and pass it as params_file. These are the defaults.
+# Those marked "live" can be changed while the node runs. docs/node.md is the full reference.
 /**:
   ros__parameters:
     # The robot
-    robot_radius: 0.3           # [m] live. An example: set your own, or one of the next two.
+    robot_radius: 0.0           # [m] live. Set this or one of the next two, or the node does not start.
     footprint: ""               # live. "[[x, y], ...]" in robot_base_frame. It replaces robot_radius.
     footprint_topic: ""         # Such as Nav2's local_costmap/published_footprint. It replaces both.
 
@@ -22,7 +22,7 @@
     tolerance: 0.0001           # [m] A gap within this above margin may get either verdict.
     mode: continuous            # Or sampled, which can miss what lies between its samples.
     step: 0.0                   # [m] Sampled mode: the most motion between samples. 0 tests the given poses.
-    heading: given              # Or tangent: face along the path. Or auto: tangent if the yaws look unset.
+    heading: either             # Yaws that look unset are checked both ways. Or given, tangent or auto.
     heading_window: 0.0         # [m] Tangent headings follow a chord this long. 0 is each step.
     xy_goal_tolerance: 0.0      # [m] The robot stops this far from the goal, and turns there.
     yaw_goal_tolerance: 0.25    # [rad] At rest within both, it has finished its plan.
@@ -45,7 +45,7 @@
 
     # Obstacles
     broadphase: auto            # Or sweep_and_prune, or spatial_hash. The answers are the same.
-    source_timeout: 2.0         # [s] Older data is UNKNOWN. 0 keeps data for ever.
+    # source_timeout: 2.0       # [s] Older data is UNKNOWN. 0 keeps data for ever. Unset, a costmap has 5 s.
     # By default the node hears an ObstacleArray on `obstacles` and PolygonStamped on `obstacle_polygon`,
     # and either will do. Or list your own sources, each of which must then be heard:
     #

@@ -3,6 +3,8 @@
   ros__parameters:
     global_frame: map
     robot_base_frame: base_link
+    # AMCL sends its transform once for each scan, which may be only five times a second.
+    transform_tolerance: 0.5
     # Nav2's own footprint, padding included.
     footprint_topic: local_costmap/published_footprint
 

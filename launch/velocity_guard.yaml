@@ -1,9 +1,9 @@
-# Copy this file, give it your robot's size and accelerations, and pass it as params_file. But for robot_radius,
-# these are the defaults. docs/guard.md explains them.
+# Copy this file, give it your robot's size and accelerations, and pass it as params_file.
+# These are the defaults. docs/guard.md explains them.
 /**/velocity_guard:
   ros__parameters:
     # The robot
-    robot_radius: 0.3           # [m] live. An example: set your own, or one of the next two.
+    robot_radius: 0.0           # [m] live. Set this or one of the next two, or the guard does not start.
     footprint: ""               # live. "[[x, y], ...]" in robot_base_frame. It replaces robot_radius.
     footprint_topic: ""         # Such as Nav2's local_costmap/published_footprint. It replaces both.
     margin: 0.05                # [m] The gap that the robot keeps. It must cover the sensors' errors.
@@ -32,7 +32,7 @@
     marker_rate: 5.0            # [Hz] Markers are built only while something subscribes. 0 is never.
 
     # Obstacles: any source of docs/node.md. Each must be heard, and stay fresh.
-    source_timeout: 0.5         # [s] Older data stops the robot.
+    # source_timeout: 0.5       # [s] Older data stops the robot. Unset, a costmap has 5 s.
     sources: [scan]
     scan:
       type: scan

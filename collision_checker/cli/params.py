@@ -6,16 +6,22 @@ from typing import Any
 from ..engine.headings import HEADINGS
 from ..engine.validation import as_amount, check_choice
 from ..io.parameters import Parameters
+from ..monitor.parameters import refuse_near_misses
+from ..monitor.settings import Settings
+from ..monitor.source_settings import CELL_SETTINGS
 
 _AMOUNTS = {"margin": max, "tolerance": max, "step": min}
 """With the way to pick the strictest of several nodes'."""
 
-_CHOICES = {"heading": HEADINGS, "between": ("straight", "arc")}
-_CELL_SETTINGS = ("unknown", "outside", "threshold", "cell_shape")
+_CHOICES = {"heading": ("either", *HEADINGS), "between": ("straight", "arc")}
 
 
 def settings_in(nodes: dict[str, Parameters]) -> dict[str, Any]:
     """By the names of the options that they stand in for."""
+    for node, given in nodes.items():
+        if node.endswith("/collision_checker"):
+            own = [f"{name}.{key}" for name in _sources_in(given) for key in ("type", "file", *CELL_SETTINGS)]
+            refuse_near_misses(given, [*Settings.names(), *own])
     settings: dict[str, Any] = {}
     for name, strictest in _AMOUNTS.items():
         amounts = [as_amount(given.get(name, 0), name) for given in nodes.values()]
@@ -27,20 +33,23 @@ def settings_in(nodes: dict[str, Parameters]) -> dict[str, Any]:
             check_choice(value, choices, name)
             if settings.setdefault(name, value) != value:
                 raise ValueError(f"{' and '.join(values)} differ in {name}")
-    if settings.get("heading") == "given":
-        del settings["heading"]  # it is laxer than the default
+    if settings.get("heading") in ("either", "given"):
+        del settings["heading"]  # the first is the default, and the second is laxer
     return settings
 
 
 def obstacle_files_in(nodes: dict[str, Parameters]) -> Iterator[tuple[str, dict[str, Any]]]:
     """The sources of the type `file`, each with its options for `load_scene`."""
     for given in nodes.values():
-        sources = given.get("sources", [])
-        if not isinstance(sources, list):
-            raise ValueError(f"sources must be a list of names, not {sources!r}")
-        for source in sources:
+        for source in _sources_in(given):
             if given.get(f"{source}.type") == "file":
                 if not isinstance(file := given.get(f"{source}.file"), str):
                     raise ValueError(f"{source}.file must name a map or GeoJSON file")
-                keys = {name: f"{source}.{name}" for name in _CELL_SETTINGS}
-                yield file, {name: given[key] for name, key in keys.items() if key in given}
+                keys = {name: f"{source}.{name}" for name in CELL_SETTINGS}
+                yield file, {name: given[key] for name, key in keys.items() if given.get(key, 0) != 0}
+
+
+def _sources_in(given: Parameters) -> list[str]:
+    if not isinstance(sources := given.get("sources", []), list):
+        raise ValueError(f"sources must be a list of names, not {sources!r}")
+    return sources

@@ -83,7 +83,12 @@ def monitor_of(kind):
     given = {"robot_radius": 0.1, "sources": ["source"], "source_timeout": 0.0, "budget": 10**6}
     given |= {"source.type": kind, "source.updates": False}
     monitor = Monitor(Parameters(given), None)
-    return monitor, lambda data: monitor.receive("source", data, messages.now())
+
+    def deliver(data):
+        monitor.receive("source", data, now := messages.now())
+        monitor.advance(now)
+
+    return monitor, deliver
 
 
 @pytest.mark.parametrize(

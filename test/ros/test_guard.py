@@ -171,12 +171,17 @@ def test_it_refuses_to_feed_itself(start_node):
 
 def test_the_commented_file_holds_every_default():
     written = yaml.safe_load(SHIPPED.read_bytes())["/**/velocity_guard"]["ros__parameters"]
-    scan, declared = written.pop("scan"), Rig().declared
+    scan, declared = written.pop("scan"), {name: item.default for name, item in Rig().declared.items()}
+    assert declared.pop("source_timeout") == 0.5
     assert written == {name: value for name, value in declared.items() if "." not in name} | {
         "sources": ["scan"],
         "autostart": True,
     }
     assert scan == {name: declared[f"scan.{name}"] for name in scan}
+
+
+def test_with_only_the_commented_file_no_robot_is_invented(start_node):
+    assert "no size" in start_node(kind=RunningGuard, wait=False, params_file=SHIPPED).failure()
 
 
 def test_the_message_has_the_codes_of_the_monitor():

@@ -1,4 +1,3 @@
-import dataclasses
 import importlib.util
 import os
 import re
@@ -26,17 +25,20 @@ SHIPPED = ROOT / "launch" / "collision_checker.yaml"
 
 def test_the_commented_file_holds_every_default():
     written = yaml.safe_load(SHIPPED.read_bytes())["/**"]["ros__parameters"]
-    defaults = dataclasses.asdict(Settings(robot_radius=0.3))
-    assert written == {
-        name: value for name, value in defaults.items() if name not in ("sources", "local_plan_topics")
-    } | {"plan_topics": ["plan"], "autostart": True}
+    left_unset = ("sources", "local_plan_topics", "source_timeout")
+    defaults = {name: getattr(Settings(), name) for name in Settings.names() if name not in left_unset}
+    assert written == defaults | {"plan_topics": ["plan"], "autostart": True}
+
+
+def test_with_only_the_commented_file_no_robot_is_invented(start_node):
+    assert "the robot has no size" in start_node(wait=False, params_file=SHIPPED).failure()
 
 
 def test_the_commented_file_starts_a_node_with_its_example_sources(start_node, tmp_path):
     (tmp_path / "keep_out.geojson").write_text('{"type": "Point", "coordinates": [0, 0]}')
     settings, example = SHIPPED.read_text().replace("/path/to", str(tmp_path)).split("    #\n")
     (tmp_path / "all.yaml").write_text(settings + re.sub("(?m)^    # ", "    ", example))
-    node = start_node(params_file=tmp_path / "all.yaml")
+    node = start_node(params_file=tmp_path / "all.yaml", robot_radius=0.3)
     assert node.check_path([(0, 0, 0)]).source == "building"
 
 
@@ -63,6 +65,12 @@ def launch(tmp_path):
             os.killpg(process.pid, signal.SIGKILL)
 
 
+@pytest.fixture
+def sized(tmp_path):
+    (tmp_path / "sized.yaml").write_text("/**: {ros__parameters: {robot_radius: 0.2}}")
+    return f"params_file:={tmp_path / 'sized.yaml'}"
+
+
 def wait_for(process, output, words, times=1):
     deadline = time.monotonic() + PATIENCE_TO_COMPILE
     while output().count(words) < times:
@@ -73,12 +81,12 @@ def wait_for(process, output, words, times=1):
 @needs_launch
 @pytest.mark.parametrize(
     ("file", "has_own_parameters", "heading"),
-    [("collision_checker", False, "given"), ("nav2", False, "auto"), ("nav2", True, "tangent")],
+    [("collision_checker", True, "tangent"), ("nav2", False, "auto"), ("nav2", True, "tangent")],
 )
 def test_arguments_reach_the_node(ros, launch, tmp_path, file, has_own_parameters, heading):
     if heading == "auto":
         pytest.importorskip("nav2_msgs")
-    namespace, own = f"launched_{os.getpid()}_{heading}", tmp_path / "own.yaml"
+    namespace, own = f"launched_{os.getpid()}_{file}_{heading}", tmp_path / "own.yaml"
     own.write_text("/**: {ros__parameters: {robot_radius: 0.2, heading: tangent}}")
     options = [f"params_file:={own}"] if has_own_parameters else []
     process, output = launch(f"{file}.launch.py", f"namespace:={namespace}", "use_sim_time:=true", *options)
@@ -100,9 +108,11 @@ def test_arguments_reach_the_node(ros, launch, tmp_path, file, has_own_parameter
 
 
 @needs_launch
-def test_the_guard_starts_in_its_namespace(launch):
+def test_the_guard_starts_in_its_namespace(launch, sized):
     namespace = f"guarded_{os.getpid()}"
-    process, output = launch("velocity_guard.launch.py", f"namespace:={namespace}", "use_sim_time:=true")
+    process, output = launch(
+        "velocity_guard.launch.py", f"namespace:={namespace}", "use_sim_time:=true", sized
+    )
     wait_for(process, output, "Ready")
     assert f"/{namespace}/cmd_vel_smoothed to /{namespace}/cmd_vel" in output()
     assert "/clock is silent" in output()
@@ -110,8 +120,10 @@ def test_the_guard_starts_in_its_namespace(launch):
 
 @needs_launch
 @pytest.mark.parametrize("name", ["collision_checker", "velocity_guard"])
-def test_a_node_that_dies_is_restarted_if_asked(launch, name):
-    process, output = launch(f"{name}.launch.py", f"namespace:=respawned_{os.getpid()}", "respawn:=true")
+def test_a_node_that_dies_is_restarted_if_asked(launch, sized, name):
+    process, output = launch(
+        f"{name}.launch.py", f"namespace:=respawned_{os.getpid()}", "respawn:=true", sized
+    )
     wait_for(process, output, "Ready")
     os.kill(int(re.search(r"process started with pid \[(\d+)", output())[1]), signal.SIGKILL)
     wait_for(process, output, "Ready", times=2)

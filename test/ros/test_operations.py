@@ -25,7 +25,9 @@ AISLE = [(0, 0, 0), (10, 0, 0)]
 
 @pytest.fixture(scope="module")
 def node(start_node_for_module):
-    return start_node_for_module(robot_radius=0.25, source_timeout=0, margn=1, obstacles={"treshold": 1})
+    return start_node_for_module(
+        robot_radius=0.25, source_timeout=0, odom_topic="odom", obstacles={"threshold": 1}
+    )
 
 
 def hidden(package):
@@ -36,6 +38,7 @@ def hidden(package):
     ("options", "words"),
     [
         ({"robot_radius": 0}, "set footprint"),
+        ({"margins": 0.4}, "did you mean 'margin'?"),
         ({"margin": "wide"}, "margin must be a number"),
         ({"footprint": [0.3, 0.2]}, "-p 'footprint:=\"[["),
         ({"obstacles": {"topic": "my topic"}}, "my topic"),
@@ -63,8 +66,8 @@ def test_a_footprint_without_quotes_is_explained(start_node, tmp_path):
     assert "put it in quotes" in start_node(wait=False, params_file=tmp_path / "robot.yaml").failure()
 
 
-def test_misspelt_parameters_are_warned_of(node):
-    assert "do not apply: margn, obstacles.treshold\n" in node.log
+def test_parameters_that_do_not_apply_are_warned_of(node):
+    assert "do not apply: obstacles.threshold, odom_topic\n" in node.log
 
 
 def test_an_empty_footprint_in_a_request_does_not_fall_back_to_the_nodes_radius(node):
@@ -83,7 +86,7 @@ def test_every_parameter_is_described_and_in_the_manual(node):
         (Path(__file__).parents[2] / "docs" / page).read_text() for page in ("node.md", "sources.md")
     )
     documented = set(re.findall(r"^\| `(\w+)`", manual, re.MULTILINE))
-    assert {*Settings.__dataclass_fields__, *SourceSettings.__dataclass_fields__} <= documented
+    assert {*Settings.names(), *SourceSettings.names()} <= documented
     assert {name for name in dir(PathResult) if name.startswith("REASON_")} - {"REASON_NONE"} <= documented
 
 

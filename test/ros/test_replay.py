@@ -14,6 +14,7 @@ from rosgraph_msgs.msg import Clock
 from collision_checker.io.bags import open_bag
 from collision_checker.io.parameters import read_parameters
 from collision_checker.monitor.monitor import Monitor
+from collision_checker.monitor.parameters import Parameters
 from collision_checker.monitor.replay import replay
 from collision_checker.monitor.transform_buffer import TransformBuffer
 from collision_checker.ros.messages import interface
@@ -34,9 +35,7 @@ def test_replay_gives_the_verdicts_of_the_node(file, start_node):
         params_file=NAV2, tf=True, use_sim_time=True, check_rate=100.0, serve_is_path_valid=False
     )
     parameters, publishers = read_parameters(NAV2, "collision_checker") | {"check_rate": CHECK_RATE}, {}
-    for topic in Monitor(
-        lambda wanted: parameters.get(wanted.name, wanted.default), TransformBuffer()
-    ).topics:
+    for topic in (stream.topic for stream in Monitor(Parameters(parameters), TransformBuffer()).streams):
         name, is_latched = topic.name.lstrip("/"), topic.usually_latched or topic.qos == "latched"
         qos = LATCHED if is_latched else RELIABLE
         publishers[f"/{name}"] = node.publisher(name, interface(topic.type, topic.owner), qos)

@@ -61,9 +61,7 @@ class Episode:
             "sources": [source.name for source in self.sources],
             **{f"{s.name}.{name}": value for s in self.sources for name, value in s.settings.items()},
         }
-        network.monitor = Monitor(
-            Parameters(self.settings), TransformBuffer()
-        )
+        network.monitor = Monitor(Parameters(self.settings), TransformBuffer())
         network.monitor.receive("/tf_static", wire.transforms(0, [("base_link", "laser", LASER)]), world.now)
 
     def run(self, stormy_ticks=10):

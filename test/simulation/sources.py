@@ -72,7 +72,9 @@ class Source:
                 publisher.leave()
 
     def _join(self, already_sent=0):
-        self.publishers.append(Publisher(self.network, self.name, self.heard, self.ADDS_UP, already_sent, self.lead))
+        self.publishers.append(
+            Publisher(self.network, self.name, self.heard, self.ADDS_UP, already_sent, self.lead)
+        )
 
     @property
     def _stamp(self):
@@ -316,7 +318,9 @@ class Grids(Source):
 
     def _join(self, already_sent=0):
         super()._join()
-        self._updater = Publisher(self.network, f"{self.name}_updates", self._heard_updates, True, 0, self.lead)
+        self._updater = Publisher(
+            self.network, f"{self.name}_updates", self._heard_updates, True, 0, self.lead
+        )
 
 
 class File:

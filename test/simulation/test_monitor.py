@@ -8,15 +8,15 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from collision_checker.monitor import driving, frames, monitor, plans, route, timing
+from collision_checker.monitor import driving, frames, monitor, plans, route, streams, timing
 from collision_checker.monitor.clock import Clock
+from collision_checker.monitor.feeds import Decoder
 from collision_checker.monitor.monitor import Monitor
 from collision_checker.monitor.parameters import Parameters
 from collision_checker.monitor.sources import sensors
-from collision_checker.monitor.sources.base import Source
-from collision_checker.monitor.sources.grid_updates import PatchedGrid, When
-from collision_checker.monitor.sources.polygons import PolygonSource
-from collision_checker.monitor.topics import Order, Sequences
+from collision_checker.monitor.sources.grid_updates import PatchedGrid
+from collision_checker.monitor.sources.polygons import PolygonDecoder
+from collision_checker.monitor.streams import Arrival, Order, Stream
 from collision_checker.monitor.transform_buffer import TransformBuffer
 
 from . import wire
@@ -51,10 +51,6 @@ def creeping(timed, *_):
     return (shorter, times[kept]) if is_wait else timed
 
 
-def in_the_global_frame(self, frame, stamp=0):
-    return frames.Anchor(frame, self.global_frame, self.transform(frame, stamp))
-
-
 def without_frame(self, name, settings, context):
     return self, name, settings.replace({"frame": ""}), context
 
@@ -62,27 +58,40 @@ def without_frame(self, name, settings, context):
 TAKEN_OUT = {
     "timing from every pass": changing_result(route, "_passes", lambda starts, *_: starts[:1]),
     "an early robot waits": changing_result(driving, "on_schedule", creeping),
-    "sightings stay in odom": (frames.Frames, "anchor", in_the_global_frame),
+    "sightings stay in odom": (frames.Frames, "_fixed_frame", lambda self, _: self.global_frame),
     "data moves with the plan's frame": changing_arguments(
         frames.Frames, "to_global", lambda *given: given[:2]
     ),
-    "a gap in the numbering": (Sequences, "order_of", lambda *_: Order.NEXT),
+    "a gap in the numbering": (Stream, "_order_of", lambda *_: Order.NEXT),
     "a lost update": (PatchedGrid, "miss_update", lambda *_: None),
-    "a lost polygon": (PolygonSource, "_lose", lambda *_: None),
+    "a lost polygon": (PolygonDecoder, "_lose", lambda *_: None),
     "a missed plan": (plans.Plan, "_miss", lambda *_: None),
     "the order of unstamped grids": changing_result(
-        When, "is_after", lambda after, *both: after if all(w.stamp for w in both) else False
+        Arrival, "is_after", lambda after, *both: after if all(w.stamp for w in both) else False
     ),
     "plans end when the clock goes back": (plans.Plan, "rewind", lambda _: None),
     "messages left over from before": (Clock, "is_left_over", lambda *_: False),
     "static transforms outlive a rewind": (frames.Frames, "rewind", lambda self: self._tree.clear()),
-    "two publishers": (Source, "doubt", lambda _: None),
-    "a source's frame": changing_arguments(Source, "__init__", without_frame),
+    "two publishers": (Stream, "has_second_speaker", False),
+    "a source's frame": changing_arguments(Decoder, "__init__", without_frame),
     "the local plan": changing_arguments(
         monitor, "current_plans", lambda held, settings: (held[:1], settings)
     ),
-    "stale data": changing_result(
-        Source, "fault", lambda fault, _: None if "stale:" in str(fault) else fault
+    "stale data": (Stream, "staleness", lambda *_: None),
+    "a stamp that is ahead": (streams, "time_of", lambda stamp, arrived: stamp or arrived),
+    "a stall": (Stream, "_delay", lambda *_: 0),
+    "a stall of a node whose source's clock is ahead": (Stream, "_delay", lambda _, told: max(*told[2:4], 0)),
+    "a transform ages by its arrival": (frames, "time_of", lambda stamp, arrived: stamp or arrived),
+    "a transform with no stamp": changing_arguments(
+        frames.Frames, "add", lambda self, link, time, is_static: (self, link, time, not link.stamp)
+    ),
+    "a blind sensor": (sensors.SensorDecoder, "_refuse_empty", lambda *_: None),
+    "a silent publisher": changing_arguments(
+        Monitor,
+        "receive",
+        lambda *given: (
+            (*given[:4], given[4]._replace(sequence=given[4].sequence or 1)) if given[4:] else given
+        ),
     ),
     "a cell's disc": changing_arguments(
         sensors, "_discs", lambda held, *rest: (held._replace(radii=0 * held.radii), *rest)
@@ -91,7 +100,7 @@ TAKEN_OUT = {
 }
 
 # Where few episodes show a fault, the search starts at one that does.
-FIRST_SEEDS = {"an early robot waits": 1397, "a lost update": 311, "data moves with the plan's frame": 270}
+FIRST_SEEDS = {}
 
 
 @pytest.mark.parametrize("safeguard", TAKEN_OUT)
@@ -135,6 +144,7 @@ def test_memory_stays_level_while_a_map_lacks_its_transform_and_a_costmap_is_upd
         monitor.receive(
             "costmap_updates", wire.grid_update(0, "map", cells[:1, :1] + 100, tick, 0), SECOND + tick * TICK
         )
+        monitor.advance(SECOND + tick * TICK)
         assert monitor.verdict().source == "map"
         sizes += [bytes_held(monitor)] if tick in (99, 199) else []
     assert sizes[1] - sizes[0] < cells.nbytes

@@ -1,12 +1,10 @@
 """Obstacles from a file, read at the start."""
 
 import functools
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ...io import InputWarning
 from ...io.scenes import load_scene
 from ..feeds import Context, Decoder
 from ..source_settings import CELL_SETTINGS, SourceSettings
@@ -26,11 +24,7 @@ class FileDecoder(Decoder[Layer]):
         options: dict[str, Any] = {"threshold": settings.threshold or None, "cell_shape": settings.cell_shape}
         options |= {"outside": settings.outside, "broadphase": context.settings.broadphase}
         load = functools.cache(functools.partial(load_scene, settings.file, **options))
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", InputWarning)
-            load(settings.unknown)
-        if remarks := [str(warning.message) for warning in caught if warning.category is InputWarning]:
-            self._warn("; ".join(remarks))
+        load(settings.unknown)
         self.from_the_start = lambda _, strictness, __: load(strictness.unknown(settings.unknown))
 
     def topics(self) -> list[Topic]:

@@ -46,7 +46,11 @@ class PatchedGrid:
         self.whole, self._patched = Arrival(sent=self.whole.sent), self._patched if keeps_grid else None
         self._last_loss = self._last_loss and Arrival(received=now)
         shift = now - self._recent[-1].received if self._recent else 0
-        kept = [a._replace(received=a.received + shift, time=0, heard_since=0) for a in self._recent if not a.stamp]
+        kept = [
+            a._replace(received=a.received + shift, time=0, heard_since=0)
+            for a in self._recent
+            if not a.stamp
+        ]
         self._recent = deque(kept, _UPDATES_KEPT)
 
     def replace(self, grid: Arrival) -> Arrival:

@@ -103,7 +103,10 @@ class CostmapDecoder(Decoder[Layer]):
                 if len(scenes) >= SCENES_KEPT:
                     scenes.clear()
                 placing = grid.resolution, transform.poses(flatten(grid.origin))[0], unknown, settings.outside
-                options: dict[str, Any] = {"cell_shape": settings.cell_shape, "broadphase": self._context.settings.broadphase}
+                options: dict[str, Any] = {
+                    "cell_shape": settings.cell_shape,
+                    "broadphase": self._context.settings.broadphase,
+                }
                 scenes[purpose] = (
                     transform,
                     Scene.from_grid(grid.cells, *placing, threshold=threshold, **options),
