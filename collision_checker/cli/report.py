@@ -100,12 +100,13 @@ class Verdict:
 
     def _line(self) -> int | None:
         """Where the reported segment starts in the file."""
-        return self.path.lines[self.result.segment] if self.path.lines and self.result.segment >= 0 else None
+        lines, segment = self.path.lines, self.result.segment
+        return None if lines is None or segment < 0 else int(lines[segment])
 
     def _ends_text(self) -> str:
         start, lines = self.result.segment, self.path.lines
         end = min(start + 1, len(self.path.poses) - 1)
-        if lines and (start == end or lines[start] != lines[end]):
+        if lines is not None and (start == end or lines[start] != lines[end]):
             return f"lines {lines[start]} and {lines[end]}"
         return f"poses {start + 1} and {end + 1}"
 

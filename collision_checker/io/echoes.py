@@ -1,11 +1,14 @@
 """Poses as `ros2 topic echo` and `rostopic echo` print them: one path, or a pose in each message."""
 
 import re
+from collections.abc import Iterator
 
 import yaml
 
+from .lines import Line, count_numbers, lines_of
 from .path_columns import QUATERNION
-from .tables import Line, Row, Table, count_numbers, lines_of, rows_of
+from .tables import Row, Table, rows_of
+from .waypoints import waypoint_rows
 from .yaml_nodes import documents_of, error_at, fields_of, line_of, text_of
 
 _NAMES = ["x", "y", "z", *QUATERNION]
@@ -14,7 +17,7 @@ _CUT_OFF = "the echo was cut off with '...'; save it again with ros2 topic echo 
 # What the tools print among the messages.
 _NOTICES = re.compile(r"^(WARNING: .*|A message was lost!!!|\ttotal count.*)$", re.MULTILINE)
 
-_YAML = re.compile(r"^poses: *($|\[|')|\bposition: *(\{|\n +x:)", re.MULTILINE)
+_YAML = re.compile(r"^(poses|waypoints): *($|\[|')|\bposition: *(\{|\n +x:)", re.MULTILINE)
 _ROS_1_CSV = re.compile(r"\s*%time,.*,field\.poses0\.")
 _ROS_2_CSV = re.compile(r"\s*\d+,\d+,([A-Za-z_/][\w/]*)?,")  # a header: sec, nanosec, frame_id
 _HEADER_CELLS = 3
@@ -22,14 +25,21 @@ _HEADER_CELLS = 3
 _POSE_STARTS = {10: 3, 46: 3, 89: 4}
 
 
-def read_echo(text: str, is_yaml: bool) -> Table | None:
-    """None for any other text. `rostopic echo -p` of single poses is an ordinary table."""
+def may_be_an_echo(start: str) -> bool:
+    start = _NOTICES.sub("", start)
+    if _YAML.search(start) or _ROS_1_CSV.match(start):
+        return True
+    cells = start.lstrip().partition("\n")[0].split(",")
+    return bool(_ROS_2_CSV.match(start)) and len(cells) >= _HEADER_CELLS + len(_NAMES)
+
+
+def read_echo(text: str, is_yaml: bool, needs_yaws: bool) -> Table | None:
+    """None for a table that only starts like one. `rostopic echo -p` of single poses is an ordinary table."""
     text = _NOTICES.sub("", text)
     if is_yaml or _YAML.search(text):
-        return Table(_NAMES, _yaml_poses(documents_of(text)))
-    if _ROS_1_CSV.match(text):
-        return Table(_NAMES, _ros_1_poses(lines_of(text)))
-    return _ros_2_table(lines_of(text)) if _ROS_2_CSV.match(text) else None
+        return _yaml_table(documents_of(text), needs_yaws)
+    lines = list(lines_of(text.split("\n")))
+    return Table(_NAMES, _ros_1_poses(lines)) if _ROS_1_CSV.match(text) else _ros_2_table(lines)
 
 
 def _only_path(paths: list[list[Row]]) -> list[Row]:
@@ -38,11 +48,20 @@ def _only_path(paths: list[list[Row]]) -> list[Row]:
     return paths[0] if paths else []
 
 
-def _yaml_poses(messages: list[yaml.Node]) -> list[Row]:
-    bodies = [fields_of(message).get("poses", message) for message in messages]
-    if all(isinstance(body, yaml.SequenceNode) for body in bodies):
-        return _only_path([list(map(_yaml_pose, body.value)) for body in bodies])
-    return list(map(_yaml_pose, bodies))
+def _yaml_table(messages: Iterator[yaml.Node], needs_yaws: bool) -> Table:
+    """Each message is dropped once it is read, since its nodes take a hundred times its size."""
+    paths: list[list[Row]] = []
+    poses: list[Row] = []
+    for message in messages:
+        fields = fields_of(message)
+        body = fields.get("poses", fields.get("waypoints", message))
+        if isinstance(body, yaml.SequenceNode):
+            paths.append(list(map(_yaml_pose, body.value)))
+        elif "waypoints" in fields:
+            paths.append(waypoint_rows(body, needs_yaws))
+        else:
+            poses.append(_yaml_pose(body))
+    return Table(_NAMES, _only_path([*paths, poses] if poses else paths))
 
 
 def _yaml_pose(node: yaml.Node) -> Row:
@@ -78,8 +97,6 @@ def _ros_2_table(lines: list[Line]) -> Table | None:
     if len(widths) == 1 and (start := _POSE_STARTS.get(widths.pop())):
         table = Table(_NAMES, [_pose_at(message, start) for message in messages])
         return table if table.ends_in_unit_quaternions() else None
-    if len(messages[0].cells) < _HEADER_CELLS + len(_NAMES):
-        return None
     # In a Path each pose has a header too, and in a PoseArray none.
     is_path = not count_numbers([messages[0].cells[2 * _HEADER_CELLS - 1]])
     table = Table(

@@ -1,23 +1,31 @@
 """GeoJSON files."""
 
 import contextlib
+import itertools
 import json
+import mmap
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..engine.geojson import GeoJson, features_of, parts_of
+from ..engine.limits import MAX_OBSTACLES, MAX_VERTICES
+from .text_files import open_text
 
 GEOJSON_SUFFIXES = (".geojson", ".json")
 
+_FEATURE, _POINT = re.compile(rb'"Feature"'), re.compile(rb"\[\s*[-\d]")
 _SITE_IN_DEGREES = 0.05
 """About 5 km. As metres, all that the file holds would fit in the palm of a hand."""
 
 
-def read_features(file: Path) -> list[GeoJson]:
+def read_features(file: Path, most_points: int = MAX_VERTICES) -> list[GeoJson]:
+    _refuse_too_much(file, most_points)
     try:
-        document = json.loads(file.read_bytes(), object_pairs_hook=_without_repeats)
+        with open_text(file) as stream:
+            document = json.load(stream, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise ValueError(f"line {error.lineno}: not valid JSON: {_cause(error)}") from None
     except UnicodeDecodeError:
@@ -29,6 +37,18 @@ def read_features(file: Path) -> list[GeoJson]:
             'or add "crs": "metres" if they are metres already'
         )
     return features
+
+
+def _refuse_too_much(file: Path, most_points: int) -> None:
+    """By counting, since parsing takes twenty times the file's size in memory."""
+    if file.stat().st_size > MAX_OBSTACLES:  # which a pipe's is not
+        with open_text(file) as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            for pattern, limit, what in [
+                (_FEATURE, MAX_OBSTACLES, "features"),
+                (_POINT, most_points, "points"),
+            ]:
+                if any(itertools.islice(pattern.finditer(content), limit, None)):
+                    raise ValueError(f"it has more {what} than the limit of {limit:,}")
 
 
 def _look_like_degrees(features: list[GeoJson]) -> bool:

@@ -1,7 +1,9 @@
 """map_server's YAML and image. Nothing is free here that is not free to Nav2."""
 
+import contextlib
 import math
-import warnings
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,6 +11,7 @@ import numpy as np
 import yaml
 from numpy.typing import NDArray
 
+from ..engine.limits import MAX_GRID_CELLS, check_count
 from .yaml_nodes import error_at, fields_of, only_document, text_of
 
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free
 _TRUE, _FALSE = ("1", "true", "yes", "y", "on"), ("0", "false", "no", "n", "off")
 _IMAGE_FORMATS = ("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF")
 _LUMA_PER_MILLE = np.array([299, 587, 114], dtype=np.int32)
+_LIFTING_THE_LIMIT = threading.Lock()
 _PIXELS_AT_ONCE = 1 << 20
 _UNEXPLORED_GREY = 205
 """map_saver writes it for unknown cells, and beside it a free_thresh of 0.25 by which it would be free."""
@@ -39,7 +43,7 @@ class _Palette(NamedTuple):
 
 def read_map(file: Path, graded: bool = True) -> Map:
     """Unless `graded`, the file's thresholds make each cell free, occupied or unknown, in every mode."""
-    fields = fields_of(only_document(file.read_bytes()))
+    fields = fields_of(only_document(file))
     if missing := [name for name in _REQUIRED if name not in fields]:
         raise ValueError(f"not a map_server map: it has no {', '.join(missing)}")
     if not isinstance(fields["origin"].value, list) or len(fields["origin"].value) != 3:
@@ -101,23 +105,46 @@ def _occupancy_by_grey(
 
 
 def _read_cells(file: Path, palette: _Palette) -> NDArray[np.int8]:
-    from PIL import Image
-
     try:
-        with warnings.catch_warnings():
-            # Pillow warns from 89 million pixels, which is a map that we take, and refuses twice that.
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            with Image.open(file, formats=_IMAGE_FORMATS) as image:
-                width, height = image.size
-                cells = np.empty((height, width), dtype=np.int8)
-                rows = max(1, _PIXELS_AT_ONCE // width)
-                for top in range(0, height, rows):
-                    strip = image.crop((0, top, width, min(top + rows, height)))
-                    cells[::-1][top : top + rows] = _strip_cells(strip, palette)
-                return cells
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        with _open_image(file) as image:
+            width, height = image.size
+            cells = np.empty((height, width), dtype=np.int8)
+            rows = max(1, _PIXELS_AT_ONCE // width)
+            for top in range(0, height, rows):
+                strip = image.crop((0, top, width, min(top + rows, height)))
+                cells[::-1][top : top + rows] = _strip_cells(strip, palette)
+            return cells
+    except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise ValueError(f"cannot read the image {str(file)!r}: {cause}") from error
+
+
+@contextlib.contextmanager
+def _open_image(file: Path) -> Iterator["Image"]:
+    from PIL import Image
+
+    # Pillow's own limit is below ours, and can be lifted only for the whole process.
+    with _LIFTING_THE_LIMIT, contextlib.ExitStack() as stack:
+        stack.callback(setattr, Image, "MAX_IMAGE_PIXELS", Image.MAX_IMAGE_PIXELS)
+        Image.MAX_IMAGE_PIXELS = None
+        with _in_our_words():
+            image = stack.enter_context(Image.open(file, formats=_IMAGE_FORMATS))
+        check_count(image.width * image.height, MAX_GRID_CELLS, "cells")
+        with _in_our_words():
+            image.load()
+        yield image
+
+
+@contextlib.contextmanager
+def _in_our_words() -> Iterator[None]:
+    from PIL import UnidentifiedImageError
+
+    try:
+        yield
+    except UnidentifiedImageError as error:
+        raise ValueError("it is not a PGM, PNG, BMP, JPEG, GIF or TIFF image") from error
+    except (OSError, ValueError, SyntaxError) as error:
+        raise ValueError(getattr(error, "strerror", None) or "it is cut off or damaged") from error
 
 
 def _strip_cells(strip: "Image", palette: _Palette) -> NDArray[np.int8]:

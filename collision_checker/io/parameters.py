@@ -34,7 +34,7 @@ def read_sections(file: Path) -> dict[str, Parameters]:
     """By the full name of the node that each is for, which may hold wildcards."""
     sections: dict[str, Parameters] = {}
     with naming(file):
-        for name, section in _sections(only_document(file.read_bytes()), ""):
+        for name, section in _sections(only_document(file), ""):
             sections.setdefault(name, {}).update(_flattened(section, ""))
         if not sections:
             raise ValueError("not a ROS 2 parameter file: it has no ros__parameters")

@@ -1,8 +1,11 @@
-"""A path from a file: a table, the echo of a ROS topic, or a GeoJSON line."""
+"""A path from a file: a table, the echo of a ROS topic, Nav2's waypoints, or a GeoJSON line."""
 
+import codecs
+import io
+import itertools
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,23 +13,32 @@ import numpy as np
 
 from ..core.geometry import Array
 from ..engine.geojson import parts_of
+from ..engine.limits import MAX_PATH_POSES
 from ..engine.transforms import quaternion_yaw
 from . import InputWarning
-from .echoes import read_echo
+from .echoes import may_be_an_echo, read_echo
 from .errors import naming
 from .geojson import GEOJSON_SUFFIXES, read_features
+from .lines import Line, has_more_rows, lines_of
 from .path_columns import QUATERNION, USE_COLUMNS, Column, position_columns, yaw_columns
-from .path_tables import find_table
-from .tables import Table, lines_of
+from .path_rows import Layout, tables_of
+from .path_tables import find_layout
+from .tables import Table
+from .text_files import MAX_WHOLE_BYTES, check_whole_size, open_text
 from .user_columns import UserColumns
 from .yaml_nodes import YAML_SUFFIXES
 
 _MAX_UNLABELLED_YAW = 4 * math.pi
+_TELLING_CHARACTERS = 1 << 16
+_TELLING_ROWS = 5000
+"""So much of a file's start says what kind it is, and how its table is laid out."""
+
+_TOO_MANY = f"it has more poses than the limit of {MAX_PATH_POSES:,}; split it into several paths"
 
 
 class PathFile(NamedTuple):
     poses: Array  # (N, 3), or (N, 2) if the file has no yaw
-    lines: list[int] | None  # where each pose stands; None in GeoJSON
+    lines: Array | None  # where each pose stands; None in GeoJSON
     columns: list[str]  # the names of those that were used
 
     @property
@@ -39,24 +51,41 @@ def read_path(file: Path, columns: str = "", needs_yaws: bool = True) -> PathFil
 
     `columns` is the text of --columns. Unless the caller `needs_yaws`, doubtful ones are left out.
     """
-
-    def warn(doubt: str) -> None:
-        warnings.warn(f"{file}: {doubt}", InputWarning, stacklevel=2)
-
     with naming(file):
         if file.suffix.lower() in GEOJSON_SUFFIXES:
             return _geojson_path(file)
-        text = file.read_text(encoding="utf-8-sig", errors="replace")
-        if "\0" in text:
-            raise ValueError("not UTF-8 text: it holds NUL bytes, as UTF-16 does; save it as UTF-8")
-        is_yaml = file.suffix.lower() in YAML_SUFFIXES
-        echo = read_echo(text, is_yaml) if is_yaml or not columns else None
-        table = echo or find_table(lines_of(text), UserColumns.parse(columns), warn)
-        return _table_path(table, needs_yaws, bool(echo or columns))
+        with _open(file) as stream:
+            text = _start_of(stream)
+            is_yaml = file.suffix.lower() in YAML_SUFFIXES
+            if is_yaml or (not columns and may_be_an_echo(text)):
+                check_whole_size(file.stat().st_size)
+                text += stream.read()
+                if echo := read_echo(text, is_yaml, needs_yaws):
+                    return _poses(echo.names, None, lambda _: [echo], _raise if needs_yaws else _pass_over)
+            return _table_path(
+                file, lines_of(itertools.chain(io.StringIO(text), stream)), columns, needs_yaws
+            )
+
+
+def _open(file: Path) -> io.TextIOWrapper:
+    stream = open_text(file)
+    if stream.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        stream.close()
+        raise ValueError("not UTF-8 text but UTF-16; save it as UTF-8")
+    return io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
+
+
+def _start_of(stream: io.TextIOWrapper) -> str:
+    text = stream.read(_TELLING_CHARACTERS)
+    if "\0" in text:
+        raise ValueError("it holds NUL bytes, so it is binary, damaged or UTF-16; a path must be UTF-8 text")
+    text += stream.readline(MAX_WHOLE_BYTES)
+    check_whole_size(len(text))
+    return text
 
 
 def _geojson_path(file: Path) -> PathFile:
-    parts = [part for feature in read_features(file) for part in parts_of(feature)]
+    parts = [part for feature in read_features(file, MAX_PATH_POSES) for part in parts_of(feature)]
     lines = [points for points, _, _, closed in parts if not closed]
     if not len(lines) == len(parts) == 1:
         others = len(parts) - len(lines)
@@ -64,40 +93,91 @@ def _geojson_path(file: Path) -> PathFile:
     return PathFile(lines[0], None, ["x", "y"])
 
 
-def _table_path(table: Table, needs_yaws: bool, is_named: bool) -> PathFile:
-    used = _columns(table, position_columns)
-    if table.header and table.header.text.lstrip('"').startswith("__time"):
-        # PlotJuggler writes a row for each message of any topic, and leaves the other topics' cells empty.
-        table = table._replace(rows=[row for row in table.rows if any(row.cells[c.position] for c in used)])
-    if not table.rows:
+def _table_path(file: Path, lines: Iterator[Line], columns: str, needs_yaws: bool) -> PathFile:
+    def warn(doubt: str) -> None:
+        warnings.warn(f"{file}: {doubt}", InputWarning, stacklevel=2)
+
+    head = _head_of(lines)
+    layout = find_layout(head, UserColumns.parse(columns), warn)
+    _refuse_too_many_rows(file, layout)
+    # Where nobody has named the columns, what is no yaw also casts doubt on which are x and y.
+    on_bad_yaws = _raise if needs_yaws else _pass_over if layout.header or columns else _ask_for_columns
+    lines = itertools.chain(head, lines)
+    return _poses(layout.names, layout.header, lambda used: tables_of(lines, layout, used), on_bad_yaws)
+
+
+def _head_of(lines: Iterator[Line]) -> list[Line]:
+    head, rows = [], 0
+    for line in lines:
+        head.append(line)
+        rows += not line.is_comment
+        if rows == _TELLING_ROWS:
+            break
+    return head
+
+
+def _refuse_too_many_rows(file: Path, layout: Layout) -> None:
+    """Counting is ten times as fast as reading. A pipe, which cannot be read twice, has no size."""
+    if file.stat().st_size > len("0,0\n") * MAX_PATH_POSES and not layout.is_plotjugglers:
+        with _open(file) as stream:
+            if has_more_rows(stream, layout.start, MAX_PATH_POSES):
+                raise ValueError(_TOO_MANY)
+
+
+def _raise(error: ValueError) -> None:
+    raise error
+
+
+def _pass_over(error: ValueError) -> None:
+    """The yaws are not needed."""
+
+
+def _ask_for_columns(error: ValueError) -> None:
+    raise ValueError(f"{error}. The table has no header, so {USE_COLUMNS}")
+
+
+def _poses(
+    names: list[str],
+    header: Line | None,
+    tables: Callable[[list[int]], Iterable[Table]],
+    on_bad_yaws: Callable[[ValueError], None],
+) -> PathFile:
+    """`tables` gives the runs of rows, once it is told which columns are used."""
+    place, angles = _columns(names, header, position_columns), []
+    try:
+        angles = _columns(names, header, yaw_columns)
+    except ValueError as error:
+        on_bad_yaws(error)
+    runs, lines, count, marks = [], [], 0, set[str]()
+    for table in tables([column.position for column in place + angles]):
+        if (count := count + len(table.rows)) > MAX_PATH_POSES:
+            raise ValueError(_TOO_MANY)
+        lines.append(np.array([row.line for row in table.rows], np.int64))
+        runs.append(_values(table, place, marks))
+        try:
+            if angles:
+                runs[-1] = np.column_stack([runs[-1], _yaws(table, angles, _values(table, angles, marks))])
+        except ValueError as error:
+            on_bad_yaws(error)
+            angles = []
+    if not count:
         raise ValueError("it has no poses")
-    poses = _values(table, used)
+    poses = np.concatenate([run[:, : 3 if angles else 2] for run in runs])
+    return PathFile(poses, np.concatenate(lines), [names[column.position] for column in place + angles])
+
+
+def _columns(
+    names: list[str], header: Line | None, find: Callable[[list[str]], list[Column]]
+) -> list[Column]:
     try:
-        if angles := _columns(table, yaw_columns):
-            poses = np.column_stack([poses, _yaws(table, angles, _values(table, used + angles)[:, 2:])])
-            used += angles
+        return find(names)
     except ValueError as error:
-        if needs_yaws:
-            raise
-        # Where nobody has named the columns, what is no yaw also casts doubt on which are x and y.
-        if table.header is None and not is_named:
-            raise ValueError(f"{error}. The table has no header, so {USE_COLUMNS}") from None
-    return PathFile(
-        poses, [row.line for row in table.rows], [table.names[column.position] for column in used]
-    )
+        raise header.error(error) if header else error from None
 
 
-def _columns(table: Table, find: Callable[[list[str]], list[Column]]) -> list[Column]:
-    try:
-        return find(table.names)
-    except ValueError as error:
-        raise table.header.error(error) if table.header else error from None
-
-
-def _values(table: Table, columns: list[Column]) -> Array:
-    return table.numbers([column.position for column in columns]) * [
-        column.scale or 1.0 for column in columns
-    ]
+def _values(table: Table, columns: list[Column], marks: set[str]) -> Array:
+    numbers = table.numbers([column.position for column in columns], marks)
+    return numbers * [column.scale or 1.0 for column in columns]
 
 
 def _yaws(table: Table, columns: list[Column], values: Array) -> Array:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable
 
 from ..engine.names import words_of
+from .lines import DELIMITERS, Line, count_numbers
 from .path_columns import LENGTH_UNITS, USE_COLUMNS, is_header
-from .tables import DELIMITERS, Line, Row, Table, count_numbers, rows_of, width_error
+from .path_rows import Layout
+from .tables import Row, Table, rows_of
 from .user_columns import UserColumns
 
 _TUM = ["timestamp", "tx", "ty", "tz", "qx", "qy", "qz", "qw"]
@@ -13,31 +15,32 @@ _COLUMN_WORDS = {
     *("t", "time", "stamp", "timestamp", "id", "index", "s", "x", "y", "z", "u", "v", "e", "n", "yaw"),
     *("east", "north", "easting", "northing", "lat", "lon", "latitude", "longitude"),
 }
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
 _COMMENT_AFTER_NAMES = re.compile(r"(?<=\S) +[#%] .*")
-_NAME_THEM_ALL = "; name every column, in the header or with --columns, such as index,x,y,yaw"
 
 Warn = Callable[[str], None]
 
 
-def find_table(lines: list[Line], chosen: UserColumns | None, warn: Warn) -> Table:
+def find_layout(lines: list[Line], chosen: UserColumns | None, warn: Warn) -> Layout:
+    """From the first lines of a file."""
     names_the_pose = chosen.is_header if chosen else is_header
-    table = _under_a_header(lines, names_the_pose) or _without_a_header(lines, bool(chosen), warn)
-    if any(map(_SUMMARY.fullmatch, table.rows[-1].cells)):
-        raise table.rows[-1].error("this row looks like a summary and not a pose; remove it")
-    return table._replace(names=chosen.renamed(table.names)) if chosen else table
+    layout = _under_a_header(lines, names_the_pose) or _without_a_header(lines, bool(chosen), warn)
+    return layout._replace(names=chosen.renamed(layout.names)) if chosen else layout
 
 
-def _under_a_header(lines: list[Line], names_the_pose: Callable[[list[str], bool], bool]) -> Table | None:
-    header, names = None, []
-    for index, line in enumerate(lines):
-        headers = [cells for mark in DELIMITERS if names_the_pose(cells := _names(line, mark), mark == " ")]
-        if headers and (header is None or header.is_comment):
-            header, names = line, headers[0]
+def _under_a_header(lines: list[Line], names_the_pose: Callable[[list[str], bool], bool]) -> Layout | None:
+    header, names, delimiter = None, [], ""
+    for line in lines:
+        marks = [mark for mark in DELIMITERS if names_the_pose(_names(line, mark), mark == " ")]
+        if marks and (header is None or header.is_comment):
+            header, names, delimiter = line, _names(line, marks[0]), marks[0]
         elif header and (units := _units(line, len(names))):
             names = [f"{name} [{unit}]" if unit else name for name, unit in zip(names, units)]
         elif header and not line.is_comment:
-            return _named_table(header, names, [row for row in lines[index:] if not row.is_comment])
+            # The rows need not share the header's delimiter: numpy.savetxt takes the two separately.
+            if delimiter == " " or count_numbers(line.cells(delimiter)) < 2:
+                delimiter = line.delimiter(len(names))
+            room = max(len(names), len(_header_cells(header, delimiter)))
+            return Layout(names, delimiter, line.number, room, header)
         elif not line.is_comment and _is_numbers(line):
             return None
     if header:
@@ -66,24 +69,7 @@ def _is_numbers(line: Line) -> bool:
     return count_numbers(cells) == len(cells) > 1
 
 
-def _named_table(header: Line, names: list[str], lines: list[Line]) -> Table:
-    # The rows need not share the header's delimiter: numpy.savetxt takes the two separately.
-    delimiter = lines[0].delimiter(len(names))
-    # A spreadsheet gives the header an empty cell above each column that has no name.
-    room = len(_header_cells(header, delimiter))
-    rows = []
-    for line in lines:
-        cells = line.cells(delimiter, len(names))
-        if len(cells) < len(names):
-            raise width_error(line, len(cells), len(names))
-        if len(cells) > len(names) and len(line.cells(delimiter, room + 1)) > room:
-            # R and pandas may leave the first column unnamed, and a person the last.
-            raise width_error(line, len(cells), len(names), _NAME_THEM_ALL)
-        rows.append(Row(line.number, cells[: len(names)]))
-    return Table(names, rows, header, delimiter)
-
-
-def _without_a_header(lines: list[Line], named_by_user: bool, warn: Warn) -> Table:
+def _without_a_header(lines: list[Line], named_by_user: bool, warn: Warn) -> Layout:
     content = [line for line in lines if not line.is_comment]
     if not content:
         raise ValueError("it has no poses")
@@ -97,10 +83,13 @@ def _without_a_header(lines: list[Line], named_by_user: bool, warn: Warn) -> Tab
         if not named_by_user:
             _require_no_header(line, delimiter, width, warn)
     body = content[content.index(first) :]
-    table = Table([""] * width, rows_of(body, delimiter, width), None, delimiter)
     if first.cells(delimiter) == list(map(str, range(width))) and any("." in row.text for row in body[1:2]):
         raise first.error("this could be a pose or the columns' numbers; add a header, such as x,y,yaw")
-    return table if named_by_user else table._replace(names=_usual_names(table, body))
+    if named_by_user:
+        names = [""] * max(len(line.cells(delimiter)) for line in body)
+    else:
+        names = _usual_names(Table([""] * width, rows_of(body, delimiter, width), delimiter), body)
+    return Layout(names, delimiter, first.number, len(names))
 
 
 def _has_numbers(line: Line) -> bool:

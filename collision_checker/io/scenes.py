@@ -8,6 +8,7 @@ from ..scene import Scene
 from .errors import naming
 from .geojson import GEOJSON_SUFFIXES, read_features
 from .maps import read_map
+from .text_files import open_text
 from .yaml_nodes import YAML_SUFFIXES
 
 
@@ -50,4 +51,6 @@ def load_scene(
             names = list(map(name_of, features))
             ids = [index if name is None else name for index, name in enumerate(names)]
             return Scene(features, None if set(names) <= {None} else ids, broadphase)
+        if file.exists():
+            open_text(file).close()  # which names what it knows
         raise ValueError("expected a map's YAML file (.yaml, .yml) or GeoJSON (.geojson, .json)")

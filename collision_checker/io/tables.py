@@ -1,63 +1,16 @@
-"""Lines of text as cells, and cells as numbers, in the ways that scripts and spreadsheets write them."""
+"""Rows of cells, and cells as numbers."""
 
-import csv
 import re
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.geometry import Array
+from .lines import NUMBER, Line, count_numbers
 
-DELIMITERS = ("\t", ";", ",", " ")
-
-# A spreadsheet's #N/A, #NAME? or #DIV/0! is a broken number and no comment. So is C's 1.#INF.
-_HASH = r"#(?!N/A|[A-Z/0]+[!?])"
-_COMMENT = re.compile(rf"\s*({_HASH}|%)[#%]*")
-_COMMENT_AFTER_CELLS = re.compile(rf"{_HASH}(?<!\.#)|%(?<=[\s,;]%)")
-_NUMBER = re.compile(r"[-+\u2212]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+\u2212]?[1-9]\d{0,2},\d{3}")
 _GROUPED = re.compile(r"\d[.,'\s]\d{3}[.,]\d")
-_BLANK_SEPARATED = re.compile(r'"([^"]*)"|([^\s\[(]\S*(?: [\[(]\S*[\])])?|\S+)')  # "x [m]" is one name
-
-
-class Line(NamedTuple):
-    number: int
-    text: str
-
-    @property
-    def is_comment(self) -> bool:
-        return bool(_COMMENT.match(self.text))
-
-    def error(self, cause: object) -> ValueError:
-        return ValueError(f"line {self.number}: {cause}")
-
-    def cells(self, delimiter: str, width: int = 2) -> list[str]:
-        """A comment may follow `width` cells. Empty cells past those are left out."""
-        text = self.text[mark.end() :] if (mark := _COMMENT.match(self.text)) else self.text
-        for end in [*(mark.start() for mark in _COMMENT_AFTER_CELLS.finditer(text)), len(text)]:
-            if len(cells := self._split(text[:end], delimiter)) >= width:
-                break
-        while len(cells) > width and not cells[-1]:
-            cells.pop()
-        return cells
-
-    def delimiter(self, width: int = 2) -> str:
-        """The one that gives enough cells, with the largest share of numbers among them."""
-
-        def fit(delimiter: str) -> tuple[int, float]:
-            cells = self.cells(delimiter, width)
-            return min(len(cells), width), count_numbers(cells) / max(1, sum(map(bool, cells)))
-
-        return max(DELIMITERS, key=fit)
-
-    def _split(self, text: str, delimiter: str) -> list[str]:
-        if delimiter == " ":
-            return [quoted or plain for quoted, plain in _BLANK_SEPARATED.findall(text)]
-        try:
-            cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-        except csv.Error as error:
-            raise self.error(error) from None
-        return [cell.strip() for cell in cells]
+_NOT_IN_A_NUMBER = re.compile(r"[^-+.\deE|]", re.ASCII)
 
 
 class Row(NamedTuple):
@@ -69,20 +22,24 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
+    """All of a file's rows, or a run of them."""
+
     names: list[str]
     rows: list[Row]
-    header: Line | None = None  # None if the names are not the file's own
     delimiter: str = ","
 
-    def numbers(self, positions: list[int]) -> Array:
-        """These columns, of every row."""
-        texts = [(row, row.cells[position], position) for row in self.rows for position in positions]
-        for row, cell, position in texts:
-            if not _NUMBER.fullmatch(cell):
-                hint = "; remove the thousands separators" if _GROUPED.search(cell) else ""
-                raise row.error(f"{self.names[position]!r} must be a number, not {cell[:40]!r}{hint}")
-        self._require_one_decimal_mark([(row, cell) for row, cell, _ in texts])
-        values = np.array([float(cell.replace(",", ".").replace("\u2212", "-")) for _, cell, _ in texts])
+    def numbers(self, positions: list[int], marks: set[str] | None = None) -> Array:
+        """These columns, of every row. `marks` gathers the decimal marks of a file's runs of rows."""
+        try:
+            cells = [row.cells[position] for row in self.rows for position in positions]
+            text = "|".join(cells).replace("\u2212", "-")
+            plain = text.replace(",", ".")
+            if _NOT_IN_A_NUMBER.search(plain) or plain.count("|") > max(0, len(cells) - 1):
+                raise ValueError  # float takes nan and 1_0 too
+            values = np.fromiter(map(float, plain.split("|")), float, len(cells))
+        except (IndexError, ValueError):
+            raise self._first_fault(positions) from None
+        self._require_one_decimal_mark(positions, text, set() if marks is None else marks)
         values = values.reshape(-1, len(positions))
         self.refuse_first(~np.isfinite(values).all(axis=1), "a number is too large")
         return values
@@ -97,20 +54,36 @@ class Table(NamedTuple):
         if is_bad.any():
             raise self.rows[int(is_bad.argmax())].error(cause)
 
-    def _require_one_decimal_mark(self, texts: list[tuple[Row, str]]) -> None:
-        commas = [(row, cell) for row, cell in texts if "," in cell]
+    def _first_fault(self, positions: list[int]) -> ValueError:
+        row, position = next(
+            (row, position)
+            for row in self.rows
+            for position in positions
+            if position >= len(row.cells) or not NUMBER.fullmatch(row.cells[position])
+        )
+        name = self.names[position]
+        if position >= len(row.cells):
+            return row.error(f"expected {len(self.names)} columns, not {len(row.cells)}: it has no {name!r}")
+        cell = row.cells[position]
+        hint = "; remove the thousands separators" if _GROUPED.search(cell) else ""
+        return row.error(f"{name!r} must be a number, not {cell[:40]!r}{hint}")
+
+    def _require_one_decimal_mark(self, positions: list[int], text: str, known: set[str]) -> None:
+        marks = known | {mark for mark in ".," if mark in text}
         # Spreadsheets separate with semicolons just where the comma is the decimal mark.
-        may_be_thousands = self.delimiter != ";" and all(_THOUSANDS.fullmatch(cell) for _, cell in commas)
-        if commas and (may_be_thousands or any("." in cell for _, cell in texts)):
-            row, cell = commas[0]
+        may_be_thousands = (
+            "," in marks - known
+            and self.delimiter != ";"
+            and all(_THOUSANDS.fullmatch(cell) for cell in text.split("|") if "," in cell)
+        )
+        if may_be_thousands or len(marks) > 1:
+            mark, name = (".", "point") if "," in known else (",", "comma")
+            cells = ((row, row.cells[position]) for row in self.rows for position in positions)
+            row, cell = next((row, cell) for row, cell in cells if mark in cell)
             raise row.error(
-                f"the comma in {cell!r} could mark decimals or thousands; use only decimal points"
+                f"the {name} in {cell!r} could mark decimals or thousands; use only decimal points"
             )
-
-
-def lines_of(text: str) -> list[Line]:
-    """Those that hold more than delimiters."""
-    return [Line(*line) for line in enumerate(text.split("\n"), start=1) if line[1].strip(' \t,;"')]
+        known |= marks
 
 
 def rows_of(lines: list[Line], delimiter: str, width: int) -> list[Row]:
@@ -123,9 +96,5 @@ def rows_of(lines: list[Line], delimiter: str, width: int) -> list[Row]:
 
 def width_error(line: Line, count: int, width: int, advice: str = "") -> ValueError:
     if line.text.count('"') % 2:
-        return line.error("a quote is not matched; a cell must not hold a line break")
+        return line.error("a quote is not matched")
     return line.error(f"expected {width} columns, not {count}: {line.text[:60]!r}{advice}")
-
-
-def count_numbers(cells: list[str]) -> int:
-    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ..engine.names import RADIANS_PER_UNIT, words_of
+from .lines import count_numbers
 from .path_columns import LENGTH_UNITS, is_header, is_known
-from .tables import count_numbers
 
 _UNITS = {*LENGTH_UNITS, *RADIANS_PER_UNIT}
 

@@ -1,6 +1,11 @@
 """YAML as nodes. They know their line, and their values stay text, which ROS types by rules of its own."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import yaml
+
+from .text_files import read_whole
 
 YAML_SUFFIXES = (".yaml", ".yml")
 
@@ -10,10 +15,10 @@ class _Loader(yaml.BaseLoader):
     DEFAULT_SCALAR_TAG = "?"  # type: ignore[misc]
 
 
-def documents_of(content: bytes | str) -> list[yaml.Node]:
+def documents_of(content: bytes | str) -> Iterator[yaml.Node]:
     """Those that are not empty."""
     try:
-        return [root for root in yaml.compose_all(content, _Loader) if root.value]
+        yield from (root for root in yaml.compose_all(content, _Loader) if root.value)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = f"line {mark.line + 1}: " if mark else ""
@@ -27,8 +32,8 @@ def documents_of(content: bytes | str) -> list[yaml.Node]:
         raise ValueError(f"not UTF-8 text: {str(error).splitlines()[0]}") from None
 
 
-def only_document(content: bytes) -> yaml.Node | None:
-    documents = documents_of(content)
+def only_document(file: Path) -> yaml.Node | None:
+    documents = list(documents_of(read_whole(file)))
     if len(documents) > 1:
         raise error_at(documents[1], "a second YAML document starts here")
     return documents[0] if documents else None

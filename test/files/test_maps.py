@@ -237,14 +237,30 @@ def test_a_bad_map_names_the_file_and_the_cause(save_map, changes, message):
         cc.load_scene(save_map(**changes))
 
 
-@pytest.mark.parametrize("content", [None, b"", b"P5 4 2 255 abc", b"P5 99999 99999 255 abc"])
-def test_a_missing_or_broken_image_is_named(save_map, content):
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "No such file"),
+        (b"", "it is not a PGM"),
+        (b"P5 4 2 255 abc", "it is cut off or damaged"),
+        (b"P5 20001 20000 255 abc", "400,020,000 cells are more than the limit of 400,000,000"),
+        (b"P5 99999 99999 255 abc", "9,999,800,001 cells are more than the limit"),
+    ],
+)
+def test_a_missing_or_broken_image_is_named(save_map, content, cause):
     image = save_map(image="map.pgm").with_suffix(".pgm")
     image.unlink()
     if content is not None:
         image.write_bytes(content)
-    with pytest.raises(ValueError, match=r"cannot read the image .*map\.pgm"):
+    with pytest.raises(ValueError, match=rf"cannot read the image .*map\.pgm': {cause}"):
         cc.load_scene(image.with_suffix(".yaml"))
+
+
+@pytest.mark.parametrize("suffix", ["pgm", "png", "tiff", "gif"])
+def test_pillows_limit_is_not_ours_and_stays_as_it_was(save_map, monkeypatch, suffix):
+    file = save_map(Image.new("L", (30, 20), 254), image=f"map.{suffix}")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    assert read_map(file).cells.shape == (20, 30) and Image.MAX_IMAGE_PIXELS == 10
 
 
 def test_an_image_given_for_its_yaml_is_refused(save_map):

@@ -186,7 +186,7 @@ def test_whole_metres_along_x_are_not_an_index(read):
 
 def test_it_says_which_lines_and_columns_it_used(read):
     found = read("title\nt,X,Y,psi\n0,1,2,3\n\n1,4,5,6\n")
-    assert (found.lines, found.columns) == ([3, 5], ["X", "Y", "psi"])
+    assert (found.lines.tolist(), found.columns) == ([3, 5], ["X", "Y", "psi"])
 
 
 @pytest.mark.parametrize(
@@ -223,7 +223,6 @@ def test_it_says_which_lines_and_columns_it_used(read):
         (rows("{i} {x} {y} 0 0 0 0.5 0.5"), "line 1: .* which of 8 columns"),
         (rows("{i},{x},{y},0,{qw},0,0,{qz}"), "line 1: .* which of 8 columns"),
         ("name,x,y\na,1,2\nb,3,4\nTotal,4,6\n", "line 4: .* summary"),
-        ('x,y,note\n1,2,"two\nlines"\n', "line 3: .* line break"),
         (CLEAN + "4,5,1.#INF\n", "line 5: 'yaw' must be a number"),
         ("0,1,2\n" + BARE, "line 1: .* the columns' numbers"),
         (rows("{i},{x},{y}"), "line 1: .* or an index"),
@@ -285,4 +284,4 @@ def test_a_damaged_file_is_refused_or_gives_finite_poses(read, name):
     found = list(survivors(read, SAVED_AS[name], 400))
     assert len(found) > 20
     for path in found:
-        assert path.lines == sorted(set(path.lines)) and len(path.lines) == len(path.poses) > 0
+        assert (np.diff(path.lines) > 0).all() and len(path.lines) == len(path.poses) > 0
