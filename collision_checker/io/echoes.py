@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import yaml
 
-from .lines import Line, count_numbers, lines_of
+from .lines import Line, Run, count_numbers
 from .path_columns import QUATERNION
 from .tables import Row, Table, rows_of
 from .waypoints import waypoint_rows
@@ -38,7 +38,7 @@ def read_echo(text: str, is_yaml: bool, needs_yaws: bool) -> Table | None:
     text = _NOTICES.sub("", text)
     if is_yaml or _YAML.search(text):
         return _yaml_table(documents_of(text), needs_yaws)
-    lines = list(lines_of(text.split("\n")))
+    lines = Run(1, text.split("\n")).lines()
     return Table(_NAMES, _ros_1_poses(lines)) if _ROS_1_CSV.match(text) else _ros_2_table(lines)
 
 

@@ -3,7 +3,7 @@
 import csv
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 DELIMITERS = ("\t", ";", ",", " ")
@@ -37,7 +37,7 @@ class Line(NamedTuple):
     def cells(self, delimiter: str, width: int = 2, least: int | None = None) -> list[str]:
         """A comment may follow `least` cells, which is `width` if not given. Empty cells past `width` go."""
         text = self.text
-        if not _MARKS.search(text):  # five times as fast
+        if not _MARKS.search(text):
             cells = text.split() if delimiter == " " else [cell.strip() for cell in text.split(delimiter)]
         else:
             text = text[mark.end() :] if (mark := _COMMENT.match(text)) else text
@@ -71,30 +71,37 @@ def count_numbers(cells: list[str]) -> int:
     return sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
 
 
-def lines_of(texts: Iterable[str]) -> Iterator[Line]:
-    """Those that hold more than delimiters. One with a line break in a quoted cell is made whole."""
-    for first, batch in _batches(iter(texts)):
-        yield from [Line(n, text.rstrip("\n")) for n, text in enumerate(batch, first) if text.strip(_FILLERS)]
+class Run(NamedTuple):
+    """Lines that follow each other."""
+
+    first: int  # the number of the first
+    texts: list[str]
+
+    def lines(self) -> list[Line]:
+        """Those that hold more than delimiters."""
+        numbered = enumerate(self.texts, self.first)
+        return [Line(number, text.rstrip("\n")) for number, text in numbered if text.strip(_FILLERS)]
+
+    def since(self, number: int) -> "Run":
+        return Run(number, self.texts[number - self.first :]) if number > self.first else self
+
+    def count_rows(self) -> int:
+        """Of its lines, those that are no comments."""
+        return sum(map(bool, map(_CONTENT.match, self.texts)))
+
+    def has_rows(self) -> bool:
+        return any(map(_CONTENT.match, self.texts))
 
 
-def has_more_rows(texts: Iterable[str], start: int, count: int) -> bool:
-    """Whether more than `count` lines, from the number `start` on, are no comments. It splits none."""
-    for first, batch in _batches(iter(texts)):
-        count -= sum(map(bool, map(_CONTENT.match, batch[max(0, start - first) :])))
-        if count < 0:
-            return True
-    return False
-
-
-def _batches(texts: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
-    """Each with the number of its first line."""
+def runs_of(texts: Iterator[str]) -> Iterator[Run]:
+    """A row with a line break in a quoted cell becomes one line."""
     first = 1
     while batch := list(itertools.islice(texts, _LINES_AT_ONCE)):
         if '"' in "".join(batch):
             for index, text in enumerate(batch):
                 if text.count('"') % 2 and not _COMMENT.match(text):
                     _join_broken_cell(batch, index, texts, first + index)
-        yield first, batch
+        yield Run(first, batch)
         first += len(batch)
 
 

@@ -19,18 +19,18 @@ from . import InputWarning
 from .echoes import may_be_an_echo, read_echo
 from .errors import naming
 from .geojson import GEOJSON_SUFFIXES, read_features
-from .lines import Line, has_more_rows, lines_of
+from .lines import Line, Run, runs_of
 from .path_columns import QUATERNION, USE_COLUMNS, Column, position_columns, yaw_columns
 from .path_rows import Layout, tables_of
 from .path_tables import find_layout
-from .tables import Table
+from .tables import PlainTable, Table, refuse_first
 from .text_files import MAX_WHOLE_BYTES, check_whole_size, open_text
 from .user_columns import UserColumns
 from .yaml_nodes import YAML_SUFFIXES
 
 _MAX_UNLABELLED_YAW = 4 * math.pi
 _TELLING_CHARACTERS = 1 << 16
-_TELLING_ROWS = 5000
+_TELLING_ROWS = 1000
 """So much of a file's start says what kind it is, and how its table is laid out."""
 
 _TOO_MANY = f"it has more poses than the limit of {MAX_PATH_POSES:,}; split it into several paths"
@@ -62,9 +62,7 @@ def read_path(file: Path, columns: str = "", needs_yaws: bool = True) -> PathFil
                 text += stream.read()
                 if echo := read_echo(text, is_yaml, needs_yaws):
                     return _poses(echo.names, None, lambda _: [echo], _raise if needs_yaws else _pass_over)
-            return _table_path(
-                file, lines_of(itertools.chain(io.StringIO(text), stream)), columns, needs_yaws
-            )
+            return _table_path(file, runs_of(itertools.chain(io.StringIO(text), stream)), columns, needs_yaws)
 
 
 def _open(file: Path) -> io.TextIOWrapper:
@@ -93,34 +91,33 @@ def _geojson_path(file: Path) -> PathFile:
     return PathFile(lines[0], None, ["x", "y"])
 
 
-def _table_path(file: Path, lines: Iterator[Line], columns: str, needs_yaws: bool) -> PathFile:
+def _table_path(file: Path, runs: Iterator[Run], columns: str, needs_yaws: bool) -> PathFile:
     def warn(doubt: str) -> None:
         warnings.warn(f"{file}: {doubt}", InputWarning, stacklevel=2)
 
-    head = _head_of(lines)
-    layout = find_layout(head, UserColumns.parse(columns), warn)
+    head = _head_of(runs)
+    layout = find_layout([line for run in head for line in run.lines()], UserColumns.parse(columns), warn)
     _refuse_too_many_rows(file, layout)
     # Where nobody has named the columns, what is no yaw also casts doubt on which are x and y.
     on_bad_yaws = _raise if needs_yaws else _pass_over if layout.header or columns else _ask_for_columns
-    lines = itertools.chain(head, lines)
-    return _poses(layout.names, layout.header, lambda used: tables_of(lines, layout, used), on_bad_yaws)
+    runs = itertools.chain(head, runs)
+    return _poses(layout.names, layout.header, lambda used: tables_of(runs, layout, used), on_bad_yaws)
 
 
-def _head_of(lines: Iterator[Line]) -> list[Line]:
+def _head_of(runs: Iterator[Run]) -> list[Run]:
     head, rows = [], 0
-    for line in lines:
-        head.append(line)
-        rows += not line.is_comment
-        if rows == _TELLING_ROWS:
-            break
+    while rows < _TELLING_ROWS and (run := next(runs, None)):
+        head.append(run)
+        rows += run.count_rows()
     return head
 
 
 def _refuse_too_many_rows(file: Path, layout: Layout) -> None:
-    """Counting is ten times as fast as reading. A pipe, which cannot be read twice, has no size."""
+    """Counting is faster than reading, and keeps nothing. A pipe, which cannot be read twice, has no size."""
     if file.stat().st_size > len("0,0\n") * MAX_PATH_POSES and not layout.is_plotjugglers:
         with _open(file) as stream:
-            if has_more_rows(stream, layout.start, MAX_PATH_POSES):
+            counts = itertools.accumulate(run.since(layout.start).count_rows() for run in runs_of(stream))
+            if any(count > MAX_PATH_POSES for count in counts):
                 raise ValueError(_TOO_MANY)
 
 
@@ -139,7 +136,7 @@ def _ask_for_columns(error: ValueError) -> None:
 def _poses(
     names: list[str],
     header: Line | None,
-    tables: Callable[[list[int]], Iterable[Table]],
+    tables: Callable[[list[int]], Iterable[Table | PlainTable]],
     on_bad_yaws: Callable[[ValueError], None],
 ) -> PathFile:
     """`tables` gives the runs of rows, once it is told which columns are used."""
@@ -150,9 +147,9 @@ def _poses(
         on_bad_yaws(error)
     runs, lines, count, marks = [], [], 0, set[str]()
     for table in tables([column.position for column in place + angles]):
-        if (count := count + len(table.rows)) > MAX_PATH_POSES:
+        lines.append(table.lines)
+        if (count := count + len(lines[-1])) > MAX_PATH_POSES:
             raise ValueError(_TOO_MANY)
-        lines.append(np.array([row.line for row in table.rows], np.int64))
         runs.append(_values(table, place, marks))
         try:
             if angles:
@@ -175,17 +172,17 @@ def _columns(
         raise header.error(error) if header else error from None
 
 
-def _values(table: Table, columns: list[Column], marks: set[str]) -> Array:
+def _values(table: Table | PlainTable, columns: list[Column], marks: set[str]) -> Array:
     numbers = table.numbers([column.position for column in columns], marks)
     return numbers * [column.scale or 1.0 for column in columns]
 
 
-def _yaws(table: Table, columns: list[Column], values: Array) -> Array:
+def _yaws(table: Table | PlainTable, columns: list[Column], values: Array) -> Array:
     if len(columns) > 1:
-        table.refuse_first(np.abs(values).max(axis=1) > 1.01, "the quaternion's length is not 1")
+        refuse_first(table, np.abs(values).max(axis=1) > 1.01, "the quaternion's length is not 1")
         parts = {column.meaning: part for column, part in zip(columns, values.T)}
         return quaternion_yaw(*(parts.get(name, 0.0) for name in QUATERNION))
     if columns[0].scale is None:
         cause = "a yaw past two full turns may be in degrees; name its column yaw_deg or yaw_rad"
-        table.refuse_first(np.abs(values[:, 0]) > _MAX_UNLABELLED_YAW, cause)
+        refuse_first(table, np.abs(values[:, 0]) > _MAX_UNLABELLED_YAW, cause)
     return values[:, 0]

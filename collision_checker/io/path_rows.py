@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .lines import NUMBER, Line
-from .tables import Row, Table, width_error
+from .lines import NUMBER, Line, Run
+from .tables import PlainTable, Row, Table, width_error
 
-_ROWS_AT_ONCE = 5000
 _NAME_THEM_ALL = "; name every column, in the header or with --columns, such as index,x,y,yaw"
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
 _OF_TEXT = re.compile(r"note|comment|remark|descr|label|name|tag|task|action|command", re.IGNORECASE)
@@ -26,19 +25,26 @@ class Layout(NamedTuple):
         return bool(self.header and self.header.text.lstrip('"').startswith("__time"))
 
 
-def tables_of(lines: Iterator[Line], layout: Layout, used: list[int]) -> Iterator[Table]:
-    """A run of rows at a time. `used` has the positions of x, y and any angles."""
-    rows = (line for line in lines if line.number >= layout.start and not line.is_comment)
-    runs = iter(lambda: list(itertools.islice(rows, _ROWS_AT_ONCE)), [])
-    for run, following in itertools.pairwise(itertools.chain(runs, [[]])):
-        table = Table(layout.names, _rows(run, layout, max(used) + 1), layout.delimiter)
-        if not following and any(map(_SUMMARY.fullmatch, table.rows[-1].cells)):
-            raise table.rows[-1].error("this row looks like a summary and not a pose; remove it")
-        if layout.is_plotjugglers:
-            # It writes a row for each message of any topic, and leaves the other topics' cells empty.
-            table.rows[:] = [row for row in table.rows if any(_cell(row, place) for place in used[:2])]
-        _require_no_shift(table, used)
-        yield table
+def tables_of(runs: Iterator[Run], layout: Layout, used: list[int]) -> Iterator[Table | PlainTable]:
+    """One for each run. `used` has the positions of x, y and any angles."""
+    body = filter(Run.has_rows, (run.since(layout.start) for run in runs))
+    following = next(body, None)
+    while run := following:
+        following = next(body, None)
+        plain = PlainTable.parse(run, layout.delimiter, len(layout.names))
+        yield plain or _table(run, layout, used, is_last=following is None)
+
+
+def _table(run: Run, layout: Layout, used: list[int], is_last: bool) -> Table:
+    rows = _rows([line for line in run.lines() if not line.is_comment], layout, max(used) + 1)
+    if is_last and any(map(_SUMMARY.fullmatch, rows[-1].cells)):
+        raise rows[-1].error("this row looks like a summary and not a pose; remove it")
+    if layout.is_plotjugglers:
+        # It writes a row for each message of any topic, and leaves the other topics' cells empty.
+        rows = [row for row in rows if any(_cell(row, position) for position in used[:2])]
+    table = Table(layout.names, rows, layout.delimiter)
+    _require_no_shift(table, used)
+    return table
 
 
 def _rows(lines: list[Line], layout: Layout, least: int) -> list[Row]:

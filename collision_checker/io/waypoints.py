@@ -2,7 +2,7 @@
 
 import yaml
 
-from .tables import Row, Table
+from .tables import Row, Table, refuse_first
 from .yaml_nodes import error_at, fields_of, line_of, text_of
 
 _LISTS = {"pose": "xyz", "orientation": "wxyz"}
@@ -16,7 +16,7 @@ def waypoint_rows(waypoints: yaml.Node, needs_yaws: bool) -> list[Row]:
     if needs_yaws:
         table = Table(["x", "y", "z", "qx", "qy"], rows)
         is_tilted = abs(table.numbers([3, 4])).max(axis=1) > _MOST_TILT
-        table.refuse_first(is_tilted, "the robot would be tilted; Nav2's orientation is [w, x, y, z]")
+        refuse_first(table, is_tilted, "the robot would be tilted; Nav2's orientation is [w, x, y, z]")
     return rows
 
 

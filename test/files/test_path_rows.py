@@ -100,6 +100,12 @@ def test_a_fault_far_down_is_found(read, last, message, count):
         read("x;y;yaw\n" + long_table(count, "{0}.5;1;0\n") + last)
 
 
+@pytest.mark.parametrize(("first", "then"), [("0,5;1\n", "0.5;1\n"), ("0.5;1\n", "0,5;1\n")])
+def test_the_decimal_mark_may_not_change_far_down(read, first, then):
+    with pytest.raises(ValueError, match=r"line 5001: .* use only"):
+        read(first * 5000 + then * 5000)
+
+
 def test_a_bad_yaw_far_down_drops_all_of_them(read):
     assert read("x,y,yaw\n" + long_table(7000) + "1,2,90", needs_yaws=False).poses.shape == (7001, 2)
 
