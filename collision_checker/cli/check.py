@@ -21,6 +21,7 @@ from .terminal import EXIT_COLLISION, EXIT_FREE, EXIT_UNKNOWN, announce_compilin
 from .yaws import doubt_about_yaws
 
 _EXIT_BY_STATUS = {Status.FREE: EXIT_FREE, Status.COLLISION: EXIT_COLLISION, Status.UNKNOWN: EXIT_UNKNOWN}
+_CLEARANCE_ERROR = 1e-3
 _HOW = ("mode", "step", "between", "start")
 
 _ObstacleFile = tuple[str, dict[str, Any]]  # with its options for load_scene
@@ -83,7 +84,8 @@ def _check_path(checker: Checker, file: str, path: PathFile, options: Namespace)
                 f"warning: the yaws in {file} {doubt.cause}. The path is free as given, but not facing along "
                 "it; if the robot does move sideways or in reverse, pass --heading given"
             )
-        if (other.free, other.proved, other.clearance) < (True, result.proved, result.clearance):
+        closer = result.clearance - _CLEARANCE_ERROR
+        if (other.free, other.proved, other.clearance) < (True, result.proved, closer):
             return other, doubt.heading
     return result, heading
 

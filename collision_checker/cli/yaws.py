@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.geometry import Array
+from ..core.tolerances import ALONG_TRAVEL, MEANINGFUL_STEP, SAME_YAW
 from ..engine.headings import yaws_look_unset
 from ..engine.transforms import wrapped
 
@@ -21,7 +22,7 @@ class Doubt(NamedTuple):
 
 def doubt_about_yaws(poses: Array, heading: str | None) -> Doubt | None:
     """`heading` is None if the user has not chosen one."""
-    if heading in ("given", "tangent"):
+    if heading in ("given", "tangent") or _reverses_straight(poses):
         return None
     if yaws_look_unset(poses):
         return None if heading == "auto" else Doubt("look unset", "auto")
@@ -40,6 +41,15 @@ def doubt_about_yaws(poses: Array, heading: str | None) -> Doubt | None:
         "degrees (name the column yaw_deg), counted from north, or were no yaws at all"
     )
     return Doubt(cause, "tangent")
+
+
+def _reverses_straight(poses: Array) -> bool:
+    """With a yaw of zero this cannot be told from a path to the west whose yaws nobody set."""
+    steps, yaw = np.diff(poses[:, :2], axis=0), poses[0, 2]
+    if abs(wrapped(yaw)) <= SAME_YAW or np.abs(wrapped(poses[:, 2] - yaw)).max() > SAME_YAW:
+        return False
+    steps = steps[np.hypot(*steps.T) >= MEANINGFUL_STEP]
+    return bool((np.abs(wrapped(np.arctan2(steps[:, 1], steps[:, 0]) - yaw - math.pi)) <= ALONG_TRAVEL).all())
 
 
 def _mean_slip(steps: Array, yaws: Array) -> float:

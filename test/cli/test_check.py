@@ -123,14 +123,17 @@ NOSE = ("--footprint", "[[1, 0.1], [-0.2, 0.1], [-0.2, -0.1], [1, -0.1]]")
         ("9,1,0 8,1,0 6,1,0", [1, 0, 1]),
         ("9,1,0 6,1,0", [1, 0, 1]),
         ("9,3,0 8,3,0 6,3,0", [0, 0, 0]),
+        ("5,-3,-1.571 5,-1,-1.571 5,0,-1.571", [0, 0, 1]),
+        ("5,-3,-1.571 5,0,-1.571", [0, 0, 1]),
     ],
-    ids=["hit as given", "hit along", "goal", "two poses", "westward", "two westward", "free both ways"],
+    ids=["given", "along", "goal", "two poses", "west", "two west", "both free", "reverse", "two in reverse"],
 )
 def test_unset_yaws_must_be_free_both_as_given_and_along_the_path(check, rows, statuses):
     Path("plan.csv").write_text("\n".join(["x,y,yaw", *rows.split()]))
     runs = [check("plan.csv", flag, robot=NOSE) for flag in ("", "--heading given", "--heading tangent")]
     assert [status for status, _, _ in runs] == statuses
     assert ("pass --heading given" in runs[0][2]) == (statuses[:2] == [1, 0])
+    assert statuses[0] or "warning" not in runs[0][2]
 
 
 def test_of_two_free_headings_the_closer_is_reported_and_drawn(check):
