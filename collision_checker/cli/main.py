@@ -102,7 +102,20 @@ def _add_replay_options(parser: argparse.ArgumentParser) -> None:
     add("bag", metavar="BAG", help="a rosbag's folder, or one .mcap or .db3 file")
     add("--params", required=True, metavar="FILE", help="the node's parameter file")
     add("--node", metavar="NAME", help="the node's full name, such as /robot1/collision_checker")
-    add("--use-sim-time", action="store_true", help="follow the bag's /clock, whatever the file says")
+    add("--use-sim-time", action="store_true", help="the bag is of a simulation, whatever the file says")
+    add(
+        "--recorder-clock",
+        action="store_true",
+        help="with no /clock, go by the recorder's even if it seems off",
+    )
+    add(
+        "--static-transform",
+        default=[],
+        action="append",
+        nargs=8,
+        metavar=("X", "Y", "Z", "YAW", "PITCH", "ROLL", "PARENT", "CHILD"),
+        help="one that the bag lacks, in metres and radians; may repeat",
+    )
     add("--json", action="store_true", help="print one JSON object a line, one for each check")
     add("--plot", metavar="FILE", help="save a picture (.png, .svg, .pdf)")
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import posixpath
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -10,7 +11,9 @@ from pathlib import Path
 try:
     from tqdm import tqdm
 
-    from ..io.bags import open_bag
+    from ..io.bag_clocks import CLOCK, add_clock, find_clock
+    from ..io.bags import Bag, open_bag
+    from ..io.static_transforms import add_static_transforms
 except ImportError as error:
     raise ImportError('replay needs the "bags" extra: pip install "rosbags>=0.11.9" tqdm') from error
 
@@ -22,6 +25,7 @@ from .pictures import picture_files, saving
 from .replay_report import Timeline, as_json
 from .terminal import announce_compiling, notify
 
+_STATIC = "/tf_static"
 _BAR = "{percentage:3.0f}%|{bar}| {n:.0f} of {total:.0f} s [{elapsed}<{remaining}]"
 
 
@@ -37,6 +41,9 @@ def replay_bag(options: Namespace) -> int:
         open_bag(Path(options.bag)) as bag,
         tqdm(total=(bag.end - bag.start + 1) / SECOND, bar_format=_BAR, leave=False, disable=None) as bar,
     ):
+        _supply_transforms(bag, node, options.static_transform)
+        if CLOCK not in bag.topics and not options.recorder_clock:
+            _supply_clock(bag, parameters)
         for check in replay(bag, parameters, node):
             change = timeline.add(check)
             if line := as_json(options.bag, check) if options.json else change:
@@ -44,6 +51,8 @@ def replay_bag(options: Namespace) -> int:
                     print(line, flush=True)
             bar.update(check.bag_time - bar.n)
     print(timeline.summary(bag.is_whole), file=sys.stderr if options.json else sys.stdout)
+    if timeline.ends_without_a_transform and not any(name.endswith(_STATIC) for name in bag.topics):
+        notify(f"warning: the bag has no {_STATIC}; --static-transform gives one that it lacks")
     for file in pictures:
         with saving(file):
             timeline.draw()
@@ -58,6 +67,30 @@ def _parameters(file: Path, node: str | None) -> tuple[str, Parameters]:
     if not (parameters := parameters_of(sections, node)):
         raise ValueError(f"{file} has no parameters for {node}, only for {', '.join(sections)}: use --node")
     return node, parameters
+
+
+def _supply_transforms(bag: Bag, node: str, transforms: list[list[str]]) -> None:
+    if transforms:
+        own = posixpath.dirname(node).rstrip("/") + _STATIC
+        add_static_transforms(bag, own if own in bag.topics else _STATIC, transforms)
+
+
+def _supply_clock(bag: Bag, parameters: Parameters) -> None:
+    is_simulated = parameters.get("use_sim_time", False)
+    if not isinstance(is_simulated, bool):
+        return  # for replay to refuse
+    if clock := find_clock(bag, is_simulated, str(parameters.get("odom_frame", "odom"))):
+        add_clock(bag, clock)
+        parameters["use_sim_time"] = True
+        if is_simulated:
+            log.warning(f"the bag has no {CLOCK}, so the stamps on %s stand in for it", clock.topic)
+        else:
+            lead = (bag.start - clock.at(bag.start)) / SECOND
+            log.warning(
+                "by the stamps, the recorder's clock was %s the robot's, and that is allowed for. Pass "
+                "--recorder-clock if the node ran by the recorder's, or --use-sim-time for a simulation",
+                f"{abs(lead):,.2f} s {'ahead of' if lead > 0 else 'behind'}",
+            )
 
 
 class _OnceEach(logging.Handler):

@@ -39,6 +39,7 @@ class Timeline:
         self._counts: Counter[Status] = Counter()
         self._gist: tuple[Any, ...] = ()
         self._duration, self._was_free, self._has_lapsed = 0.0, False, False
+        self._last_code: int | None = None
         self._first_collision: Check | None = None
         self._closest_plan: Check | None = None
         self._closest_robot: Check | None = None
@@ -46,7 +47,7 @@ class Timeline:
     def add(self, check: Check) -> str:
         """Returns a line if the verdict has changed."""
         verdict, robot, plan = check.verdict, self._closest_robot, self._closest_plan
-        self._duration = check.bag_time
+        self._duration, self._last_code = check.bag_time, verdict.reason_code
         self._counts[verdict.status] += 1
         self._was_free |= verdict.free
         self._has_lapsed |= self._was_free and not verdict.free and verdict.reason_code != Code.NO_PLAN
@@ -67,6 +68,10 @@ class Timeline:
             if gist == previous
             else plain(f"{check.bag_time:8.2f} s  {verdict.status.name:<9}  {_cause(check)}")
         )
+
+    @property
+    def ends_without_a_transform(self) -> bool:
+        return self._last_code == Code.NO_TRANSFORM
 
     def exit_status(self, is_whole: bool) -> int:
         """Every recording starts as UNKNOWN, and between two goals there is nothing to check."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.geometry import Array
-from ..core.tolerances import ALONG_TRAVEL, MEANINGFUL_STEP, SAME_YAW
+from ..core.tolerances import ALONG_TRAVEL, SAME_YAW
 from ..engine.headings import yaws_look_unset
 from ..engine.transforms import wrapped
 
@@ -48,7 +48,7 @@ def _reverses_straight(poses: Array) -> bool:
     steps, yaw = np.diff(poses[:, :2], axis=0), poses[0, 2]
     if abs(wrapped(yaw)) <= SAME_YAW or np.abs(wrapped(poses[:, 2] - yaw)).max() > SAME_YAW:
         return False
-    steps = steps[np.hypot(*steps.T) >= MEANINGFUL_STEP]
+    steps = steps[steps.any(axis=1)]
     return bool((np.abs(wrapped(np.arctan2(steps[:, 1], steps[:, 0]) - yaw - math.pi)) <= ALONG_TRAVEL).all())
 
 

@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import yaml
 from rosbags.rosbag2 import Reader
+from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys.store import Typestore
 
 from . import InputWarning
 from .cut_bags import Message, database_messages, is_database_whole, mcap_messages, zstd
@@ -20,6 +22,11 @@ from .cut_bags import Message, database_messages, is_database_whole, mcap_messag
 _SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 """No CDR message starts so. Only metadata.yaml says that messages are compressed, and it may be missing."""
+
+
+TRANSFORMS = "tf2_msgs/msg/TFMessage"
+
+Weave = Callable[[Iterator[Message]], Iterator[Message]]
 
 
 class _Part(NamedTuple):
@@ -46,18 +53,43 @@ class Bag:
         self.start, self.end = min(part.start for part in parts), max(part.end for part in parts)
         self.topics: dict[str, set[str]] = {}
         for name, kind in sorted(topic for part in parts for topic in part.topics):
-            self.topics.setdefault(name, set()).add(kind)
+            self.topics.setdefault(_full_name(name), set()).add(kind)
+        self._additions: list[tuple[str, Weave]] = []
+
+    def add(self, topic: str, kind: str, weave: Weave) -> None:
+        """Messages that were not recorded. `weave` puts them among the others whenever they are wanted."""
+        self.topics.setdefault(topic, set()).add(kind)
+        self._additions.append((topic, weave))
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
+        messages = self._recorded(topics)
+        for topic, weave in self._additions:
+            if topic in topics:
+                messages = weave(messages)
+        return messages
+
+    def _recorded(self, topics: Collection[str]) -> Iterator[Message]:
         for part in self._parts:
+            names = {name: _full_name(name) for name, _ in part.topics if _full_name(name) in topics}
             try:
-                for message in part.read(topics):
-                    is_compressed = message.data.startswith(_ZSTD_MAGIC)
-                    yield message._replace(data=zstd.decompress(message.data)) if is_compressed else message
+                for name, kind, time, data in part.read(names):
+                    is_compressed = data.startswith(_ZSTD_MAGIC)
+                    yield Message(names[name], kind, time, zstd.decompress(data) if is_compressed else data)
             except Exception as error:  # each storage and compression library has its own
                 self.is_whole = False
                 _warn(f"{part.name} is damaged, so the rest of the bag is left out: {error}")
                 return
+
+
+def _full_name(topic: str) -> str:
+    """A ROS 1 bag may have names with no leading slash, and keeps them when it is converted."""
+    return "/" + topic.removeprefix("/")
+
+
+@functools.cache
+def message_types() -> Typestore:
+    """The standard ones, which are the same in every distribution."""
+    return get_typestore(Stores.ROS2_HUMBLE)
 
 
 @contextlib.contextmanager

@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -23,3 +24,19 @@ def run_json(run):
         return status, [json.loads(line) for line in out.splitlines()], err
 
     return run_json
+
+
+@pytest.fixture
+def params(tmp_path):
+    from .recording import PARAMETERS
+
+    (tmp_path / "robot.yaml").write_text(PARAMETERS)
+    return tmp_path / "robot.yaml"
+
+
+@pytest.fixture
+def record(tmp_path):
+    from .recording import write
+
+    numbers = itertools.count()
+    return lambda messages, **options: write(tmp_path / f"bag_{next(numbers)}", messages, **options)

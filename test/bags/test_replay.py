@@ -19,21 +19,9 @@ from collision_checker.monitor.replay import replay
 
 from ..pages import child_environment
 from ..simulation.world import SECOND
-from .recording import PARAMETERS, POST, START, TYPES, drive, write
+from .recording import PARAMETERS, POST, START, TYPES, drive
 
 STORY = [(0.0, "NO_PLAN"), (0.5, "FREE"), (2.0, "COLLISION"), (3.0, "FREE")]
-
-
-@pytest.fixture
-def params(tmp_path):
-    (tmp_path / "robot.yaml").write_text(PARAMETERS)
-    return tmp_path / "robot.yaml"
-
-
-@pytest.fixture
-def record(tmp_path):
-    numbers = itertools.count()
-    return lambda messages, **options: write(tmp_path / f"bag_{next(numbers)}", messages, **options)
 
 
 def changes(checks):
