@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 DELIMITERS = ("\t", ";", ",", " ")
 NUMBER = re.compile(r"[-+\u2212]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+NOT_TEXT = "it holds NUL bytes, so it is binary, damaged or UTF-16; a path must be UTF-8 text"
 
 _FILLERS = ' \t,;"\n'
 # A spreadsheet's #N/A, #NAME? or #DIV/0! is a broken number and no comment. So is C's 1.#INF.
@@ -97,7 +98,10 @@ def runs_of(texts: Iterator[str]) -> Iterator[Run]:
     """A row with a line break in a quoted cell becomes one line."""
     first = 1
     while batch := list(itertools.islice(texts, _LINES_AT_ONCE)):
-        if '"' in "".join(batch):
+        whole = "".join(batch)
+        if "\0" in whole:  # a crash leaves zeros in place of rows
+            raise ValueError(NOT_TEXT)
+        if '"' in whole:
             for index, text in enumerate(batch):
                 if text.count('"') % 2 and not _COMMENT.match(text):
                     _join_broken_cell(batch, index, texts, first + index)

@@ -19,7 +19,7 @@ from . import InputWarning
 from .echoes import may_be_an_echo, read_echo
 from .errors import naming
 from .geojson import GEOJSON_SUFFIXES, read_features
-from .lines import Line, Run, runs_of
+from .lines import NOT_TEXT, Line, Run, runs_of
 from .path_columns import QUATERNION, USE_COLUMNS, Column, position_columns, yaw_columns
 from .path_rows import Layout, tables_of
 from .path_tables import find_layout
@@ -76,7 +76,7 @@ def _open(file: Path) -> io.TextIOWrapper:
 def _start_of(stream: io.TextIOWrapper) -> str:
     text = stream.read(_TELLING_CHARACTERS)
     if "\0" in text:
-        raise ValueError("it holds NUL bytes, so it is binary, damaged or UTF-16; a path must be UTF-8 text")
+        raise ValueError(NOT_TEXT)
     text += stream.readline(MAX_WHOLE_BYTES)
     check_whole_size(len(text))
     return text

@@ -106,6 +106,11 @@ def test_the_decimal_mark_may_not_change_far_down(read, first, then):
         read(first * 5000 + then * 5000)
 
 
+def test_zeros_in_place_of_rows_far_down_are_refused(read):
+    with pytest.raises(ValueError, match="NUL bytes"):
+        read("x,y,yaw,note\n" + long_table(12_000) + "1,2,0,st\0\0\0op\n3,4,0\n")
+
+
 def test_a_bad_yaw_far_down_drops_all_of_them(read):
     assert read("x,y,yaw\n" + long_table(7000) + "1,2,90", needs_yaws=False).poses.shape == (7001, 2)
 
