@@ -7,7 +7,7 @@ from .conflicts import find_conflicts
 from .core.geometry import POSE, as_records
 from .core.motion import place_along
 from .engine.batches import one_path
-from .engine.headings import facing_along_if_unset
+from .engine.headings import unset_yaws
 from .guard import Guard
 from .jit import load_kernels
 from .movers import drifting, moving
@@ -28,7 +28,7 @@ def warm_up_checks() -> None:
     long_path = np.zeros((5000, 2))
     movers = [drifting(robot, (0, 0, 0)), moving(robot, [0], [(0, 0, 0)])]
     Checker(movers, robot).check_path(long_path, times=long_path[:, 0])
-    facing_along_if_unset(one_path(np.zeros((1, 3)), None))
+    unset_yaws(one_path(np.zeros((1, 3)), None))
     poses = as_records(np.zeros((2, 3)), POSE)
     place_along(poses, False, np.zeros(2), poses)
 

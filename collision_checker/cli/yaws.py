@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.geometry import Array
-from ..core.tolerances import ALONG_TRAVEL, SAME_YAW
-from ..engine.headings import yaws_look_unset
+from ..engine.batches import one_path
+from ..engine.headings import unset_yaws
 from ..engine.transforms import wrapped
 
 _LEAST_TRAVEL = 0.1  # metres; less may be only the jitter of a robot that stands
@@ -22,13 +22,12 @@ class Doubt(NamedTuple):
 
 def doubt_about_yaws(poses: Array, heading: str | None) -> Doubt | None:
     """`heading` is None if the user has not chosen one."""
-    if heading in ("given", "tangent") or _reverses_straight(poses):
+    if heading in ("given", "tangent"):
         return None
-    if yaws_look_unset(poses):
-        return None if heading == "auto" else Doubt("look unset", "auto")
-    # "auto" passes over the last yaw, which is the goal's, so it never finds those of two poses unset.
-    if len(poses) == 2 and yaws_look_unset(poses[[0, 1, 1]]):
-        return Doubt("look unset", "tangent")
+    if unset_yaws(one_path(poses, None))[0]:
+        # "auto" takes the last yaw for the goal's, so it never turns a path of two poses.
+        other = "tangent" if len(poses) == 2 else "auto"
+        return None if heading == other else Doubt("look unset", other)
     steps, yaws = np.diff(poses[:, :2], axis=0), poses[:, 2]
     if not _LEAST_TRAVEL < np.hypot(*steps.T).sum() < math.inf:
         return None
@@ -41,15 +40,6 @@ def doubt_about_yaws(poses: Array, heading: str | None) -> Doubt | None:
         "degrees (name the column yaw_deg), counted from north, or were no yaws at all"
     )
     return Doubt(cause, "tangent")
-
-
-def _reverses_straight(poses: Array) -> bool:
-    """With a yaw of zero this cannot be told from a path to the west whose yaws nobody set."""
-    steps, yaw = np.diff(poses[:, :2], axis=0), poses[0, 2]
-    if abs(wrapped(yaw)) <= SAME_YAW or np.abs(wrapped(poses[:, 2] - yaw)).max() > SAME_YAW:
-        return False
-    steps = steps[steps.any(axis=1)]
-    return bool((np.abs(wrapped(np.arctan2(steps[:, 1], steps[:, 0]) - yaw - math.pi)) <= ALONG_TRAVEL).all())
 
 
 def _mean_slip(steps: Array, yaws: Array) -> float:

@@ -36,11 +36,11 @@ def drive(batch: Batch, heading: str) -> Driven:
     return Driven(Batch(poses, offsets, times, False, batch.faults, margins), origins, tangent)
 
 
-def facing_along_if_unset(batch: Batch) -> Batch | None:
-    """The paths to drive with the heading "auto", if any one's yaws look unset."""
+def unset_yaws(batch: Batch) -> Array:
+    """Whether nobody seems to have set each path's."""
     found = np.empty(len(batch.offsets) - 1, bool)
     find_unset_yaws(as_records(batch.poses, POSE), batch.offsets, found)
-    return batch._replace(yawless=found & (np.diff(batch.offsets) == 2)) if found.any() else None
+    return found
 
 
 def relocate(jobs: Array, given: Batch, driven: Driven) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..checker import Checker
 from ..engine.batches import Batch
-from ..engine.headings import drive, facing_along_if_unset
+from ..engine.headings import drive, unset_yaws
 from ..results import Reason
 from ..scene import Scene, advanced, has_movers
 from ..shapes import Shape
@@ -42,7 +42,9 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
             batch = batch._replace(poses=answer.poses)
             is_either = answer.settings.heading == "either"
             _check_as(answer, batch, "given" if is_either else answer.settings.heading)
-            if is_either and not _is_round(footprint) and (facing := facing_along_if_unset(batch)):
+            if is_either and not _is_round(footprint) and (unset := unset_yaws(paths.batch)).any():
+                # "auto" takes the last yaw for the goal's, so it never turns a path of two poses.
+                facing = batch._replace(yawless=unset & (np.diff(batch.offsets) == 2))
                 answer.facing_along = _check_as(copy.copy(answer), facing, "auto")
     except Exception as error:
         answer.fault = fault_of(error, "a check")

@@ -1,6 +1,7 @@
 """What a check found, in the terms of the paths that were given."""
 
 import math
+import operator
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -129,9 +130,8 @@ class Answer:
             return _unknown_columns(fault, count, with_names)
         columns, *others = (way._columns(count, with_names) for way in self.ways)
         for other in others:
-            is_worse = np.array(
-                [severity(b) < severity(a) for a, b in zip(*(w.results or () for w in self.ways))]
-            )
+            ranks = ([*map(severity, way.results or ())] for way in self.ways)
+            is_worse = np.array([*map(operator.gt, *ranks)])
             for name in columns.keys() - {"timing"}:
                 columns[name] = np.where(is_worse, np.transpose(other[name]), np.transpose(columns[name])).T
         return columns
@@ -171,7 +171,7 @@ class Answer:
         assert self.routes is not None and self.results is not None
         routes, results, offsets = self.routes, self.results, self.paths.batch.offsets
         columns = {name: getattr(results, name) for name in ("status", "proved", "reason_code", *_WIDTHS)}
-        segment = results.segment
+        segment, columns["fraction"] = results.segment.copy(), results.fraction.copy()
         if routes.places is not None and (located := segment >= 0).any():
             firsts, ends = offsets[:-1][located], offsets[1:][located]
             places = routes.place_of((routes.offsets[:-1] + segment + results.fraction)[located])

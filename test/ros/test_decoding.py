@@ -83,11 +83,13 @@ def same_scan(decoded, message):
 
 def same_cloud(decoded, message):
     fields = {field.name: field for field in message.fields}
+    is_packed = len(message.data) == message.height * message.width * message.point_step
+    row_step = message.width * message.point_step if is_packed else message.row_step
     for name, values in zip("xyz", decoded.coordinates):
         assert values.shape == (message.height, message.width)
         code = "<>"[message.is_bigendian] + wire.FIELD_TYPES[fields[name].datatype]
         for (row, column), value in np.ndenumerate(values):
-            at = row * message.row_step + column * message.point_step + fields[name].offset
+            at = row * row_step + column * message.point_step + fields[name].offset
             assert_array_equal(value, struct.unpack_from(code, message.data, at)[0])
 
 

@@ -58,7 +58,7 @@ def node(running):
 
 
 def test_a_map_blocks_by_its_cells_edges_its_unknown_cells_and_its_outside(node):
-    node.publish("map", grid(cells(c2=99, c5=100, c8=-1)))
+    node.publish("map", grid(cells(c2=64, c5=65, c8=-1)))
     hit, unknown = node.check_path(ROW), node.check_path(ROW[::-1])
     assert (hit.source, hit.obstacle, hit.point.x) == ("map", "map", pytest.approx(5))
     assert (unknown.reason_code, unknown.point.x) == (PathResult.REASON_UNKNOWN_CELL, pytest.approx(9))
@@ -88,7 +88,7 @@ def test_a_map_never_expires_and_a_costmap_lasts_five_seconds_from_its_last_upda
 
 
 def test_a_map_outlives_a_bags_loop(node):
-    assert "source 'costmap': no whole grid" in node.set_clock(node.start - 50).reason
+    assert "source 'costmap': no data since the clock went back" in node.set_clock(node.start - 50).reason
     node.publish("costmap", grid(cells()))
     assert node.check_path(ROW).free
 

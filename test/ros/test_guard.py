@@ -62,7 +62,8 @@ class RunningGuard(RunningNode):
 @pytest.fixture
 def start_guard(start_node):
     def start(output=Twist, **options):
-        guard = start_node(kind=RunningGuard, params_file=SHIPPED, tf=True, use_sim_time=True, **options)
+        options = {"tf": True, "use_sim_time": True, "robot_radius": 0.3, **options}
+        guard = start_node(kind=RunningGuard, params_file=SHIPPED, **options)
         guard.sent = guard.listen("cmd_vel", output)
         guard.until(lambda: guard.client.count_publishers("cmd_vel"))
         return guard

@@ -162,10 +162,17 @@ def test_a_sampled_free_is_not_free_until_it_is_proved(node):
     assert node.check_path(BESIDE, mode="sampled", step=0.1).free
 
 
-def test_unset_yaws_are_warned_of_and_auto_derives_them(node):
+def test_unset_yaws_are_checked_both_ways_unless_auto_derives_them(node):
     northward = [(5.9, y, 0) for y in (-3, -2, 3, 4)]
     assert node.plan(northward).status == COLLISION
-    node.until(lambda: "yaws look unset" in node.log)
+    # Sideways it stops short of the pallet. Facing along the path, its nose does not.
+    up_to_it = [(5.0, y, 0) for y in (3, 2, 0.8)]
+    assert node.check_path(up_to_it, heading="given").free
+    for poses in (up_to_it, up_to_it[::2]):
+        assert (node.plan(poses).status, node.plan(poses).heading) == (COLLISION, "tangent")
+        response = node.check_paths([[(0, 5, 0), (1, 5, 0)], poses], names=True)
+        assert (response.free, response.tangent) == ([True, False], [False, True])
+        assert response.obstacle[1] == "pallet"
     result = node.check_path(northward, heading="auto")
     assert (result.free, result.heading) == (True, "tangent")
     assert yaw_of(result.pose) == pytest.approx(math.pi / 2)

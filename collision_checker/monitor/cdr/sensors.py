@@ -56,9 +56,10 @@ def decode_cloud(data: bytes) -> Cloud:
 
     if height * width == 0 == len(octets):
         return Cloud(stamp, reader.text(frame), [np.empty((0, 0))] * 3)
-    if height == 1 or len(octets) == height * width * point_step:
+    if len(octets) == height * width * point_step:
         row_step = width * point_step  # often left unset, or as it was before points were removed
-    if not 0 < width * point_step <= row_step or len(octets) != height * row_step:
+    hides_points = height == 1 and row_step >= (width + 1) * point_step  # a single row needs no padding
+    if hides_points or not 0 < width * point_step <= row_step or len(octets) != height * row_step:
         raise ValueError(
             f"a cloud of {width} x {height} points of {point_step} bytes has {len(octets)} bytes"
         )

@@ -18,8 +18,8 @@ def _heading(path: Array, segment: int, anchor: int) -> float:
 
 
 @helper
-def _looks_unset(path: Array) -> bool:
-    """The last yaw is the goal's, and may be set."""
+def _looks_unset(path: Array, ahead: float) -> bool:
+    """One yaw throughout, but for the goal's, though it does not always travel in the direction `ahead`."""
     anchor, along_travel = 0, True
     for segment in range(len(path) - 1):
         if abs(shorter_turn(path[0].yaw, path[segment].yaw)) > SAME_YAW:
@@ -27,17 +27,24 @@ def _looks_unset(path: Array) -> bool:
         heading = _heading(path, segment, anchor)
         if not math.isnan(heading):
             anchor = segment + 1
-            along_travel &= abs(shorter_turn(path[0].yaw, heading)) <= ALONG_TRAVEL
+            along_travel &= abs(shorter_turn(ahead, heading)) <= ALONG_TRAVEL
     return not along_travel
 
 
 @kernel
 def find_unset_yaws(given: Array, offsets: Array, found: Array) -> None:
-    """As for `auto`, and also a path of just two poses that have one yaw."""
+    """As for `auto`, but also in a path of just two poses, and not in a straight reverse.
+
+    With a yaw of zero, that cannot be told from a path to the west whose yaws nobody set.
+    """
     for number in range(len(found)):
         path = given[offsets[number] : offsets[number + 1]]
-        is_alike = len(path) > 1 and abs(shorter_turn(path[0].yaw, path[1].yaw)) <= SAME_YAW
-        found[number] = is_alike and _looks_unset(path)
+        found[number] = False
+        if len(path) > 1 and abs(shorter_turn(path[0].yaw, path[1].yaw)) <= SAME_YAW:
+            yaw = path[0].yaw
+            may_reverse = abs(shorter_turn(yaw, path[-1].yaw)) <= SAME_YAW < abs(shorter_turn(0.0, yaw))
+            reverses = may_reverse and not _looks_unset(path, yaw + math.pi)
+            found[number] = not reverses and _looks_unset(path, yaw)
 
 
 @inline
@@ -84,7 +91,9 @@ def face_along_travel(
         first = offsets[number]
         path = given[first : offsets[number + 1]]
         sound = len(path) > 0 and largest_magnitude(path) <= MAX_COORDINATE
-        used[number] = always[number] or (auto and sound and len(path) > 2 and _looks_unset(path))
+        used[number] = always[number] or (
+            auto and sound and len(path) > 2 and _looks_unset(path, path[0].yaw)
+        )
         if used[number] and sound:
             count = _drive_tangent(path, first, poses, origins, count)
             if not always[number]:
