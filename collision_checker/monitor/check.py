@@ -45,7 +45,7 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
             if is_either and not _is_round(footprint) and (unset := unset_yaws(paths.batch)).any():
                 # "auto" takes the last yaw for the goal's, so it never turns a path of two poses.
                 facing = batch._replace(yawless=unset & (np.diff(batch.offsets) == 2))
-                answer.facing_along = _check_as(copy.copy(answer), facing, "auto")
+                answer.unset, answer.facing_along = unset, _check_as(copy.copy(answer), facing, "auto")
     except Exception as error:
         answer.fault = fault_of(error, "a check")
     return answer

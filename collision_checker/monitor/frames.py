@@ -140,6 +140,10 @@ class Frames:
     def robot(self) -> Transform3D:
         return self.to_global(self.anchor(self.robot_frame))
 
+    @property
+    def is_localised(self) -> bool:
+        return self._odom_frame in self._links
+
     def is_on_robot(self, frame: str) -> bool:
         frame = self._name(frame)
         return frame != self.global_frame and self._rigid_root(frame) == self._rigid_root(self.robot_frame)

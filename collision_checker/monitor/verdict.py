@@ -1,7 +1,6 @@
 """What a check found, in the terms of the paths that were given."""
 
 import math
-import operator
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -114,7 +113,8 @@ class Answer:
     routes: Routes | None = None
     results: PathResults | None = None
     fault: Fault | None = None
-    facing_along: "Answer | None" = None  # the other way to drive paths whose yaws look unset
+    unset: Array | bool = False  # whose yaws look so
+    facing_along: "Answer | None" = None  # the other way to drive those
 
     @property
     def ways(self) -> list["Answer"]:
@@ -128,10 +128,11 @@ class Answer:
         """The verdicts on a batch of `count` paths, as the fields of CheckPaths.srv."""
         if fault := self.fault or self.snapshot.doubt:
             return _unknown_columns(fault, count, with_names)
-        columns, *others = (way._columns(count, with_names) for way in self.ways)
-        for other in others:
-            ranks = ([*map(severity, way.results or ())] for way in self.ways)
-            is_worse = np.array([*map(operator.gt, *ranks)])
+        columns = self._columns(count, with_names)
+        if self.facing_along:
+            other = self.facing_along._columns(count, with_names)
+            (rank, figure), (its_rank, its_figure) = _severities(columns), _severities(other)
+            is_worse = self.unset & ((its_rank < rank) | ((its_rank == rank) & (its_figure < figure)))
             for name in columns.keys() - {"timing"}:
                 columns[name] = np.where(is_worse, np.transpose(other[name]), np.transpose(columns[name])).T
         return columns
@@ -190,6 +191,12 @@ class Answer:
             "tangent": tangent,
             "timing": routes.timing,
         }
+
+
+def _severities(columns: dict[str, Any]) -> tuple[Array, Array]:
+    hits, is_free = columns["status"] == Status.COLLISION, columns["status"] == Status.FREE
+    ranks = np.where(hits, 0, 1 + is_free * (1 + columns["proved"]))
+    return ranks, np.where(hits, columns["travelled"], columns["clearance"])
 
 
 def _reason(result: PathResult, obstacle: str, is_grid: bool, assumed: str) -> str:

@@ -1,4 +1,4 @@
-"""The public surface as plain data. surface.json holds what this gave for release 1.0.0."""
+"""The public surface as plain data. Each format's surface.json holds what this gave for its release."""
 
 import argparse
 import dataclasses
@@ -35,7 +35,7 @@ def library():
 
 def _members(kind, title):
     fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
-    is_made_by_users = kind.__name__ in ("Checker", "Scene", "Shape", "SweepAndPrune", "Convex")
+    is_made_by_users = kind.__name__ in ("Checker", "Scene", "Shape", "SweepAndPrune", "Convex", "Guard")
     members = {title: arguments_of(kind) if is_made_by_users else list(getattr(kind, "_fields", []))}
     for name in {*fields, *dir(kind)} - set(dir(tuple)):
         member = getattr(kind, name, None)

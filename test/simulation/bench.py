@@ -25,10 +25,11 @@ class Bench:
         links = [("map", "odom", Pose(odom)), ("odom", "base_link", Pose(robot, yaw))]
         self.send("/tf", wire.transforms(self.now, links))
 
-    def see(self, *discs, frame="map", **delivery):
-        """Each disc is its centre, radius and velocity."""
+    def see(self, *discs, frame="map", lead=0.0, **delivery):
+        """Each disc is its centre, radius and velocity. The stamp is `lead` seconds ahead, or zero if None."""
+        stamp = 0 if lead is None else self.now + round(lead * SECOND)
         items = [([centre], radius, velocity, False) for centre, radius, velocity in discs]
-        self.send("obstacles", wire.obstacle_array(self.now, frame, items), **delivery)
+        self.send("obstacles", wire.obstacle_array(stamp, frame, items), **delivery)
 
     def plan(self, points, seconds=None, frame="map", topic="plan", yaws=None):
         stamps = [0] * len(points) if seconds is None else [self.now + round(s * SECOND) for s in seconds]

@@ -115,14 +115,17 @@ def test_a_second_publisher_that_went_unheard_counts_as_having_spoken():
     assert "two publishers" in bench.verdict().reason
 
 
-def test_a_converter_without_a_frame_is_warned_of_unless_it_is_given_one():
-    for frame, y in [("", 0), ("odom", 3)]:
-        bench = Bench(**{"sources": ["seen"], "seen.type": "costmap_converter", "seen.frame": frame})
-        bench.place(odom=3j)
-        bench.send("seen", wire.converter_array(0, "", [([5 + 0j], 0.1, 0j, False)]))
-        bench.plan([point + 1j * y for point in AISLE])
-        assert bench.verdict().status == Status.COLLISION
-        assert ("seen.frame" in bench.monitor.sources[0].decoder.warning) == (not frame)
+@pytest.mark.parametrize(
+    ("frame", "odom", "status"), [("", None, "COLLISION"), ("", 3j, "UNKNOWN"), ("odom", 3j, "COLLISION")]
+)
+def test_a_converter_must_be_given_a_frame_where_two_are_possible(frame, odom, status):
+    bench = Bench(**{"sources": ["seen"], "seen.type": "costmap_converter", "seen.frame": frame})
+    if odom:
+        bench.place(odom=odom)
+    bench.send("seen", wire.converter_array(0, "", [([5 + 0j], 0.1, 0j, False)]))
+    bench.plan([point + (odom or 0) for point in AISLE])
+    assert bench.verdict().status.name == status
+    assert ("seen.frame" in bench.verdict().reason + bench.monitor.sources[0].decoder.warning) == (not frame)
 
 
 def test_the_path_that_is_driven_counts_until_there_is_a_newer_plan():

@@ -17,7 +17,9 @@ class CloudDecoder(SensorDecoder):
     SETTINGS = (*SENSOR_SETTINGS, "cell_size")
 
     def read(self, data: bytes) -> Cloud:
-        return decode_cloud(data)
+        if not ((cloud := decode_cloud(data)).frame or self.settings.frame):
+            raise ValueError(f"the cloud names no frame: set {self.name}.frame to the sensor's")
+        return cloud
 
     def place(self, message: Cloud, arrival: Arrival) -> Layer:
         anchor = self._anchor(message, arrival)

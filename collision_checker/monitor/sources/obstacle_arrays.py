@@ -45,9 +45,10 @@ class ConverterDecoder(ObstacleArrayDecoder):
     def place(self, message: Obstacles, arrival: Arrival) -> Layer:
         self._warn_of_float32(message.found.vertices)
         if not message.frame and len(message.ids):
-            self._warn(
-                f"it names no frame, so the global frame is assumed: set {self.name}.frame to its costmap's"
-            )
+            remedy = f"set {self.name}.frame to its costmap's"
+            if self._frames.is_localised:
+                raise ValueError(f"it names no frame, and may be in the map's or the odometry's: {remedy}")
+            self._warn(f"it names no frame, so the global frame is assumed: {remedy}")
         return super().place(message, arrival)
 
 
