@@ -37,12 +37,10 @@ class TransformBuffer:
 
     def look_up(self, target: str, frame: str, stamp: int) -> StampedTransform:
         if stamp == LATEST:
-            up, down = (
-                {link.child: link.stamp for link in self._chain(end, LATEST)} for end in (frame, target)
-            )
-            stamp = min(
-                filter(None, ((up | down)[child] for child in up.keys() ^ down.keys())), default=LATEST
-            )
+            up, down = list(self._chain(frame, LATEST)), list(self._chain(target, LATEST))
+            if (up[-1].parent if up else frame) != (down[-1].parent if down else target):
+                raise _unconnected(frame, target)
+            stamp = min((link.stamp for link in {*up} ^ {*down} if link.stamp), default=LATEST)
         top, from_frame, late = frame, IDENTITY, None
         try:
             for link in self._chain(frame, stamp):
@@ -54,9 +52,7 @@ class TransformBuffer:
         reached, from_target, links = target, IDENTITY, self._chain(target, stamp)
         while reached not in (top, frame):
             if not (step := next(links, None)):
-                raise late or NoTransform(
-                    f"no transform from '{frame}' to '{target}': they are not connected"
-                )
+                raise late or _unconnected(frame, target)
             reached, from_target = step.parent, step.transform @ from_target
         transform = from_target.inverse() @ (IDENTITY if reached == frame else from_frame)
         return StampedTransform(stamp, target, frame, transform)
@@ -69,6 +65,10 @@ class TransformBuffer:
             yield (link := self._static.get(frame) or _at(self._histories[frame], stamp))
             frame = link.parent
         raise NoTransform(f"the frames above '{frame}' make a loop")
+
+
+def _unconnected(frame: str, target: str) -> NoTransform:
+    return NoTransform(f"no transform from '{frame}' to '{target}': they are not connected")
 
 
 def _at(history: list[StampedTransform], stamp: int) -> StampedTransform:

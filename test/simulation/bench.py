@@ -26,7 +26,7 @@ class Bench:
         self.send("/tf", wire.transforms(self.now, links))
 
     def see(self, *discs, frame="map", lead=0.0, **delivery):
-        """Each disc is its centre, radius and velocity. The stamp is `lead` seconds ahead, or zero if None."""
+        """Each disc is its centre, radius and velocity. The stamp is `lead` seconds ahead; None is 0."""
         stamp = 0 if lead is None else self.now + round(lead * SECOND)
         items = [([centre], radius, velocity, False) for centre, radius, velocity in discs]
         self.send("obstacles", wire.obstacle_array(stamp, frame, items), **delivery)
