@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>collision_checker</name>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <description>Checks a robot's paths against obstacles and maps, continuously in space and time.</description>
   <maintainer email="maintainers@example.invalid">collision_checker contributors</maintainer>
   <license>Apache-2.0</license>

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 # colcon installs the generated msg/ and srv/ elsewhere than a checkout's sources.
 __path__ = pkgutil.extend_path(__path__, __name__)
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 
 if TYPE_CHECKING:
     from . import jit as jit

@@ -187,13 +187,15 @@ class Stream:
     def _delay(self, delivery: Delivery) -> int:
         """Since it was sent. A clock that is ahead would hide that much of a stall, so its lead is added.
 
-        The lead is the most that a recent message seemed to come before it was sent.
+        The lead is the most that a recent message seemed to come before it was sent. Where several
+        publishers may speak, it cannot be told whose that is.
         """
         earlier, lead = self._leads
         if self._clock.now - self._leads_since > SECOND // 2:
             earlier, lead, self._leads_since = lead, 0, self._clock.now
         lead = max(lead, delivery.since_received - delivery.since_sent)
-        self._leads = (earlier, lead) if self.publishers <= 1 else (0, 0)
+        is_mixed = self.publishers > 1 and self.topic.kind in (Kind.LAST_WORD, Kind.ITEM)
+        self._leads = (0, 0) if is_mixed else (earlier, lead)
         return max(delivery.since_received, delivery.since_sent + max(self._leads), 0)
 
     def _placed_in_line(self, arrival: Arrival, frame: str, delivery: Delivery) -> Arrival:

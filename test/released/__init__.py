@@ -1,1 +1,1 @@
-"""What release 1.0.0 offered, and the parameter files that it shipped. None of it may break."""
+"""What each release offered, and the parameter files that it shipped or showed. None of it may break."""

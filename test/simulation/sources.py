@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import wire
-from .network import BAG, Publisher
+from .network import BAG, CYCLONE, Publisher
 from .world import ON_THE_ROBOT, SECOND, TICK, TRANSFORM_TOLERANCE, home_of
 
 TIMEOUT = 6 * TICK
@@ -50,6 +50,8 @@ class Source:
         # Nothing in a bag tells where the robot was when a message with no stamp was sent.
         self.is_stamped = self.world.chance(0.6) or (frame in ON_THE_ROBOT and network.kind == BAG)
         self.lead = self.world.random.choice([0, 0, 0, 5 * TICK, 9 * TICK])
+        if self.ADDS_UP and network.kind == CYCLONE:
+            self.lead = 0  # a stall would hide behind it once there are two publishers
         self.settings = {"type": kind, "timeout": self.TIMEOUT / SECOND}
         self.heard, self.publishers = [], []
         self._join(already_sent=self.world.random.choice([0, 50]))
