@@ -3,6 +3,7 @@
 import array
 import json
 import math
+import re
 from collections import Counter
 from typing import Any
 
@@ -40,6 +41,7 @@ class Timeline:
         self._gist: tuple[Any, ...] = ()
         self._duration, self._was_free, self._has_lapsed = 0.0, False, False
         self._last_code: int | None = None
+        self._no_clearance = ""
         self._first_collision: Check | None = None
         self._closest_plan: Check | None = None
         self._closest_robot: Check | None = None
@@ -49,6 +51,7 @@ class Timeline:
         verdict, robot, plan = check.verdict, self._closest_robot, self._closest_plan
         self._duration, self._last_code = check.bag_time, verdict.reason_code
         self._counts[verdict.status] += 1
+        self._no_clearance = check.no_clearance
         self._was_free |= verdict.free
         self._has_lapsed |= self._was_free and not verdict.free and verdict.reason_code != Code.NO_PLAN
         if verdict.status == Status.COLLISION:
@@ -60,8 +63,12 @@ class Timeline:
         if self._rows is not None:
             self._rows.extend([check.bag_time, verdict.status, verdict.clearance, check.robot_clearance])
         # Two sources that see one obstacle take turns at being the nearer.
-        at_fault = verdict.source if verdict.status == Status.UNKNOWN else ""
-        gist = (verdict.status, verdict.free, verdict.reason_code, at_fault)
+        cause = (
+            _without_figures(verdict.reason + check.no_clearance * verdict.is_idle)
+            if verdict.status == Status.UNKNOWN
+            else ""
+        )
+        gist = (verdict.status, verdict.free, verdict.reason_code, cause)
         previous, self._gist = self._gist, gist
         return (
             ""
@@ -92,6 +99,8 @@ class Timeline:
         if (check := self._closest_robot) and check.robot:
             place = f"{check.robot.clearance:.3f} m, at {_place(check.robot.pose)}"
             lines.append(f"the robot came closest at {check.bag_time:.2f} s: {place}")
+        else:
+            lines.append(f"the robot's own clearance was never found: {self._no_clearance}")
         return "\n" + "\n".join(map(plain, lines))
 
     def draw(self) -> None:
@@ -123,7 +132,14 @@ def _cause(check: Check) -> str:
         parts[-1] += f" at {_place(verdict.point)}, after {verdict.travelled:.2f} m"
     if check.robot:
         parts.append(f"robot at {_place(check.robot.pose)}")
+    elif verdict.is_idle:
+        parts.append(f"no clearance: {check.no_clearance}")
     return "; ".join(filter(None, parts))
+
+
+def _without_figures(reason: str) -> str:
+    """An age that grows is no new cause."""
+    return re.sub(r"\b\d[\d.,]*", "", reason)
 
 
 def _place(point: tuple[float, ...]) -> str:

@@ -24,9 +24,9 @@ def doubt_about_yaws(poses: Array, heading: str | None) -> Doubt | None:
     """`heading` is None if the user has not chosen one."""
     if heading in ("given", "tangent"):
         return None
-    if unset_yaws(one_path(poses, None))[0]:
-        # "auto" takes the last yaw for the goal's, so it never turns a path of two poses.
-        other = "tangent" if len(poses) == 2 else "auto"
+    is_unset, is_missed_by_auto = unset_yaws(one_path(poses, None))
+    if is_unset[0]:
+        other = "tangent" if is_missed_by_auto[0] else "auto"
         return None if heading == other else Doubt("look unset", other)
     steps, yaws = np.diff(poses[:, :2], axis=0), poses[:, 2]
     if not _LEAST_TRAVEL < np.hypot(*steps.T).sum() < math.inf:

@@ -36,11 +36,11 @@ def drive(batch: Batch, heading: str) -> Driven:
     return Driven(Batch(poses, offsets, times, False, batch.faults, margins), origins, tangent)
 
 
-def unset_yaws(batch: Batch) -> Array:
-    """Whether nobody seems to have set each path's."""
-    found = np.empty(len(batch.offsets) - 1, bool)
-    find_unset_yaws(as_records(batch.poses, POSE), batch.offsets, found)
-    return found
+def unset_yaws(batch: Batch) -> tuple[Array, Array]:
+    """Whether nobody seems to have set each path's; and whether the heading "auto" would miss that."""
+    found, missed_by_auto = np.empty((2, len(batch.offsets) - 1), bool)
+    find_unset_yaws(as_records(batch.poses, POSE), batch.offsets, found, missed_by_auto)
+    return found, missed_by_auto
 
 
 def relocate(jobs: Array, given: Batch, driven: Driven) -> None:

@@ -42,10 +42,12 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
             batch = batch._replace(poses=answer.poses)
             is_either = answer.settings.heading == "either"
             _check_as(answer, batch, "given" if is_either else answer.settings.heading)
-            if is_either and not _is_round(footprint) and (unset := unset_yaws(paths.batch)).any():
-                # "auto" takes the last yaw for the goal's, so it never turns a path of two poses.
-                facing = batch._replace(yawless=unset & (np.diff(batch.offsets) == 2))
-                answer.unset, answer.facing_along = unset, _check_as(copy.copy(answer), facing, "auto")
+            if is_either and not _is_round(footprint):
+                answer.unset, yawless = unset_yaws(paths.batch)
+                if answer.unset.any():
+                    answer.facing_along = _check_as(
+                        copy.copy(answer), batch._replace(yawless=yawless), "auto"
+                    )
     except Exception as error:
         answer.fault = fault_of(error, "a check")
     return answer

@@ -18,7 +18,7 @@ from .transform_queue import TransformQueue
 
 Value = TypeVar("Value")
 
-_MOST_HELD = 256
+_MOST_HELD = 1000
 """Messages of one topic, none of which is known to replace another."""
 
 _COARSEST_STEP = 1e-3
@@ -154,8 +154,11 @@ class Feed(Generic[Value]):
             return fault
         if len(self._held) >= _MOST_HELD:
             return Fault(Code.BAD_DATA, "its publishers cannot be told apart: give each a source of its own")
+        if self._held and self.streams:
+            newest = max(time for time, _ in self._held.values())
+            return self._stale(newest) or self.streams[0].stale_sensor(self._timeout_parameter)
         if self._held:
-            return self._stale(max(time for time, _ in self._held.values()))
+            return None
         if self._queue.waiting:
             return Fault(Code.NO_TRANSFORM, "waiting for a transform")
         return Fault(Code.NO_DATA, f"no data yet on {self.settings.topic}")
@@ -167,11 +170,16 @@ class Feed(Generic[Value]):
     def has_second_speaker(self) -> bool:
         return any(stream.has_second_speaker for stream in self.streams)
 
+    def doubt(self) -> Fault | None:
+        """Why nothing is proved free, although what it holds is there."""
+        reason = "two publishers replace each other's messages: give each a topic and a source of its own"
+        return Fault(Code.BAD_DATA, reason, self.name) if self.has_second_speaker else None
+
     def _age(self, time: int) -> float:
         return 0.0 if self.decoder.IS_TIMELESS and not self.settings.timeout else self.streams[0].age(time)
 
     def _stale(self, time: int) -> Fault | None:
-        return self.streams[0].staleness(time, self._timeout_parameter) if self.streams else None
+        return self.streams[0].staleness(time, self._timeout_parameter)
 
     def _stream(self, topic: Topic, clock: Clock) -> Stream:
         def miss(fault: Fault, is_sure: bool) -> None:

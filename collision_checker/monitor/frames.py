@@ -10,11 +10,11 @@ from typing import NamedTuple, Protocol
 
 from .cdr.decoding import decode_transforms
 from .clock import FARTHEST_TRANSFORM, SECOND, Clock
-from .faults import log
+from .faults import CannotCheck, Code, log
 from .settings import Settings
 from .streams import Arrival, Kind, Stream, Topic, time_of
 from .transform_buffer import TransformBuffer
-from .transforms import IDENTITY, LATEST, MOST_LINKS, NoTransform, StampedTransform, Transform3D
+from .transforms import IDENTITY, LATEST, NoTransform, StampedTransform, Transform3D
 
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
 
@@ -39,7 +39,8 @@ class Anchor(NamedTuple):
 
 class _Link(NamedTuple):
     newest: StampedTransform
-    time: int | None  # from which its age counts; None for a static one
+    time: int  # from which its age counts
+    is_static: bool = False
 
 
 class Frames:
@@ -66,15 +67,15 @@ class Frames:
         """tf2 takes a zero stamp to hold for ever, so one is given the time of its arrival."""
         link = link._replace(stamp=link.stamp or max(arrived, 1))
         known = self._links.get(link.child)
-        if is_static or not known or known.time is None or link.stamp > known.newest.stamp:
-            self._links[link.child] = _Link(link, None if is_static else time_of(link.stamp, arrived))
+        if is_static or not known or known.is_static or link.stamp >= known.newest.stamp:
+            self._links[link.child] = _Link(link, time_of(link.stamp, arrived), is_static)
         self._tree.add(link, is_static)
 
     def rewind(self) -> None:
         """After the clock has gone back, every new transform would be taken for an old one."""
         self._tree.clear()
         for child, link in list(self._links.items()):
-            if link.time is None:
+            if link.is_static:
                 self._tree.add(link.newest, True)  # nobody sends it again, and tf2 may have just dropped it
             else:
                 self._links[child] = _Link(link.newest._replace(stamp=0), 0)
@@ -88,7 +89,7 @@ class Frames:
             cause = "the stamp is negative" if stamp < 0 else "tf2_ros is missing"
             raise NoTransform(f"no transform from '{frame}' to '{target}': {cause}")
         found, now = self._tree.look_up(target, frame, stamp), self._clock.now
-        heard = min((time for time, _ in self._moving_links(frame, target)), default=now)
+        heard = min((link.time for link in self._moving_links(frame, target)), default=now)
         if (age := time_of(stamp, now) - heard) > self.tolerance:
             problem = f"is {age / SECOND:.2f} s old, more than transform_tolerance"
         elif stamp == LATEST and found.stamp - now > max(self.tolerance, FARTHEST_TRANSFORM):
@@ -104,12 +105,25 @@ class Frames:
     def anchor_message(self, frame: str, arrival: Arrival, target: str = "") -> Anchor:
         """By the transform at its stamp, unless it has none or its clock is not that of the transforms."""
         frame, target = self._name(frame), target or self._fixed_frame(frame)
-        lead = min((lead for _, lead in self._moving_links(frame, target)), default=0)
-        is_same_clock = arrival.stamp and abs(arrival.stamp - arrival.time - lead) <= self.tolerance
-        stamp = arrival.stamp if is_same_clock else arrival.time + lead
+        # A localiser stamps ahead on purpose, and not by its clock.
+        links = (link for link in self._moving_links(frame, target) if link.newest.child != self._odom_frame)
+        theirs = min((link.newest.stamp - link.time for link in links), default=0)
+        own = max(arrival.stamp - arrival.time, arrival.lead)
+        # A message that is late seems less ahead than it is.
+        is_same_clock = abs(own - theirs) <= self.tolerance or 0 < own < theirs
+        stamp = (
+            arrival.stamp + (0 if is_same_clock else theirs - own) if arrival.stamp else arrival.time + theirs
+        )
         try:
             return Anchor(frame, target, self.transform(frame, stamp, target), stamp)
-        except NoTransform:
+        except NoTransform as error:
+            if (
+                error.is_late
+                and arrival.stamp
+                and (lag := arrival.received - arrival.time) > FARTHEST_TRANSFORM
+            ):
+                reason = f"its stamp was {lag / SECOND:,.0f} s old when it came: has it a clock of its own?"
+                raise CannotCheck(Code.STALE_DATA, f"{reason} Or check use_sim_time") from None
             is_old = self._clock.now - arrival.time > self.tolerance
             if arrival.stamp or (is_old and self.is_on_robot(frame) != self.is_on_robot(target)):
                 raise
@@ -152,11 +166,9 @@ class Frames:
         return frame.lstrip("/") or self.global_frame
 
     def _lineage(self, frame: str) -> list[str]:
-        """The frame and its ancestors."""
+        """The frame and its ancestors, as far as any loop."""
         lineage = [frame]
-        while link := self._links.get(lineage[-1]):
-            if len(lineage) == MOST_LINKS:
-                raise NoTransform(f"the frames above '{frame}' make a loop")
+        while (link := self._links.get(lineage[-1])) and link.newest.parent not in lineage:
             lineage.append(link.newest.parent)
         return lineage
 
@@ -165,18 +177,14 @@ class Frames:
         fixed = self.global_frame, self._odom_frame
         return next((name for name in self._lineage(self._name(frame)) if name in fixed), self.global_frame)
 
-    def _moving_links(self, frame: str, target: str) -> list[tuple[int, int]]:
-        """Between the two: the time of each, and by how much its stamp is ahead of that."""
+    def _moving_links(self, frame: str, target: str) -> list[_Link]:
         links = map(self._links.get, {*self._lineage(frame)} ^ {*self._lineage(target)})
-        return [
-            (link.time, link.newest.stamp - link.time) for link in links if link and link.time is not None
-        ]
+        return [link for link in links if link and not link.is_static]
 
     def _rigid_root(self, frame: str) -> str:
         """The highest frame that static transforms lead to."""
-        return next(
-            n for n in self._lineage(frame) if n not in self._links or self._links[n].time is not None
-        )
+        lineage = self._lineage(frame)
+        return next((name for name in lineage[:-1] if not self._links[name].is_static), lineage[-1])
 
     def _take(self, is_static: bool, arrival: Arrival) -> None:
         try:

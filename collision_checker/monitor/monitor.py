@@ -130,7 +130,7 @@ class Monitor:
             _joined(*layers.values()),
             max(itertools.filterfalse(math.isnan, (source.age for source in heard)), default=math.nan),
             fault,
-            next(filter(None, (source.doubt() for source in self.sources)), None),
+            next(filter(None, (feed.doubt() for feed in (*self.sources, self._footprint) if feed)), None),
             (self._footprint.fault() or self._footprint.newest()[0]) if self._footprint else None,
             _attempt(self.frames.robot),
             _attempt(lambda: self.frames.to_global(require(anchor))),

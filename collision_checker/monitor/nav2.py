@@ -5,15 +5,11 @@ from typing import Any
 import numpy as np
 
 from ..results import Status
+from .cdr.grids import OCCUPANCIES
 from .verdict import Answer
 
 LETHAL, _INSCRIBED = 254, 253
 _ROUNDOFF = 1e-9
-
-OCCUPANCIES = np.array(
-    [0, *(1 + 97 * (cost - 1) // 251 for cost in range(1, _INSCRIBED)), 99, 100, -1], np.int8
-)
-"""The value that Nav2 publishes for each cost."""
 
 
 def occupancy_of(cost: int) -> int:

@@ -45,4 +45,5 @@ def _is_near(key: str, name: str) -> bool:
     written, meant = (text.lower().replace("_", "").replace("-", "") for text in (key, name))
     same = sum(block.size for block in difflib.SequenceMatcher(None, written, meant).get_matching_blocks())
     allowed = (len(meant) > 4) + (len(meant.rpartition(".")[2]) >= 16)
-    return key.count(".") == name.count(".") and max(len(written), len(meant)) - same <= allowed
+    is_alike = key.count(".") == name.count(".") and not key.startswith(f"{name}_")
+    return is_alike and max(len(written), len(meant)) - same <= allowed

@@ -1,6 +1,5 @@
 """A recording, played through the monitor as a node would have heard it."""
 
-import contextlib
 import math
 import posixpath
 from collections.abc import Iterator, Mapping
@@ -17,6 +16,7 @@ from .frames import TRANSFORMS
 from .monitor import Monitor
 from .parameters import Parameters
 from .snapshot import require
+from .sources.grids import RAW
 from .transform_buffer import TransformBuffer
 from .verdict import Verdict
 
@@ -40,6 +40,7 @@ class Check(NamedTuple):
     bag_time: float  # seconds since the bag's first message
     verdict: Verdict
     robot: Robot | None  # unless a source, the footprint or the robot's transform is at fault
+    no_clearance: str = ""  # and then why
 
     @property
     def robot_clearance(self) -> float:
@@ -51,14 +52,14 @@ def replay(bag: Bag, parameters: Mapping[str, Any], node: str = NODE) -> Iterato
 
     Raises ValueError for bad parameters, and for a topic that is needed and missing or is of another type.
     """
-    monitor = Monitor(Parameters(parameters), TransformBuffer())
+    monitor = Monitor(Parameters({**_raw_costmaps(bag, parameters, node), **parameters}), TransformBuffer())
     listeners = _listeners(monitor, bag, node)
     follows_clock = _follows_clock(bag, parameters.get("use_sim_time", False))
     period, due, last, clock = round(SECOND / monitor.settings.check_rate), bag.start, bag.start, 0
 
     def check_at(time: int) -> Check:
         monitor.advance(clock if follows_clock else time)
-        return Check((time - bag.start) / SECOND, monitor.verdict(), _robot(monitor))
+        return Check((time - bag.start) / SECOND, monitor.verdict(), *_robot(monitor))
 
     def checks_before(time: int) -> Iterator[Check]:
         return map(check_at, range(due, min(time, last + _LONGEST_SILENCE), period))
@@ -81,12 +82,23 @@ def replay(bag: Bag, parameters: Mapping[str, Any], node: str = NODE) -> Iterato
         yield check_at(bag.end)
 
 
+def _full_name(topic: str, node: str) -> str:
+    return posixpath.join(posixpath.dirname(node), topic.replace("~", node))
+
+
+def _raw_costmaps(bag: Bag, parameters: Mapping[str, Any], node: str) -> dict[str, bool]:
+    """A bag tells the type of a topic, whatever its name."""
+    grids = [key.removesuffix(".type") for key, kind in parameters.items() if key.endswith(".type")]
+    topics = {name: _full_name(str(parameters.get(f"{name}.topic", name)), node) for name in grids}
+    return {f"{name}.raw": True for name, topic in topics.items() if RAW in bag.topics.get(topic, ())}
+
+
 def _listeners(monitor: Monitor, bag: Bag, node: str) -> dict[str, set[str]]:
     """For each of the bag's topics that the monitor wants, what the monitor calls it."""
     namespace = posixpath.dirname(node)
     full_names, listeners = {}, dict[str, set[str]]()
     for topic in (stream.topic for stream in monitor.streams):
-        name = posixpath.join(namespace, topic.name.replace("~", node))
+        name = _full_name(topic.name, node)
         # The launch file gives a robot in a namespace its own transforms. Not every robot has them.
         if topic.type == TRANSFORMS and namespace + name in bag.topics:
             name = namespace + name
@@ -131,10 +143,12 @@ def _follows_clock(bag: Bag, use_sim_time: Any) -> bool:
     return use_sim_time
 
 
-def _robot(monitor: Monitor) -> Robot | None:
+def _robot(monitor: Monitor) -> tuple[Robot | None, str]:
     snapshot = monitor.snapshot()
-    with contextlib.suppress(CannotCheck, ValueError):  # the verdict has the reason
+    try:
         scene, pose = require(snapshot.fault or snapshot.scene), require(snapshot.robot).pose
         footprint = snapshot.footprint(snapshot.settings)
-        return Robot(pose, footprint, scene, Checker(scene, footprint).clearance(pose, 0.0).item())
-    return None
+        clearance = Checker(scene, footprint).clearance(pose, 0.0).item()
+    except (CannotCheck, ValueError) as error:
+        return None, str(error)
+    return Robot(pose, footprint, scene, clearance), "" if len(scene) else "there is no obstacle"

@@ -27,6 +27,7 @@ class SourceSettings(SettingsTable):
     lifetime: float = setting(0.0, "[s] How long a polygon stays unless repeated. 0 is for ever.")
     max_polygons: int = setting(10_000, "With more polygons than this the verdict is UNKNOWN.", least=1)
     updates: bool = setting(False, "Also apply <topic>_updates. Needs map_msgs.")
+    raw: bool = setting(False, "It sends nav2_msgs/Costmap, as a topic named costmap_raw does.")
     threshold: int = setting(
         100, "Cells of this value and above are occupied. 0 is as a file says.", most=100
     )

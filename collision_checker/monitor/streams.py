@@ -10,7 +10,7 @@ from .cdr.decoding import header_of
 from .clock import ANOTHER_CLOCK, MOST_AHEAD, SECOND, Clock
 from .faults import Code, Fault
 
-_RATE_MESSAGES = 10
+_RATE_MESSAGES, _MOST_FRAMES = 10, 64
 _OUT_OF_ORDER = Fault(Code.BAD_DATA, "its stamps went back, so its last message is not its newest")
 
 
@@ -67,6 +67,7 @@ class Arrival(NamedTuple):
     slot: Hashable = None  # it replaces only what came in the same one
     order: Order = Order.NEXT
     heard_since: int = 0  # if nothing numbers them, what was sent before this time may have gone unheard
+    lead: int = 0  # by how much its publisher's clock is known to be ahead
     fault: Fault | None = None  # why it must not be used
 
     def is_after(self, other: "Arrival") -> bool | None:
@@ -100,6 +101,8 @@ class Stream:
         self._last: Arrival | None = None
         self._expected: list[int] = []  # sequence numbers, the last speaker's first
         self._frame, self._turn, self._had_company = "", 0, False
+        self._frames: dict[str, int] = {}  # with the time of each one's last message
+        self._sensors: set[str] = set()  # those that take turns, each of which must stay fresh
         self._spoke_at = self._went_back_at = 0
         self._shared_until = -math.inf
         self._leads, self._leads_since = (0, 0), 0
@@ -120,7 +123,9 @@ class Stream:
         now, fault = self._clock.now, self._fault_of(stamp)
         stamp = 0 if fault else stamp
         arrival = Arrival(data, stamp, delivery.sent, now, time_of(stamp, now - self._delay(delivery)))
-        self._take(self._placed_in_line(arrival._replace(fault=fault), frame, delivery))
+        self._take(
+            self._placed_in_line(arrival._replace(lead=max(self._leads), fault=fault), frame, delivery)
+        )
 
     def receive_answer(self, message: Any, stamp: int, asked: int) -> None:
         """One that has been read, from a service that was asked at this time of the wall clock."""
@@ -148,6 +153,7 @@ class Stream:
     def rewind(self) -> None:
         self._last = self._last and self._last._replace(stamp=0)
         self._spoke_at = self._went_back_at = self._leads_since = 0
+        self._frames = dict.fromkeys(self._sensors, self._clock.now - round(self.timeout * SECOND) - 1)
         self._receipts.clear()
         self._shared_until = min(self._shared_until, self._timeout_after(self._clock.now))
 
@@ -163,6 +169,12 @@ class Stream:
         elif self._last and self.age(self._last.received) < self.timeout < self.age(self._last.time) - 1:
             reason += ". It was old when it came: do the computers' clocks agree?"
         return Fault(Code.STALE_DATA, reason)
+
+    def stale_sensor(self, parameter: str) -> Fault | None:
+        """Of several that share the topic."""
+        frame = min(self._sensors, key=self._frames.__getitem__, default=None)
+        fault = None if frame is None else self.staleness(self._frames[frame], parameter)
+        return fault and fault._replace(reason=f"in the frame '{frame}' {fault.reason}")
 
     @property
     def has_second_speaker(self) -> bool:
@@ -209,9 +221,15 @@ class Stream:
         if kind == Kind.LAST_WORD:
             return arrival
         if kind == Kind.ITEM:
-            is_first_unnumbered = bool(delivery.sent and not delivery.sequence and not last)
-            return arrival._replace(order=order, heard_since=self.listening_since * is_first_unnumbered)
-        is_same_frame, self._frame = frame in ("", self._frame), frame or self._frame
+            heard_since = 0 if last else self.listening_since
+            if last and self._timeout_after(last.time) < arrival.time:  # as when the network was down
+                heard_since = arrival.time - round(self.timeout * SECOND) - 1
+            is_unnumbered = bool(delivery.sent and not delivery.sequence)
+            return arrival._replace(order=order, heard_since=heard_since * is_unnumbered)
+        is_same_frame = frame in ("", self._frame)
+        takes_turns = (
+            self._note_frame(frame or self._frame, arrival) and kind == Kind.STATE and not delivery.sent
+        )
         goes_back = bool(last and last.is_after(arrival) and (is_same_frame or kind == Kind.STATE))
         if not (self.timeout or self.publishers > 1):
             self._shared_until = -math.inf
@@ -220,14 +238,23 @@ class Stream:
                 self._shared_until = self._timeout_after(self._spoke_at or arrival.received)
             else:
                 self._turn += 1  # nothing tells who sent it, so it replaces nothing
-        elif goes_back and not delivery.sequence and self.timeout:
-            # Stamps that interleave are all that shows two publishers in a bag.
+        elif (goes_back or takes_turns) and not delivery.sequence and self.timeout:
+            # Stamps or frames that interleave are all that shows two publishers in a bag.
             if arrival.received <= self._timeout_after(self._went_back_at):
                 self._shared_until = self._timeout_after(arrival.received)
             self._went_back_at = arrival.received
         self._spoke_at = arrival.received
         slot = self._turn, self._frame if kind == Kind.VIEW and self.timeout else ""
         return arrival._replace(slot=slot, fault=arrival.fault or (_OUT_OF_ORDER if goes_back else None))
+
+    def _note_frame(self, frame: str, arrival: Arrival) -> bool:
+        """Returns whether it is back after another."""
+        is_back, self._frame = frame != self._frame and frame in self._frames, frame
+        if frame in self._frames or len(self._frames) < _MOST_FRAMES:
+            self._frames[frame] = arrival.time
+        if is_back and self.topic.kind == Kind.VIEW:
+            self._sensors.add(frame)
+        return is_back
 
     def _order_of(self, delivery: Delivery, is_shared: bool) -> Order:
         """By the publishers' numbering. Most of rclpy's releases do not say who sent a message."""

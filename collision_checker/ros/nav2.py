@@ -7,17 +7,16 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.node import Node, NodeNameNonExistentError
+from rclpy.serialization import serialize_message
 
-from ..monitor.cdr.decoding import Grid, decimal_of
+from ..monitor.cdr.grids import decode_grid
 from ..monitor.faults import log
-from ..monitor.nav2 import OCCUPANCIES
 from ..monitor.sources import Source
 from ..monitor.sources.grids import CostmapDecoder
 from .diagnostics import Headline
-from .messages import interface, nanoseconds
+from .messages import interface
 
 if TYPE_CHECKING:
     from .inputs import Inputs
@@ -45,7 +44,9 @@ class CostmapFetcher:
             except ValueError:
                 return  # then the source is not one of Nav2's
             folder, name = posixpath.split(self._node.resolve_topic_name(self._source.settings.topic))
-            self._client = self._node.create_client(kind, posixpath.join(folder, f"get_{name}"))
+            self._client = self._node.create_client(
+                kind, posixpath.join(folder, f"get_{name.removesuffix('_raw')}")
+            )
         if self._client.service_is_ready() and not self._is_waiting():
             receive = functools.partial(self._receive, time.time_ns())
             future = self._client.call_async(self._client.srv_type.Request())
@@ -61,18 +62,9 @@ class CostmapFetcher:
         return False
 
     def _receive(self, asked: int, future: Any) -> None:
-        costmap = future.result().map
-        about, place, turn = (
-            costmap.metadata,
-            costmap.metadata.origin.position,
-            costmap.metadata.origin.orientation,
-        )
-        cells = OCCUPANCIES[np.frombuffer(costmap.data, np.uint8)].reshape(about.size_y, about.size_x)
-        origin = np.array([[place.x, place.y, place.z, turn.x, turn.y, turn.z, turn.w]])
-        stamp, frame = nanoseconds(costmap.header.stamp), costmap.header.frame_id.removeprefix("/")
+        grid = decode_grid(serialize_message(future.result().map), has_costs=True)
         with self._inputs.changing():
-            grid = Grid(stamp, frame, cells, decimal_of(about.resolution), origin)
-            self._source.streams[0].receive_answer(grid, stamp, asked)
+            self._source.streams[0].receive_answer(grid, grid.stamp, asked)
 
 
 def sole_server(node: Node, service: str) -> Headline:

@@ -8,6 +8,7 @@ import sys
 import tracemalloc
 from collections import deque
 
+import numpy as np
 import pytest
 
 pytest.importorskip("rosbags")
@@ -18,7 +19,8 @@ from collision_checker.io.parameters import read_parameters
 from collision_checker.monitor.replay import replay
 
 from ..pages import child_environment
-from ..simulation.world import SECOND
+from ..simulation import wire
+from ..simulation.world import SECOND, Pose
 from .recording import PARAMETERS, POST, START, TYPES, drive
 
 STORY = [(0.0, "NO_PLAN"), (0.5, "FREE"), (2.0, "COLLISION"), (3.0, "FREE")]
@@ -183,7 +185,7 @@ def test_time_that_was_not_read_has_no_verdict_and_the_bag_does_not_pass(damage,
         ("/**/collision_checker", "checker", "only for /checker: use --node"),
         ("0.25", "-1", "robot_radius must be"),
         ("from_robot: true", "use_sim_time: 'false'", "use_sim_time must be"),
-        ("from_robot", "from_robt", "warning: these parameters are misspelt or do not apply: from_robt"),
+        ("from_robot", "from_robt", "error: there is no parameter 'from_robt': did you mean 'from_robot'?"),
     ],
 )
 def test_a_fault_in_the_parameters_is_named(old, new, words, record, params, run):
@@ -237,3 +239,30 @@ def test_it_says_what_to_install():
     done = subprocess.run(command, env=child_environment(), capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (2, "")
     assert 'pip install "rosbags' in done.stderr
+
+
+def test_a_sensor_with_a_clock_of_its_own_is_named_as_the_cause(record, params, run):
+    own_clock = {time: data for topic, time, data in drive(clock=3000 * SECOND) if topic == "/scan"}
+    messages = [(topic, time, own_clock[time] if topic == "/scan" else data) for topic, time, data in drive()]
+    status, out, _ = run(record(messages), params)
+    assert status == 2 and "has it a clock of its own?" in out and "no transform" not in out
+
+
+def test_a_clearance_that_is_never_found_has_its_cause(record, params, run):
+    _, out, _ = run(record(without("/plan", without("/tf", drive()))), params)
+    assert "clearance was never found: source 'laser': no transform from 'laser' to 'map'" in out
+
+
+@pytest.mark.parametrize(("cost", "status"), [(253, 0), (254, 1)])
+def test_a_costmap_may_hold_nav2s_costs(cost, status, record, run, tmp_path):
+    grid = wire.Writer().header(START, "map").put("i", 0, 0).header(0, "master").put("f", 1).put("I", 2, 1)
+    grid = grid.pose(1 - 0.5j, 0).cells(np.uint8([0, cost])).done()
+    messages = [
+        ("/plan", START, wire.path(START, "map", [Pose(), Pose(4 + 0j)], [0, 0])),
+        ("/costs", START, grid),
+    ]
+    (tmp_path / "raw.yaml").write_text(
+        "/**: {ros__parameters: {robot_radius: 0.2, sources: [costs], costs: {type: costmap, outside: free}}}"
+    )
+    bag = record(messages, types=TYPES | {"costs": "nav2_msgs/msg/Costmap"})
+    assert run(bag, tmp_path / "raw.yaml")[0] == status

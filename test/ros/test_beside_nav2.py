@@ -10,7 +10,7 @@ from nav_msgs.msg import Path
 from .harness import COLLISION, LATCHED
 from .messages import SECOND, grid, grid_update, header, now
 
-nav2 = pytest.importorskip("nav2_msgs.srv")
+nav2, nav2_messages = pytest.importorskip("nav2_msgs.srv"), pytest.importorskip("nav2_msgs.msg")
 ROW = [(0.5, 1.5, 0), (9.5, 1.5, 0)]
 
 
@@ -54,3 +54,14 @@ def test_a_second_server_and_a_missing_local_plan_are_reported(start_node):
     node.diagnostic("local plan", lambda status: status.level == DiagnosticStatus.WARN)
     node.publisher("local_plan", Path)
     node.diagnostic("local plan", lambda status: status.level == DiagnosticStatus.OK)
+
+
+def test_a_raw_costmap_and_its_updates_are_taken(start_node):
+    node = start_node(robot_radius=0.25, sources=["raw"], raw={"type": "costmap", "topic": "costmap_raw"})
+    costmap = nav2_messages.Costmap(header=header(stamp=now()), data=[253] * 30)
+    costmap.metadata.resolution, costmap.metadata.size_x, costmap.metadata.size_y = 1.0, 10, 3
+    node.publish("costmap_raw", costmap, LATCHED)
+    assert node.check_path(ROW).free
+    update = nav2_messages.CostmapUpdate(header=header(stamp=now()), x=6, y=1, size_x=1, size_y=1, data=[254])
+    node.publish("costmap_raw_updates", update)
+    assert node.check_path(ROW).point.x == pytest.approx(6)

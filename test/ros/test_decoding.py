@@ -10,7 +10,7 @@ from geometry_msgs.msg import Quaternion
 from numpy.testing import assert_allclose, assert_array_equal
 from rclpy.serialization import deserialize_message, serialize_message
 
-from collision_checker.monitor.cdr import decoding, sensors
+from collision_checker.monitor.cdr import decoding, grids, sensors
 from collision_checker.ros.messages import convert_path
 
 from . import messages, wire
@@ -112,8 +112,8 @@ KINDS = [
     (wire.converter_array, decoding.decode_converter_obstacles, same_converter_obstacles),
     (wire.polygon, decoding.decode_polygon, same_polygon),
     (wire.polygon_instance, functools.partial(decoding.decode_polygon, has_id=True), same_polygon_instance),
-    (wire.grid, decoding.decode_grid, same_grid),
-    (wire.grid_update, decoding.decode_grid_update, same_grid_update),
+    (wire.grid, grids.decode_grid, same_grid),
+    (wire.grid_update, grids.decode_grid_update, same_grid_update),
     (wire.scan, sensors.decode_scan, same_scan),
     (wire.cloud, sensors.decode_cloud, same_cloud),
     (wire.transforms, decoding.decode_transforms, same_transforms),
@@ -148,7 +148,7 @@ def test_an_obstacle_without_an_id_goes_by_its_index():
 
 
 def test_a_grids_resolution_is_the_decimal_that_was_meant():
-    assert decoding.decode_grid(serialize_message(messages.grid([[0]], 0.05))).resolution == 0.05
+    assert grids.decode_grid(serialize_message(messages.grid([[0]], 0.05))).resolution == 0.05
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,14 @@ def test_unset_yaws_must_be_free_both_as_given_and_facing_along(points, post):
     assert bench.verdict().free
 
 
+@pytest.mark.parametrize("index", [0, 4])
+def test_one_yaw_that_is_set_does_not_vouch_for_the_rest(index):
+    bench = Bench(footprint=LONG)
+    bench.see((8.8j, 0.05, 0j))
+    bench.plan([1j * y for y in range(9)], yaws=[math.pi / 2 * (y == index) for y in range(9)])
+    assert (bench.verdict().status, bench.verdict().heading) == (Status.COLLISION, "tangent")
+
+
 def test_a_straight_reverse_is_checked_as_given():
     bench = Bench(footprint=LONG)
     bench.see((0.5 + 0j, 0.05, 0j))
@@ -99,9 +107,7 @@ def test_a_near_miss_is_refused_with_the_name_that_was_meant(key, meant):
 
 
 def test_other_nodes_keys_pass():
-    keys = (
-        "global_frame_id odom_frame_id base_frame_id map_topic scan_topic odom_topic footprint_padding model"
-    )
+    keys = "global_frame_id odom_frame_id base_frame_id map_topic scan_topic odom_topic footprint_padding model start_x"
     keys += (
         " scan.data_type scan.enabled scan.source_timeout scan2.type scan2.timeout acceleration cmd_vel_topic"
     )

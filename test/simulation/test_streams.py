@@ -56,6 +56,58 @@ def test_what_a_clock_that_is_ahead_has_stamped_is_placed_where_the_robot_was():
     assert bench.verdict().point[0] == pytest.approx(2.0)
 
 
+@pytest.mark.parametrize(("lag", "since_sent"), [(0.4, 0), (0.6, -5 * TICK)])
+def test_a_slow_sensor_on_a_clock_that_is_ahead_is_placed_by_its_stamp(lag, since_sent):
+    bench = bench_on_the_aisle()
+    for step in range(11):
+        bench.wait(0.1)
+        links = [("map", "odom", Pose()), ("odom", "base_link", Pose(step / 10))]
+        bench.send("/tf", wire.transforms(bench.now + 5 * TICK, links), since_sent=since_sent)
+    bench.see((2 + 0j, 0.1, 0j), frame="base_link", lead=0.5 - lag, since_sent=since_sent)
+    assert bench.verdict().point[0] == pytest.approx(2.9 - lag)
+
+
+def test_data_in_the_map_does_not_wait_for_a_localiser_that_stamps_ahead():
+    bench = Bench(global_frame="odom")
+    bench.plan(AISLE, frame="odom")
+    for _ in range(7):
+        bench.send("/tf", wire.transforms(bench.now + SECOND, [("map", "odom", Pose())]))
+        bench.wait(0.2)
+    bench.see(POST)
+    assert bench.verdict().status == Status.COLLISION
+
+
+def test_frames_that_make_a_loop_are_no_internal_error():
+    bench = Bench(from_robot=True)
+    bench.send(
+        "/tf_static", wire.transforms(0, [("foot", "base_link", Pose()), ("base_link", "foot", Pose())])
+    )
+    bench.see()
+    bench.plan(AISLE, frame="odom")
+    assert bench.verdict().reason_code == Code.NO_TRANSFORM
+
+
+def test_one_of_two_sensors_on_a_topic_is_missed_when_it_dies():
+    bench = bench_on_the_aisle(sources=["scan"], source_timeout=0.5, **{"scan.type": "scan"})
+    reasons = []
+    for step in range(10):
+        bench.wait(0.1)
+        bench.place()
+        for frame in ["base_link", "odom"][step > 1 :]:
+            bench.send("scan", wire.scan(bench.now, frame, [5.0], 1.0, 0.0))
+        reasons.append(bench.verdict().reason)
+    assert reasons[:7] == [""] * 7 and "in the frame 'base_link' its data is stale" in reasons[-1]
+
+
+def test_a_second_publisher_of_the_footprint_is_noticed():
+    bench = bench_on_the_aisle(footprint_topic="outline")
+    bench.monitor.set_publishers("outline", 2)
+    bench.see()
+    for sequence in (7, 1):
+        bench.send("outline", wire.polygon(0, "base_link", [1j, -1j, 1 + 0j]), sequence=sequence)
+    assert "'footprint_topic': two publishers" in bench.verdict().reason
+
+
 @pytest.mark.parametrize("lead", [None, 9 * TICK, 0])
 def test_a_localiser_that_dies_is_missed_however_it_stamps(lead):
     bench = bench_on_the_aisle(from_robot=True)
@@ -114,11 +166,13 @@ def test_without_numbers_a_silent_publisher_stops_nothing_and_one_that_speaks_hi
     assert statuses[6:] == [Status.FREE] * 3 + [Status.COLLISION] * 6 + [Status.FREE] * 5
 
 
-def test_stamps_that_interleave_show_two_publishers_in_a_bag():
+@pytest.mark.parametrize("other", [{"lead": -0.15}, {"frame": "odom"}])
+def test_stamps_or_frames_that_interleave_show_two_publishers_in_a_bag(other):
     bench = bench_on_the_aisle()
     for _ in range(3):
         bench.wait(0.1)
-        bench.see(POST, lead=-0.15)
+        bench.place()
+        bench.see(POST, **other)
         bench.see()
     assert "two publishers" in bench.verdict().reason
 
@@ -141,6 +195,9 @@ def test_without_numbers_updates_need_a_grid_from_after_the_start(age, is_free):
     bench.wait(0.5)
     bench.send("grid_updates", wire.grid_update(bench.now, "map", cells, 0, 0), sent=2)
     assert bench.verdict().free == is_free
+    bench.wait(20)
+    bench.send("grid_updates", wire.grid_update(bench.now, "map", cells, 0, 0), sent=3)
+    assert not bench.verdict().free
 
 
 def test_a_warning_ends_with_its_cause():

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..transforms import StampedTransform, Transform3D
 from . import kernels
@@ -32,22 +31,6 @@ class Polygon(NamedTuple):
     frame: str
     points: Floats  # x, y, z
     id: int | None
-
-
-class Grid(NamedTuple):
-    stamp: int
-    frame: str
-    cells: NDArray[np.int8]
-    resolution: float
-    origin: Floats  # one row as in Path.poses
-
-
-class GridUpdate(NamedTuple):
-    stamp: int
-    frame: str
-    cells: NDArray[np.int8]
-    column: int
-    row: int
 
 
 class Names(Sequence[str]):
@@ -116,24 +99,6 @@ def decode_polygon(data: bytes, has_id: bool = False) -> Polygon:
     return Polygon(stamp, reader.text(frame), points, number)
 
 
-def decode_grid(data: bytes) -> Grid:
-    reader = Reader(data)
-    stamp, frame = reader.header()
-    reader.numbers("I", 2)  # map_load_time
-    resolution = decimal_of(reader.numbers("f")[0])
-    width, height = reader.numbers("I", 2)
-    origin = np.array([reader.numbers("d", 7)])
-    return Grid(stamp, reader.text(frame), _cells(reader, width, height), resolution, origin)
-
-
-def decode_grid_update(data: bytes) -> GridUpdate:
-    reader = Reader(data)
-    stamp, frame = reader.header()
-    column, row = reader.numbers("i", 2)
-    width, height = reader.numbers("I", 2)
-    return GridUpdate(stamp, reader.text(frame), _cells(reader, width, height), column, row)
-
-
 def decode_transforms(data: bytes) -> list[StampedTransform]:
     """A quaternion that tf2 would refuse for its length comes out as NaN."""
     reader, links = Reader(data), []
@@ -156,11 +121,6 @@ def decode_clock(data: bytes) -> int:
     return time
 
 
-def decimal_of(single: float) -> float:
-    """The shortest decimal of a float32 gives back the 0.05 that a map's file held."""
-    return float(str(np.float32(single)))
-
-
 def flatten(poses: Floats) -> Floats:
     """Rows of position and quaternion as rows of x, y, yaw."""
     flat = np.empty((len(poses), 3))
@@ -173,14 +133,6 @@ def warm_up() -> None:
     flatten(decode_path(nothing).poses)
     decode_obstacles(nothing)
     decode_converter_obstacles(nothing)
-
-
-def _cells(reader: Reader, width: int, height: int) -> NDArray[np.int8]:
-    cells = reader.sequence("i1")
-    reader.finish(reader.at)
-    if len(cells) != width * height:
-        raise ValueError(f"a grid of {width} x {height} has {len(cells)} cells")
-    return cells.reshape(height, width)
 
 
 def _room_for(size: int) -> Found:

@@ -50,11 +50,6 @@ class Source(Feed[Layer]):
             return error.fault
         return None
 
-    def doubt(self) -> Fault | None:
-        """Why nothing is proved free, although the obstacles that it holds are there."""
-        reason = "two publishers replace each other's obstacles: give each a source of its own"
-        return Fault(Code.BAD_DATA, reason, self.name) if self.has_second_speaker else None
-
 
 def declare_source(name: str, parameters: Parameters, context: Context) -> Source:
     allowed, declare = "one of " + ", ".join(DECODERS), parameters.declare
@@ -69,6 +64,9 @@ def declare_source(name: str, parameters: Parameters, context: Context) -> Sourc
     is_listed = "sources" in parameters.given or name not in DEFAULT_SOURCES
     settings = SourceSettings(topic=name, timeout=timeout, required=is_listed).replace(decoder.DEFAULTS)
     settings = settings.declare(declare, f"{name}.", decoder.SETTINGS)
+    if issubclass(decoder, CostmapDecoder):
+        is_raw = settings.topic.endswith("costmap_raw")
+        settings = settings.replace({"raw": is_raw}).declare(declare, f"{name}.", ("raw",))
     if issubclass(decoder, PolygonDecoder):
         settings = settings.replace({"lifetime": settings.timeout}).declare(
             declare, f"{name}.", ("lifetime",)

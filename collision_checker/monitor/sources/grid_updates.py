@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from ..cdr.decoding import Grid, GridUpdate
+from ..cdr.grids import Grid, GridUpdate
 from ..clock import SECOND
 from ..faults import CannotCheck, Code
 from ..streams import Arrival, Order

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...scene import Scene, with_cells
-from ..cdr.decoding import Grid, decode_grid, decode_grid_update, flatten
+from ..cdr.decoding import flatten
+from ..cdr.grids import Grid, decode_grid, decode_grid_update
 from ..clock import SECOND
 from ..faults import CannotCheck, Code, Fault
 from ..feeds import Context, Decoder
@@ -17,7 +18,8 @@ from ..streams import Arrival, Kind, Topic
 from .grid_updates import PatchedGrid
 from .layers import SCENES_KEPT, Layer, Strictness
 
-_UPDATE = "map_msgs/msg/OccupancyGridUpdate"
+RAW = "nav2_msgs/msg/Costmap"
+_UPDATES = {"nav_msgs/msg/OccupancyGrid": "map_msgs/msg/OccupancyGridUpdate", RAW: f"{RAW}Update"}
 _MISSED_UPDATES = (
     "its last whole grid was stale when it came, so updates may have been missed: "
     "it needs get_costmap, or Nav2's always_send_full_costmap"
@@ -42,7 +44,10 @@ class CostmapDecoder(Decoder[Layer]):
 
     def topics(self) -> list[Topic]:
         (grids,) = super().topics()
-        updates = Topic(f"{grids.name}_updates", _UPDATE, f"{self.name}.updates", Kind.ITEM, grids.is_stamped)
+        grids = grids._replace(type=RAW) if self.settings.raw else grids
+        updates = Topic(
+            f"{grids.name}_updates", _UPDATES[grids.type], f"{self.name}.updates", Kind.ITEM, grids.is_stamped
+        )
         return [grids._replace(usually_latched=True), *[updates] * self.settings.updates]
 
     def needs_whole_grid(self, listening_since: int) -> bool:
@@ -51,12 +56,14 @@ class CostmapDecoder(Decoder[Layer]):
         return self._has_new_update and (is_late_start or not self._newest.is_whole)
 
     def admit(self, topic: Topic, arrival: Arrival) -> Arrival | None:
-        self._has_new_update = topic.type == _UPDATE
+        self._has_new_update = topic.kind == Kind.ITEM
         try:
             if arrival.fault:
                 raise CannotCheck(*arrival.fault)
             read = decode_grid_update if self._has_new_update else decode_grid
-            message = arrival.data if isinstance(arrival.data, Grid) else read(arrival.data)
+            message = (
+                arrival.data if isinstance(arrival.data, Grid) else read(arrival.data, self.settings.raw)
+            )
         except Exception:
             if self._has_new_update:
                 self._newest.miss_update(arrival.received)
@@ -75,7 +82,7 @@ class CostmapDecoder(Decoder[Layer]):
         return patched
 
     def miss(self, topic: Topic, fault: Fault, is_sure: bool) -> None:
-        if topic.type == _UPDATE:
+        if topic.kind == Kind.ITEM:
             self._newest.miss_update(self._context.clock.now)
         self._newest.miss_grid()
 

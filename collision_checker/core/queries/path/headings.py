@@ -31,20 +31,39 @@ def _looks_unset(path: Array, ahead: float) -> bool:
     return not along_travel
 
 
+@inline
+def _slides(path: Array) -> bool:
+    """Whether much of it has one yaw to the bit, and there it moves sideways."""
+    early, middle, late = path[len(path) // 3].yaw, path[len(path) // 2].yaw, path[2 * len(path) // 3].yaw
+    if early != middle != late != early:
+        return False
+    yaw = early if early == late else middle
+    cosine, sine = math.cos(yaw), math.sin(yaw)
+    for segment in range(len(path) - 1):
+        if path[segment].yaw == yaw == path[segment + 1].yaw:
+            move = minus(path[segment + 1], path[segment])
+            aside, along = abs(move.y * cosine - move.x * sine), abs(move.x * cosine + move.y * sine)
+            if aside > max(along / 2, MEANINGFUL_STEP):
+                return True
+    return False
+
+
 @kernel
-def find_unset_yaws(given: Array, offsets: Array, found: Array) -> None:
-    """As for `auto`, but also in a path of just two poses, and not in a straight reverse.
+def find_unset_yaws(given: Array, offsets: Array, found: Array, missed_by_auto: Array) -> None:
+    """As for `auto`, but also in a path of just two poses, or with a few yaws set; not in a straight reverse.
 
     With a yaw of zero, that cannot be told from a path to the west whose yaws nobody set.
     """
     for number in range(len(found)):
         path = given[offsets[number] : offsets[number + 1]]
-        found[number] = False
+        is_unset = False
         if len(path) > 1 and abs(shorter_turn(path[0].yaw, path[1].yaw)) <= SAME_YAW:
             yaw = path[0].yaw
             may_reverse = abs(shorter_turn(yaw, path[-1].yaw)) <= SAME_YAW < abs(shorter_turn(0.0, yaw))
             reverses = may_reverse and not _looks_unset(path, yaw + math.pi)
-            found[number] = not reverses and _looks_unset(path, yaw)
+            is_unset = not reverses and _looks_unset(path, yaw)
+        found[number] = is_unset or (len(path) > 2 and _slides(path))
+        missed_by_auto[number] = found[number] and (len(path) == 2 or not is_unset)
 
 
 @inline
