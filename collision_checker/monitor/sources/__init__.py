@@ -4,7 +4,7 @@ import functools
 import operator
 
 from ...scene import Scene
-from ..faults import CannotCheck, Code, Fault, data_fault_of
+from ..faults import CannotCheck, Fault, data_fault_of
 from ..feeds import Context, Decoder, Feed
 from ..parameters import Parameters
 from ..settings import DEFAULT_SOURCES, Parameter
