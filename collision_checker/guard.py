@@ -92,6 +92,19 @@ class Guard:
     accelerations allow. Such a robot never comes within `margin` of a still obstacle that is shown in time.
     """
 
+    # So that setting anything but `footprint` and `margin` raises, rather than being ignored.
+    __slots__ = (
+        "_base",
+        "_checker",
+        "_entry",
+        "_footprint",
+        "_has_stopped",
+        "_limited",
+        "_margin",
+        "_reaction_time",
+        "_sent",
+    )
+
     def __init__(
         self,
         footprint: ShapeLike,
@@ -100,7 +113,7 @@ class Guard:
         angular_acceleration: float = 2.0,
         reaction_time: float = 0.1,
     ) -> None:
-        self._margin = as_amount(margin, "margin") + _HAIR
+        self.margin = margin
         self._reaction_time = as_amount(reaction_time, "reaction_time")
         self._base = Base(
             as_amount(acceleration, "acceleration", positive=True),
@@ -108,7 +121,6 @@ class Guard:
             0.0,
         )
         self.footprint = footprint
-        self._checker: Checker | None = None
         self._sent = SentCommands(self._reaction_time)
         self._limited, self._has_stopped = _STOP, False  # the last command, if an obstacle limited it
         self._entry: Array | None = None  # where the robot was found within the margin
@@ -125,6 +137,16 @@ class Guard:
             lever=float(self._footprint._body.geometry.pieces["lever_arm"].max())
         )
 
+    @property
+    def margin(self) -> float:
+        """It may be replaced too."""
+        return self._margin
+
+    @margin.setter
+    def margin(self, margin: float) -> None:
+        self._margin = as_amount(margin, "margin")
+        self._checker: Checker | None = None
+
     def limit(
         self,
         scene: Scene,
@@ -137,12 +159,15 @@ class Guard:
     ) -> GuardResult:
         """The command, or a share of it. Twists are (vx, vy, omega) in the robot's frame.
 
-        `time` is now, on the clock of the scene's movers. With it, the guard knows sooner that an earlier
-        command is done with. `age` is how long ago the pose and the velocity were measured.
+        `time` is now, on the clock of the scene's movers, which need it. With it, the guard knows sooner that
+        an earlier command is done with. `age` is how long ago the pose and the velocity were measured.
         """
         given = {"pose": pose, "velocity": velocity, "command": command}
         vectors = {name: _as_triple(values, name) for name, values in given.items()}
         age, time = as_amount(age, "age"), None if time is None else as_time(time, "time")
+        scene = scene if isinstance(scene, Scene) else Scene(scene)
+        if time is None and has_movers(scene):
+            raise ValueError("the scene has moving obstacles: pass time=, in seconds on their clock")
         for name, vector in vectors.items():
             if not all(abs(number) <= MAX_COORDINATE for number in vector):
                 code = Reason.OUT_OF_RANGE if all(map(math.isfinite, vector)) else Reason.NON_FINITE
@@ -174,15 +199,15 @@ class Guard:
         checker = self._checker
         if not (checker and checker.scene is scene and checker.footprint is self._footprint):
             checker = self._checker = Checker(
-                scene, self._footprint, self._margin, _TOLERANCE, budget=_BUDGET
+                scene, self._footprint, self._margin + _HAIR, _TOLERANCE, budget=_BUDGET
             )
         poses = pose[None] if self._entry is None else np.array([pose, self._entry])
         when = time if has_movers(checker.scene) else None
         gaps = checker.clearance(poses, when, limit=self._margin + 1.0).tolist()
         gap, at_entry = gaps[0], gaps[-1]
-        if gap > self._margin:
-            return _Look(checker, pose, twists, horizon, time, gap, self._margin)
-        if self._entry is None or at_entry > self._margin or not gap > _floor(at_entry):
+        if gap > checker.margin:
+            return _Look(checker, pose, twists, horizon, time, gap, checker.margin)
+        if self._entry is None or at_entry > checker.margin or not gap > _floor(at_entry):
             self._entry, at_entry = pose, gap
         return _Look(checker, pose, twists, horizon, time, gap, _floor(at_entry))
 
@@ -205,7 +230,7 @@ class Guard:
 
         ahead = min(max(needed(1.0), least), math.tau / max(abs(wish.yaw), 1e-9))
         path = steady_path(look.pose, *wish, ahead)
-        found = _check(look, path, None, self._margin, seconds=min(ahead, needed(1.0)))
+        found = _check(look, path, None, look.checker.margin, seconds=min(ahead, needed(1.0)))
         if found.status != Status.COLLISION:
             return 1.0, None
         free = ahead * (found.segment + found.fraction) / (len(path) - 1)
@@ -243,7 +268,7 @@ class Guard:
         # All that it is not yet near keeps the whole margin. Margins do not count against what is being left,
         # so where no floor has been checked, since the robot touches, they come out of the tolerance.
         tolerance = _ALLOWANCE if look.floor > 0 else min(look.gap - look.floor, _ALLOWANCE) - margins.max()
-        found = _check(look, path, margins, self._margin, tolerance)
+        found = _check(look, path, margins, look.checker.margin, tolerance)
         return None if found.free else _objection_to(found)
 
     def _sweep(self, look: _Look, twist: Twist) -> tuple[Array, Array]:

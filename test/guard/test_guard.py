@@ -100,6 +100,26 @@ def test_a_new_footprint_counts_at_once():
     assert guard.limit(wall_at(1), ORIGIN, (0, 0, 0.3), (0, 0, 1)).limited
 
 
+def test_a_new_margin_counts_at_once():
+    guard, scene = cc.Guard(cc.circle(0.3)), wall_at(0.8)
+    assert not guard.limit(scene, ORIGIN, REST, (0.1, 0, 0)).limited
+    guard.margin = 0.5
+    assert guard.margin == 0.5 and guard.limit(scene, ORIGIN, REST, (0.1, 0, 0)).share == 0
+    with pytest.raises(ValueError, match="margin"):
+        guard.margin = -1.0
+
+
+@pytest.mark.parametrize("name", ["acceleration", "angular_acceleration", "reaction_time", "margins"])
+def test_no_other_attribute_can_be_set(name):
+    with pytest.raises(AttributeError, match=name):
+        setattr(cc.Guard(cc.circle(0.3)), name, 0.3)
+
+
+def test_movers_need_a_time():
+    with pytest.raises(ValueError, match="pass time="):
+        limit(cc.Scene([cc.drifting(cc.circle(0.2, (5, 0)), (-1, 0, 0))]), REST, (1, 0, 0))
+
+
 def test_it_slows_for_a_mover_where_it_is_and_where_it_will_be():
     def share(place, velocity, time=0.0):
         mover = cc.drifting(cc.circle(0.2).at((*place, 0)), velocity)
