@@ -14,7 +14,7 @@ class Status(IntEnum):
 
 
 class Reason(IntEnum):
-    """What was hit, or why the verdict is UNKNOWN. Codes from 32 up are the node's."""
+    """What was hit, or why the verdict is UNKNOWN. Other codes from 32 up are the node's."""
 
     NONE = 0
     OBSTACLE = 1
@@ -29,6 +29,7 @@ class Reason(IntEnum):
     BUDGET = 16
     SOLVER = 17
     MALFORMED_PATH = 18
+    UNSEEN = 66  # the guard's alone
 
 
 # Plain integers, which numba folds into the kernels.
@@ -47,4 +48,4 @@ UNKNOWN, FREE, COLLISION = (status.value for status in Status)
     BUDGET,
     SOLVER,
     MALFORMED_PATH,
-) = (reason.value for reason in Reason)
+) = (reason.value for reason in Reason if reason != Reason.UNSEEN)
