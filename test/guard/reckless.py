@@ -15,7 +15,7 @@ import shapely
 
 import collision_checker as cc
 
-from .drives import Drive, Robot, gaps, least_gap
+from .drives import BASES, Drive, Robot, gaps, least_gap
 
 _SLACK = 2e-5
 """Metres by which the integration of the base may be off."""
@@ -24,7 +24,7 @@ _SLACK = 2e-5
 class ProofAlone(cc.Guard):
     """Slowing down smoothly keeps a robot short of what is proved, and could hide a hole in the proof."""
 
-    def _ease(self, look, wish):
+    def _slow_down(self, situation, command):
         return 1.0, None
 
 
@@ -94,16 +94,19 @@ def drive(seed, guard_kind=cc.Guard):
     kind, outline, radius = _outline(rng)
     period = rng.choice([0.02, 0.05, 0.1, 0.1])
     latest = rng.choice([0.0, 0.05, 0.1, 0.2])
-    accelerations = rng.choice([0.5, 1.0, 2.5, 4.0]), rng.choice([1.0, 2.0, 6.0])
-    robot = Robot(outline, radius, rng.choice([0.0, 0.02, 0.05, 0.05]), *accelerations, period + latest)
+    braking = rng.choice([0.5, 1.0, 2.5, 4.0]), rng.choice([1.0, 2.0, 6.0])
+    margin, behaviour = rng.choice([0.0, 0.02, 0.05, 0.05]), rng.choice(BASES)
+    eagerness, turning_radius = rng.choice([0.5, 1, 3, 1e6]), rng.uniform(0.4, 2) * (behaviour == "car")
+    robot = Robot(outline, radius, margin, *braking, period + latest, behaviour, eagerness, turning_radius)
     scene, obstacles = _world(rng, robot)
     targets = shapely.get_coordinates(obstacles).tolist()
     delay = rng.choice([lambda: latest, lambda: rng.choice([0, latest]), lambda: rng.uniform(0, latest)])
-    base, guard = Drive(robot, period=period, delay=delay, seconds=12.0), robot.guard(guard_kind)
-    is_omnidirectional, has_clock = rng.random() < 0.5, rng.random() < 0.7
+    base, guard = Drive(robot, period=period, delay=delay, seconds=22.0, seed=seed), robot.guard(guard_kind)
+    is_omnidirectional = rng.random() < 0.5 and behaviour not in ("car", "torque limit")
+    has_clock = rng.random() < 0.7
     age, fickleness = rng.choice([0.0, 0.0, 0.04]), rng.choice([0.05, 0.2, 0.8])
 
-    command, limited = None, 0
+    command, limited, warned = None, 0, False
     for _ in range(30):
         pose, velocity = base.state(age)
         if command is None or rng.random() < fickleness:
@@ -111,6 +114,7 @@ def drive(seed, guard_kind=cc.Guard):
         result = guard.limit(scene, pose, velocity, command, time=base.time if has_clock else None, age=age)
         base.send(result.twist)
         limited += result.limited
+        warned |= bool(result.premises.warnings)
     base.brake()
 
     states = base.states
@@ -120,6 +124,8 @@ def drive(seed, guard_kind=cc.Guard):
     facts = {
         "drives": True,
         f"footprint: {kind}": True,
+        f"base: {behaviour}": True,
+        "took a worse figure": warned,
         "omnidirectional": is_omnidirectional,
         "limited": limited > 0,
         "faster than 1 m/s": np.hypot(states[:, 3], states[:, 4]).max() > 1,

@@ -57,7 +57,7 @@ def test_the_present_velocity_counts():
 
 def test_the_sweep_is_the_stopping_distance_and_grows_with_age():
     for age in (0.0, 0.25):
-        result = limit(wall_at(9), (2, 0, 0), (2, 0, 0), age=age)
+        result = limit(wall_at(9), (2, 0, 0), (1, 0, 0), age=age)
         assert result.path[-1] == pytest.approx([2 * (0.1 + age) + 2, 0, 0])
         assert result.margins.max() < 1e-12
 
@@ -78,7 +78,19 @@ def test_with_no_proof_the_output_is_zero(velocity):
     assert result.limited and not result.twist.any() and result.obstacle is None
 
 
-@pytest.mark.parametrize("name", ["margin", "acceleration", "angular_acceleration", "reaction_time"])
+FIGURES = ["acceleration", "angular_acceleration", "reaction_time", "deceleration", "angular_deceleration"]
+FIGURES += ["minimum_turning_radius", "unseen_speed", "period"]
+
+
+def test_the_decelerations_default_to_the_accelerations():
+    def braking(**figures):
+        return cc.Guard(cc.circle(0.3), **figures).limit(wall_at(9), ORIGIN, REST, REST).premises[1:3]
+
+    assert braking(acceleration=2.5, angular_acceleration=3) == (2.5, 3)
+    assert braking(acceleration=2.5, deceleration=0.5, angular_deceleration=1) == (0.5, 1)
+
+
+@pytest.mark.parametrize("name", ["margin", *FIGURES])
 def test_bad_arguments_are_named(name):
     with pytest.raises(ValueError, match=name):
         cc.Guard(cc.circle(0.3), **{name: -1.0})
@@ -109,7 +121,7 @@ def test_a_new_margin_counts_at_once():
         guard.margin = -1.0
 
 
-@pytest.mark.parametrize("name", ["acceleration", "angular_acceleration", "reaction_time", "margins"])
+@pytest.mark.parametrize("name", [*FIGURES, "margins"])
 def test_no_other_attribute_can_be_set(name):
     with pytest.raises(AttributeError, match=name):
         setattr(cc.Guard(cc.circle(0.3)), name, 0.3)
