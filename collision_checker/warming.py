@@ -7,6 +7,7 @@ from .conflicts import find_conflicts
 from .core.geometry import POSE, as_records
 from .core.motion import place_along
 from .guard import Guard
+from .guard.memory import Memory, Rays
 from .jit import load_kernels
 from .movers import drifting, moving
 from .overlaps import SweepAndPrune, overlapping_pairs
@@ -36,6 +37,10 @@ def warm_up_guard() -> None:
     robot = box(1.0, 1.0)
     for gap in (0.01, 1.0):  # within the margin, and outside it
         Guard(robot).limit(Scene([robot]), (1 + gap, 0, 0), (0, 0, 0), (1, 0, 0))
+    memory, ends = Memory(), np.ones((1, 3))
+    memory.move((0, 0, 0), robot)
+    for cell_size in (None, 0.1):  # a fan, and a cloud
+        memory.add(Rays(np.zeros(3), ends, np.ones(1, bool), cell_size=cell_size))
 
 
 def warm_up() -> None:

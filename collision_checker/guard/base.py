@@ -49,7 +49,8 @@ class Bounds(NamedTuple):
 
     @property
     def largest(self) -> Twist:
-        return Twist(*(max(-low, high) for low, high in zip(self.low, self.high)))
+        low, high = self
+        return Twist(max(-low.x, high.x), max(-low.y, high.y), max(-low.yaw, high.yaw))
 
 
 def twist_bounds(base: Base, measured: Sequence[Twist], commands: Sequence[Twist]) -> Bounds:

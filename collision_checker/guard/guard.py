@@ -10,21 +10,16 @@ from ..engine.validation import IN_RANGE, as_amount, as_numbers, as_time
 from ..results import Reason
 from ..scene import Scene, has_movers
 from ..shapes import Shape, ShapeLike, as_shape
-from .base import STOP, Base, Twist
+from .base import STOP, Base, Twist, twist_bounds
 from .in_flight import CommandsInFlight
 from .leaving import TOLERANCE, Leaving
 from .premises import PremiseWatch
-from .proof import Situation, checker_for, creeping_share, refusal, unseen_refusal
+from .proof import BLUR, Situation, checker_for, creeping_share, refusal, unseen_refusal
 from .result import GuardResult, LimitReason, guard_result
-from .slowing import Slowing
+from .slowing import Slowing, largest_share, lead_time
 
 _HAIR = 1e-6
 """Metres added to the margin, so that a robot put exactly on it is within it, where it has the allowance."""
-
-_HEADROOM = 1.12
-"""A limited command could be so much larger and still be proved. At the very limit, noise would stop it."""
-
-_HALVINGS = 6
 
 
 class Guard:
@@ -69,7 +64,7 @@ class Guard:
         self._unseen_speed = as_amount(unseen_speed, "unseen_speed")
         self._watch = PremiseWatch(base, period)
         self._in_flight = CommandsInFlight()
-        self._slowing = Slowing(base.reaction_time)
+        self._slowing = Slowing()
 
     @property
     def footprint(self) -> Shape:
@@ -125,6 +120,16 @@ class Guard:
 
         situation = self._situation(scene, unseen, vectors["pose"], Twist(*vectors["velocity"]), time, age)
         return self._answer(situation, Twist(*vectors["command"]))
+
+    def reach(self, velocity: ArrayLike, command: ArrayLike, age: float = 0.0) -> float:
+        """How far from the robot's origin `limit` looks. Seen space beyond that would gain no speed."""
+        twists = [Twist(*_as_triple(velocity, "velocity")), Twist(*_as_triple(command, "command"))]
+        base = self._watch.base
+        twist = twist_bounds(
+            base, twists[:1], twists[1:] + self._in_flight.within(base.reaction_time + age)
+        ).largest
+        seconds = lead_time(base, age) + base.seconds_to_stop(twist) / 2
+        return self._footprint._body.reach + 2 * BLUR + math.hypot(twist.x, twist.y) * seconds
 
     def stop(self, time: float) -> None:
         """Say that zero was sent in place of a call of `limit`, so that the next call does not seem late."""
@@ -188,30 +193,16 @@ class Guard:
         self, situation: Situation, command: Twist, most: float, reason: LimitReason | None
     ) -> tuple[float, LimitReason | None]:
         """The largest share, up to `most`, that is found to have a proof. Zero needs none."""
-        if most == 0:
-            return most, reason
-        creeping = 1.0 if situation.unseen is None else creeping_share(situation, command)
-
-        def refused(share: float, headroom: float) -> LimitReason | None:
-            twist = command.times(share * headroom)
-            if share > creeping and (why := unseen_refusal(situation, twist)):
-                return why
-            return refusal(situation, twist)
-
-        if not (why := refused(most, 1.0)):
-            return most, reason
-        low, high = 0.0, most
-        if why.code == Reason.UNSEEN and creeping and not refused(creeping, 1.0):
-            low = creeping
-        elif refused(0.0, 1.0):
-            return 0.0, why
-        for _ in range(_HALVINGS):
-            share = (low + high) / 2
-            if nearer := refused(share, _HEADROOM):
-                high, why = share, nearer
-            else:
-                low = share
-        return low, why
+        share, guess = most, self._slowing.last_share(situation, command)
+        if share:
+            share, why = largest_share(refusal, situation, command, share, guess)
+            reason = why or reason
+        if share and situation.unseen is not None:
+            creeping = creeping_share(situation, command)
+            if share > creeping:
+                share, why = largest_share(unseen_refusal, situation, command, share, guess, creeping)
+                reason = why or reason
+        return share, reason
 
 
 def _braking(value: float | None, name: str, default: float) -> float:

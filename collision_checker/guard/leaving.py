@@ -51,18 +51,19 @@ class Leaving:
             return Room(gap, margin, margin)
         if entry is None:
             self._entry, self._entry_gap = pose, gap
-        elif math.dist(pose[:2], entry[:2]) <= _NEARBY:
-            self._entry_gap = min(float(gaps[1]), margin)
-        allowance = _allowance(self._entry_gap)
-        floor, aim = self._entry_gap - allowance, self._entry_gap - _STEERED * allowance
-        # A robot that has come clear of a touch does not go back to it.
-        if gap > 2 * TOLERANCE and floor <= 0:
-            self._entry, self._entry_gap = pose, gap
-            return Room(gap, gap - _allowance(gap), gap - _STEERED * _allowance(gap))
+        found_at = self._entry_gap
+        if entry is not None and math.dist(pose[:2], entry[:2]) <= _NEARBY:
+            # Noise only ever takes off a gap, so the largest is the truest.
+            found_at = min(float(gaps[1]), margin)
+            self._entry_gap = max(self._entry_gap, found_at)
+        if found_at <= TOLERANCE < gap:  # A robot that has come clear of a touch does not go back to it.
+            found_at = self._entry_gap = max(self._entry_gap, gap)
+        allowance = _allowance(found_at)
+        floor, aim = found_at - allowance, found_at - _STEERED * allowance
         # Every proof keeps the gap above the floor, so a gap that is not is none of the guard's doing.
         if not gap > floor:
             floor = gap - _allowance(gap)
-        return Room(gap, floor, max(min(aim, gap - 2 * TOLERANCE), floor))
+        return Room(gap, floor, aim)
 
     def drives_on(self, room: Room, margin: float) -> None:
         """A robot that only stands where noise puts it now within the margin, now outside, has not left."""

@@ -25,8 +25,8 @@ from .result import LimitReason
 from .stopping import stopping_sweep
 
 BLUR = 0.09
-"""Metres of seen space that a fast robot needs beyond its stop. A grid counts a cell as seen as soon as the
-robot is in it, and the rest of that cell must not let it hurry on."""
+"""Metres of seen space that a robot needs before it does more than creep. A grid counts a cell as seen as
+soon as the robot is in it, and the rest of that cell must not let it hurry on."""
 
 BUDGET = 20_000_000
 
@@ -61,16 +61,17 @@ class Situation:
         return stopping_sweep(self.pose, bounds, self.horizon + longer, self.base, lever_of(self.footprint))
 
     def check(self, path: Array, margins: Array | None, gap: float, seconds: float = 0.0) -> PathResult:
-        """Whether a path that takes `seconds` keeps this gap. A robot that touches may only back away."""
+        """Whether a path that takes `seconds` keeps this gap. What is nearer already must not come closer."""
         room, times = self.room, None
         if has_movers(self.scene):
             times = np.linspace(self.time, self.time + seconds, len(path))
-        if not room.touches:  # It must not count as in contact where it stands.
+        if room.gap > gap and not room.touches:
+            # It must not count as in contact where it stands.
             checker = self._checker(False, gap, min(TOLERANCE, (room.gap - gap) / 2))
             return checker.check_path(path, times=times, between="arc", margins=margins)
         # Margins do not count against what is being left, so they come out of the tolerance.
         tolerance = TOLERANCE if margins is None else min(room.gap - gap, ALLOWANCE) - margins.max()
-        checker = self._checker(False, self.margin, tolerance)
+        checker = self._checker(False, gap if gap > 0 else self.margin, tolerance)
         start = "leave" if checker.tolerance == tolerance else "blocked"
         return checker.check_path(path, times=times, between="arc", start=start, margins=margins)
 
@@ -107,7 +108,8 @@ def unseen_refusal(situation: Situation, twist: Twist) -> LimitReason | None:
     speed = top_speed(situation.footprint, bounds)
     if situation.unseen is None or speed == 0:
         return None
-    found = situation.check_unseen(*situation.sweep(bounds, BLUR / speed))
+    seconds = situation.horizon + situation.base.seconds_to_stop(bounds.largest) / 2
+    found = situation.check_unseen(*situation.sweep(bounds, max(BLUR / speed - seconds, 0.0)))
     return None if found.free else LimitReason.of(found, is_unseen=True)
 
 

@@ -3,12 +3,14 @@
 This is no part of the proof. It follows the command's own arc, and among movers their predictions.
 """
 
+import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from ..results import PathResult, Status
-from .base import OVERSHOOT, STOP, Twist
+from .base import OVERSHOOT, STOP, Base, Twist
 from .proof import BLUR, Situation, creeping_share
 from .result import LimitReason
 from .stopping import steady_path
@@ -16,22 +18,32 @@ from .stopping import steady_path
 _LEAST_ROOM, _ROOM_TO_RESTART = 0.01, 0.05
 """Metres ahead without which the robot stops, and without which it stays stopped. Noise lies in between."""
 
-_LEAD = 2.5
-"""Reaction times by which slowing down leads the proof. A base that lags its commands needs 2."""
+_LEAD = 3.5
+"""Reaction times by which slowing down leads. The proof needs 1, and a base that lags its commands 2 more."""
 
 _GLANCING = 0.3
 """Metres nearer for each metre driven. What the robot nears more slowly, it is driving along."""
 
+_HEADROOM, _MOST_HEADROOM = 0.065, 0.25
+"""A limited command could take so many seconds more to stop, up to this share of them, and still be proved.
+At the very limit, noise would stop it."""
+
+_PRECISION, _MOST_TRIALS = 1.04, 7
+"""Of the search for a share."""
+
 
 class Slowing:
-    def __init__(self, reaction_time: float) -> None:
-        self._lead = _LEAD * reaction_time
-        self._limited, self._has_stopped = STOP, False  # the last command, if it was limited
+    def __init__(self) -> None:
+        self._limited, self._passed = STOP, STOP  # the last command if it was limited, and what was passed
 
     def note(self, command: Twist, share: float) -> None:
-        self._limited, self._has_stopped = command if share < 1 else STOP, share == 0
+        self._limited, self._passed = command if share < 1 else STOP, command.times(share)
 
-    def was_limited(self, situation: Situation, command: Twist) -> bool:
+    def last_share(self, situation: Situation, command: Twist) -> float:
+        """The share of this command that is as fast as what was last passed."""
+        return _pace(situation, self._passed) / _pace(situation, command)
+
+    def _was_limited(self, situation: Situation, command: Twist) -> bool:
         """Whether the last command was, and went the same way."""
         before, reach = self._limited, _reach(situation)
         return command.x * before.x + command.y * before.y + command.yaw * before.yaw * reach**2 > 0
@@ -39,11 +51,11 @@ class Slowing:
     def share(self, situation: Situation, command: Twist) -> tuple[float, LimitReason | None]:
         """Distances are in seconds of the whole command."""
         room = situation.room
-        pace = max(math.hypot(command.x, command.y) + _reach(situation) * abs(command.yaw), 1e-9)
-        lead = self._lead + situation.horizon + situation.age
+        pace = _pace(situation, command)
+        lead = lead_time(situation.base, situation.age)
         braking = situation.base.seconds_to_stop(command) * OVERSHOOT**2
         needed = lead + braking / 2
-        stays_stopped = self._has_stopped and self.was_limited(situation, command)
+        stays_stopped = self._passed == STOP and self._was_limited(situation, command)
         # Within the margin there is never much room, and the allowance itself keeps the robot from creeping.
         least = (_ROOM_TO_RESTART if stays_stopped and room.aim == situation.margin else _LEAST_ROOM) / pace
         shortfall = 0.0 if room.touches else situation.margin - room.aim
@@ -55,17 +67,18 @@ class Slowing:
                 return 0.0
             return min(2 * free / (lead + math.sqrt(lead**2 + 2 * braking * free)), 1.0)
 
-        share, reason = 1.0, None
+        share, reason, contact = 1.0, None, math.inf
         path = steady_path(situation.pose, command, ahead)
         found = situation.check(path, None, room.aim, seconds=min(ahead, needed))
         if found.status == Status.COLLISION:
-            free = ahead * _share_driven(found, len(path))
+            free = contact = ahead * _share_driven(found, len(path))
             if shortfall:
                 free -= _seconds_short(situation, command, found, pace)
             share, reason = share_for(free), LimitReason.of(found)
 
         if share and situation.unseen is not None:
-            ahead += BLUR / pace
+            # What lies behind an obstacle is unseen too, but is not the reason.
+            ahead = min(ahead + BLUR / pace, contact)
             found = situation.check_unseen(steady_path(situation.pose, command, ahead), None)
             if found.status == Status.COLLISION:
                 free = ahead * _share_driven(found, len(path)) - BLUR / pace
@@ -74,8 +87,48 @@ class Slowing:
         return share, reason if share < 1 else None
 
 
+def lead_time(base: Base, age: float) -> float:
+    return _LEAD * base.reaction_time + 2 * age
+
+
+def largest_share(
+    proof: Callable[[Situation, Twist], LimitReason | None],
+    situation: Situation,
+    command: Twist,
+    most: float,
+    guess: float,
+    least: float = 0.0,
+) -> tuple[float, LimitReason | None]:
+    """Between `least`, which needs no proof, and `most`; and why it is not more.
+
+    The search widens from the guess, which is usually right, and then bisects.
+    """
+    refusal = functools.partial(proof, situation)
+    reason = refusal(command.times(most))
+    if reason is None:
+        return most, None
+    headroom = _HEADROOM / max(situation.base.seconds_to_stop(command), 1e-9)
+    low, high, step = least, most, _PRECISION
+    share = guess if low < guess < high else (low + high) / 2
+    for trial in range(_MOST_TRIALS):
+        if nearer := refusal(command.times(share + min(headroom, _MOST_HEADROOM * share))):
+            high, reason, share = share, nearer, share / step
+        else:
+            low, share = share, share * step
+        if high <= low * _PRECISION * 1.001 or (trial == 1 and low == least and refusal(STOP)):
+            break
+        step = step**4
+        if not low < share < high:
+            share = (low + high) / 2
+    return low, reason
+
+
 def _reach(situation: Situation) -> float:
     return max(situation.footprint._body.reach, _LEAST_ROOM)
+
+
+def _pace(situation: Situation, twist: Twist) -> float:
+    return max(math.hypot(twist.x, twist.y) + _reach(situation) * abs(twist.yaw), 1e-9)
 
 
 def _share_driven(found: PathResult, poses: int) -> float:

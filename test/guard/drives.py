@@ -4,6 +4,7 @@ Points and poses are complex numbers here, and the base is integrated in small s
 """
 
 import math
+import random
 from typing import NamedTuple
 
 import numba
@@ -26,7 +27,7 @@ BASES = (
     "car",
     "wild",
 )
-"""How a base reaches a command, and which axis it brakes first. Each keeps the promise, most of them barely."""
+"""How a base reaches a command, and which axis it brakes first. Most keep the promise barely."""
 
 _OWN_LIMITS, _KEEPS_CURVE, _SPEED_FIRST, _TURN_FIRST, _ANY_ORDER, _TORQUE, _CAR, _WILD = range(len(BASES))
 
@@ -98,7 +99,7 @@ def _next_twist(twist, command, limits, base, eagerness, step, wheels):
         _brake(twist, limits, base, step)
     elif base == _WILD:
         for axis in range(3 if step % 20 == 0 else 0):
-            twist[axis] = (twist[axis], 1.05 * command[axis], 1.05 * command[axis], 0.0)[np.random.randint(4)]
+            twist[axis] = (twist[axis], 1.05 * command[axis], 1.05 * command[axis], 0.0)[random.randrange(4)]
     else:
         for axis in range(3):
             twist[axis] = _towards(twist[axis], command[axis], limits[axis] * STEP, eagerness)
@@ -106,7 +107,7 @@ def _next_twist(twist, command, limits, base, eagerness, step, wheels):
 
 @numba.njit
 def _seed(seed):
-    np.random.seed(seed)
+    random.seed(seed)
 
 
 @numba.njit

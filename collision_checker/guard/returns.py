@@ -1,0 +1,243 @@
+"""Kernels for the remembered returns: one box for each small cell of space, and the rays that clear them.
+
+A return is cleared only if the rays on every side of it get as far as it is. Either they pass it, or they end
+there and their own returns take its place. One ray beside it is not enough: at the edge of a sensor's view
+that would wear away a wall, bit by bit, as it slides out of sight.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.geometry import Array, Record, record_type
+from ..core.jit import inline, kernel
+
+BOX = record_type(
+    x0="f8",
+    y0="f8",
+    z0="f8",
+    x1="f8",
+    y1="f8",
+    z1="f8",
+    radius="f8",  # by which the box is grown
+    odometer="f8",  # when it was last shown
+    key="i8",  # of its cell
+    stance="i8",  # the robot's, then
+    source="i4",
+    is_new="?",  # all of it is in its source's newest message
+)
+
+BEARINGS, ELEVATIONS = 360, 180
+"""The bins of a cloud's depth image."""
+
+RANGE_NOISE = 0.04
+"""Metres by which a ray may end short of a return that it has measured again."""
+
+_BESIDE, _CLOSE_BY = 0.1, 0.01
+"""Metres. A fan needs a beam within the first on each side of a return, and far off one within the second."""
+
+_SAME_BEAM = 1e-5
+"""Metres. A beam that passes so near a return is the one that measured it, and needs no neighbour."""
+
+_FAR_OFF = 1.5
+"""Metres. Farther away, a thin post may hide between two beams. Nearer, a ghost would hold the robot."""
+
+_LEVEL, _TILT = 0.03, 0.01
+"""A fan clears what is within so many metres of its height, and so many more for each metre of range."""
+
+
+class View(NamedTuple):
+    """Where a message was taken."""
+
+    x: float
+    y: float
+    z: float
+    range_min: float
+    cell_size: float
+    odometer: float
+    stance: int
+    source: int
+
+
+@inline
+def _key(x: float, y: float, z: float, scale: float, source: int) -> int:
+    """Cells are twice as high as they are wide. Keys repeat only kilometres apart."""
+    column, row = math.floor(x * scale) & 0xFFFFF, math.floor(y * scale) & 0xFFFFF
+    return column | row << 20 | (math.floor(z * scale / 2) & 0x3FFF) << 40 | (source & 0xFF) << 54
+
+
+@inline
+def _slot(table: Array, boxes: Array, key: int) -> int:
+    """Where the key's box is listed, or else should be. The table's length is a power of two."""
+    slot = ((key & 0xFFFFF) * 73856093 + (key >> 20 & 0xFFFFF) * 19349663 + (key >> 40) * 83492791) >> 3
+    slot &= len(table) - 1
+    while table[slot] >= 0 and boxes[table[slot]].key != key:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@inline
+def _include(box: Record, x: float, y: float, z: float) -> None:
+    box.x0, box.x1 = min(box.x0, x), max(box.x1, x)
+    box.y0, box.y1 = min(box.y0, y), max(box.y1, y)
+    box.z0, box.z1 = min(box.z0, z), max(box.z1, z)
+
+
+@kernel
+def voxel_downsample(
+    points: Array,
+    radii: Array,
+    chosen: Array,
+    view: View,
+    reach: float,
+    table: Array,
+    boxes: Array,
+    count: int,
+) -> int:
+    """Add the chosen points to the first `count` boxes. Returns how many there are, or -1 with no room."""
+    table[:] = -1
+    for index in range(count):
+        table[_slot(table, boxes, boxes[index].key)] = index
+    scale, last_key, last = 1 / view.cell_size, -1, 0
+    for index in range(len(points)):
+        x, y, z = points[index, 0], points[index, 1], points[index, 2]
+        if not (
+            chosen[index] and abs(x - view.x) < reach and abs(y - view.y) < reach and abs(z - view.z) < reach
+        ):
+            continue
+        key = _key(x, y, z, scale, view.source)
+        if key != last_key:
+            slot = _slot(table, boxes, key)
+            if table[slot] < 0:
+                if count == len(boxes):
+                    return -1
+                box = boxes[count]
+                box.x0 = box.y0 = box.z0 = math.inf
+                box.x1 = box.y1 = box.z1 = -math.inf
+                box.radius, box.key, box.source, box.is_new = 0.0, key, view.source, True
+                table[slot] = count
+                count += 1
+            last_key, last = key, table[slot]
+            boxes[last].odometer, boxes[last].stance = view.odometer, view.stance
+        _include(boxes[last], x, y, z)
+        if len(radii):
+            boxes[last].radius = max(boxes[last].radius, radii[index])
+    return count
+
+
+@inline
+def _offset(box: Record, view: View) -> tuple[float, float, float]:
+    return (box.x0 + box.x1) / 2 - view.x, (box.y0 + box.y1) / 2 - view.y, (box.z0 + box.z1) / 2 - view.z
+
+
+BEARING, START, LENGTH, SLOPE = range(4)
+"""The columns of a fan's beam, seen from above. It shows from its start to its length."""
+
+
+@inline
+def _beam_clears(beam: Array, distance: float, low: float, high: float) -> bool:
+    if distance > beam[LENGTH] + RANGE_NOISE or (beam[START] > 0 and distance < beam[START] + RANGE_NOISE):
+        return False
+    height = beam[SLOPE] * distance
+    return beam[LENGTH] > beam[START] and max(height - low, high - height) <= _LEVEL + _TILT * distance
+
+
+@kernel
+def clear_by_fan(beams: Array, view: View, boxes: Array, kept: Array) -> None:
+    """The beams are sorted by bearing."""
+    for index in range(len(boxes)):
+        box = boxes[index]
+        x, y, _ = _offset(box, view)
+        distance, bearing = math.sqrt(x * x + y * y), math.atan2(y, x)
+        low, high = 0, len(beams)
+        while low < high:
+            middle = (low + high) // 2
+            if beams[middle, BEARING] < bearing:
+                low = middle + 1
+            else:
+                high = middle
+        left, right = beams[low % len(beams)], beams[low - 1]
+        to_left = (left[BEARING] - bearing) % math.tau * distance
+        to_right = (bearing - right[BEARING]) % math.tau * distance
+        left_clears = to_left <= _BESIDE and _beam_clears(left, distance, box.z0 - view.z, box.z1 - view.z)
+        right_clears = to_right <= _BESIDE and _beam_clears(right, distance, box.z0 - view.z, box.z1 - view.z)
+        nearest = min(to_left, to_right)
+        if nearest <= _SAME_BEAM:
+            kept[index] = not (left_clears if to_left <= to_right else right_clears)
+        else:
+            kept[index] = not (left_clears and right_clears and (nearest <= _CLOSE_BY or distance < _FAR_OFF))
+
+
+@inline
+def _bins(x: float, y: float, z: float) -> tuple[int, int]:
+    column = int((math.atan2(y, x) / math.tau + 0.5) * BEARINGS) % BEARINGS
+    row = int((math.atan2(z, math.sqrt(x * x + y * y)) / math.pi + 0.5) * (ELEVATIONS - 1) + 0.5)
+    return column, row
+
+
+@kernel
+def draw_depths(ends: Array, view: View, depths: Array) -> None:
+    """Keep the shortest ray of each bin. `depths` starts as inf."""
+    for end in ends:
+        x, y, z = _offset(end, view)
+        column, row = _bins(x, y, z)
+        depths[row, column] = min(depths[row, column], math.sqrt(x * x + y * y + z * z))
+
+
+@inline
+def _nearest_depth(
+    depths: Array, column: int, row: int, across: int, up: int, span: int
+) -> tuple[int, float]:
+    """In one quadrant about a bin: how many bins off the nearest ray is, and its length. -1 with none."""
+    for ring in range(2 * span + 1):
+        for rows in range(max(ring - span, 0), min(ring, span) + 1):
+            other = row + up * rows
+            if 0 <= other < ELEVATIONS:
+                depth = depths[other, (column + across * (ring - rows)) % BEARINGS]
+                if depth < math.inf:
+                    return ring, depth
+    return 2 * span + 1, -1.0
+
+
+@kernel
+def clear_by_cloud(depths: Array, lowest: int, highest: int, view: View, boxes: Array, kept: Array) -> None:
+    """`lowest` and `highest` are the rows that hold rays."""
+    apart = int(highest > lowest)  # a cloud in one plane has nothing above and below
+    for index in range(len(boxes)):
+        box = boxes[index]
+        x, y, z = _offset(box, view)
+        distance = math.sqrt(x * x + y * y + z * z)
+        column, row = _bins(x, y, z)
+        # If the robot has not moved, the box has not slid out of sight, and the nearest ray is enough.
+        is_same = box.stance == view.stance and box.source == view.source
+        kept[index] = True
+        # A cloud does not say which of its rays failed on something that is too close.
+        if distance < view.range_min + RANGE_NOISE or not (
+            is_same or lowest + apart <= row <= highest - apart
+        ):
+            continue
+        span = min(int(2.5 * view.cell_size / distance * BEARINGS / math.tau) + 2, 24)
+        needed = distance - RANGE_NOISE - view.cell_size
+        nearest, clears = 2 * span + 1, not is_same
+        for quadrant in range(4):
+            across, up = 1 - 2 * (quadrant & 1), 1 - (quadrant & 2)
+            if is_same:
+                ring, depth = _nearest_depth(depths, column, row, across, up, span)
+                if ring < nearest:
+                    nearest, clears = ring, depth >= needed
+            elif _nearest_depth(depths, column + across, row + up * apart, across, up, span)[1] < needed:
+                clears = False
+                break
+        kept[index] = not clears
+
+
+def centres(boxes: Array) -> Array:
+    return (
+        np.column_stack([boxes["x0"] + boxes["x1"], boxes["y0"] + boxes["y1"], boxes["z0"] + boxes["z1"]]) / 2
+    )
+
+
+def radii_of(boxes: Array) -> Array:
+    """Of discs that hold the boxes, seen from above."""
+    return np.hypot(boxes["x1"] - boxes["x0"], boxes["y1"] - boxes["y0"]) / 2 + boxes["radius"]
