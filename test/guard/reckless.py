@@ -73,7 +73,7 @@ def _world(rng, robot):
     return cc.Scene.from_arrays(np.concatenate(kept), offsets), shapely.GeometryCollection(list(shapes))
 
 
-def _command(rng, pose, targets, is_omnidirectional):
+def command_towards(rng, pose, targets, is_omnidirectional):
     x, y = rng.choice(targets)
     to = complex(x - pose[0], y - pose[1]) * cmath.exp(-1j * pose[2])
     speed, turn = rng.choice([0.2, 1.0, 2.0, 3.0]), rng.choice([0.0, rng.gauss(0, 0.3), rng.uniform(-4, 4)])
@@ -110,7 +110,7 @@ def drive(seed, guard_kind=cc.Guard):
     for _ in range(30):
         pose, velocity = base.state(age)
         if command is None or rng.random() < fickleness:
-            command = _command(rng, pose, targets, is_omnidirectional)
+            command = command_towards(rng, pose, targets, is_omnidirectional)
         result = guard.limit(scene, pose, velocity, command, time=base.time if has_clock else None, age=age)
         base.send(result.twist)
         limited += result.limited
@@ -138,16 +138,22 @@ def drive(seed, guard_kind=cc.Guard):
     return Counter({name: int(holds) for name, holds in facts.items()})
 
 
-def main(drives=100_000, first_seed=0):
-    """Every other drive is left to the proof alone."""
+def run(one_drive, seeds):
+    """Print the counts. Those in capitals are faults, and any of them is a failure."""
     counts, started = Counter(), time.process_time()
-    for seed in range(first_seed, first_seed + drives):
-        counts.update(found := drive(seed, ProofAlone if seed % 2 else cc.Guard))
-        if found["TOO CLOSE"] or found["CONTACT"]:
-            print(f"seed {seed} came too close", flush=True)
+    for seed in seeds:
+        counts.update(found := one_drive(seed))
+        if faults := [name for name in +found if name.isupper()]:
+            print(f"seed {seed}: {', '.join(faults)}", flush=True)
     print(f"{time.process_time() - started:.0f} s of CPU")
     print(*(f"{name}: {count:,}" for name, count in sorted(counts.items())), sep="\n")
-    return min(counts["TOO CLOSE"] + counts["CONTACT"], 1)
+    return int(any(name.isupper() for name in +counts))
+
+
+def main(drives=100_000, first_seed=0):
+    """Every other drive is left to the proof alone."""
+    seeds = range(first_seed, first_seed + drives)
+    return run(lambda seed: drive(seed, ProofAlone if seed % 2 else cc.Guard), seeds)
 
 
 if __name__ == "__main__":
