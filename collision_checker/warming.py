@@ -7,7 +7,8 @@ from .conflicts import find_conflicts
 from .core.geometry import POSE, as_records
 from .core.motion import place_along
 from .guard import Guard
-from .guard.memory import Memory, Rays
+from .guard.memory import Memory
+from .guard.rays import cloud, fan
 from .jit import load_kernels
 from .movers import drifting, moving
 from .overlaps import SweepAndPrune, overlapping_pairs
@@ -39,8 +40,8 @@ def warm_up_guard() -> None:
         Guard(robot).limit(Scene([robot]), (1 + gap, 0, 0), (0, 0, 0), (1, 0, 0))
     memory, ends = Memory(), np.ones((1, 3))
     memory.move((0, 0, 0), robot)
-    for cell_size in (None, 0.1):  # a fan, and a cloud
-        memory.add(Rays(np.zeros(3), ends, np.ones(1, bool), cell_size=cell_size))
+    memory.add(fan(np.zeros(3), ends, np.ones(1, bool), np.zeros(1, bool), 0.0))
+    memory.add(cloud(np.zeros(3), ends, np.ones(1, bool), 0.1))
 
 
 def warm_up() -> None:

@@ -20,9 +20,11 @@ BOX = record_type(
     x1="f8",
     y1="f8",
     z1="f8",
-    radius="f8",  # by which the box is grown
+    dx="f8",  # it may be off by up to this either way,
+    dy="f8",
+    radius="f8",  # and by this much more
     odometer="f8",  # when it was last shown
-    key="i8",  # of its cell
+    key="i8",  # of its cell and its source
     stance="i8",  # the robot's, then
     source="i4",
     is_new="?",  # all of it is in its source's newest message
@@ -47,7 +49,11 @@ _LEVEL, _TILT = 0.03, 0.01
 """A fan clears what is within so many metres of its height, and so many more for each metre of range."""
 
 
-class View(NamedTuple):
+_LONGEST_RAY = 1000.0
+"""Metres."""
+
+
+class Sensor(NamedTuple):
     """Where a message was taken."""
 
     x: float
@@ -55,21 +61,23 @@ class View(NamedTuple):
     z: float
     range_min: float
     cell_size: float
-    odometer: float
-    stance: int
-    source: int
+
+
+def table_for(boxes: int) -> Array:
+    """An empty hash table. Its length is a power of two."""
+    return np.full(2 << boxes.bit_length(), -1, np.int32)
 
 
 @inline
-def _key(x: float, y: float, z: float, scale: float, source: int) -> int:
+def _key(x: float, y: float, z: float, scale: float) -> int:
     """Cells are twice as high as they are wide. Keys repeat only kilometres apart."""
     column, row = math.floor(x * scale) & 0xFFFFF, math.floor(y * scale) & 0xFFFFF
-    return column | row << 20 | (math.floor(z * scale / 2) & 0x3FFF) << 40 | (source & 0xFF) << 54
+    return column | row << 20 | (math.floor(z * scale / 2) & 0x3FFF) << 40
 
 
 @inline
 def _slot(table: Array, boxes: Array, key: int) -> int:
-    """Where the key's box is listed, or else should be. The table's length is a power of two."""
+    """Where the key's box is listed, or else should be."""
     slot = ((key & 0xFFFFF) * 73856093 + (key >> 20 & 0xFFFFF) * 19349663 + (key >> 40) * 83492791) >> 3
     slot &= len(table) - 1
     while table[slot] >= 0 and boxes[table[slot]].key != key:
@@ -86,27 +94,15 @@ def _include(box: Record, x: float, y: float, z: float) -> None:
 
 @kernel
 def voxel_downsample(
-    points: Array,
-    radii: Array,
-    chosen: Array,
-    view: View,
-    reach: float,
-    table: Array,
-    boxes: Array,
-    count: int,
+    points: Array, errors: Array, chosen: Array, sensor: Sensor, table: Array, boxes: Array
 ) -> int:
-    """Add the chosen points to the first `count` boxes. Returns how many there are, or -1 with no room."""
-    table[:] = -1
-    for index in range(count):
-        table[_slot(table, boxes, boxes[index].key)] = index
-    scale, last_key, last = 1 / view.cell_size, -1, 0
+    """Put a box round the chosen points of each cell. Returns how many there are, or -1 with no room."""
+    scale, last_key, last, count = 1 / sensor.cell_size, -1, 0, 0
     for index in range(len(points)):
         x, y, z = points[index, 0], points[index, 1], points[index, 2]
-        if not (
-            chosen[index] and abs(x - view.x) < reach and abs(y - view.y) < reach and abs(z - view.z) < reach
-        ):
+        if not (chosen[index] and abs(x - sensor.x) + abs(y - sensor.y) + abs(z - sensor.z) < _LONGEST_RAY):
             continue
-        key = _key(x, y, z, scale, view.source)
+        key = _key(x, y, z, scale)
         if key != last_key:
             slot = _slot(table, boxes, key)
             if table[slot] < 0:
@@ -115,20 +111,39 @@ def voxel_downsample(
                 box = boxes[count]
                 box.x0 = box.y0 = box.z0 = math.inf
                 box.x1 = box.y1 = box.z1 = -math.inf
-                box.radius, box.key, box.source, box.is_new = 0.0, key, view.source, True
+                box.dx = box.dy = box.radius = 0.0
+                box.key, box.is_new = key, True
                 table[slot] = count
                 count += 1
             last_key, last = key, table[slot]
-            boxes[last].odometer, boxes[last].stance = view.odometer, view.stance
-        _include(boxes[last], x, y, z)
-        if len(radii):
-            boxes[last].radius = max(boxes[last].radius, radii[index])
+        box = boxes[last]
+        _include(box, x, y, z)
+        if len(errors):
+            box.dx, box.dy, box.radius = errors[index, 0], errors[index, 1], errors[index, 2]
     return count
 
 
+@kernel
+def merge(boxes: Array, first_new: int, table: Array, kept: Array) -> None:
+    """Each new box grows to hold the old one of its cell, which is not kept."""
+    for index in range(first_new, len(boxes)):
+        table[_slot(table, boxes, boxes[index].key)] = index
+    for index in range(first_new):
+        old = boxes[index]
+        found = table[_slot(table, boxes, old.key)]
+        if kept[index] and found >= 0:
+            _include(boxes[found], old.x0, old.y0, old.z0)
+            _include(boxes[found], old.x1, old.y1, old.z1)
+            boxes[found].is_new = kept[index] = False
+
+
 @inline
-def _offset(box: Record, view: View) -> tuple[float, float, float]:
-    return (box.x0 + box.x1) / 2 - view.x, (box.y0 + box.y1) / 2 - view.y, (box.z0 + box.z1) / 2 - view.z
+def _offset(box: Record, sensor: Sensor) -> tuple[float, float, float]:
+    return (
+        (box.x0 + box.x1) / 2 - sensor.x,
+        (box.y0 + box.y1) / 2 - sensor.y,
+        (box.z0 + box.z1) / 2 - sensor.z,
+    )
 
 
 BEARING, START, LENGTH, SLOPE = range(4)
@@ -144,11 +159,11 @@ def _beam_clears(beam: Array, distance: float, low: float, high: float) -> bool:
 
 
 @kernel
-def clear_by_fan(beams: Array, view: View, boxes: Array, kept: Array) -> None:
+def clear_by_fan(beams: Array, sensor: Sensor, boxes: Array, kept: Array) -> None:
     """The beams are sorted by bearing."""
     for index in range(len(boxes)):
         box = boxes[index]
-        x, y, _ = _offset(box, view)
+        x, y, _ = _offset(box, sensor)
         distance, bearing = math.sqrt(x * x + y * y), math.atan2(y, x)
         low, high = 0, len(beams)
         while low < high:
@@ -160,8 +175,12 @@ def clear_by_fan(beams: Array, view: View, boxes: Array, kept: Array) -> None:
         left, right = beams[low % len(beams)], beams[low - 1]
         to_left = (left[BEARING] - bearing) % math.tau * distance
         to_right = (bearing - right[BEARING]) % math.tau * distance
-        left_clears = to_left <= _BESIDE and _beam_clears(left, distance, box.z0 - view.z, box.z1 - view.z)
-        right_clears = to_right <= _BESIDE and _beam_clears(right, distance, box.z0 - view.z, box.z1 - view.z)
+        left_clears = to_left <= _BESIDE and _beam_clears(
+            left, distance, box.z0 - sensor.z, box.z1 - sensor.z
+        )
+        right_clears = to_right <= _BESIDE and _beam_clears(
+            right, distance, box.z0 - sensor.z, box.z1 - sensor.z
+        )
         nearest = min(to_left, to_right)
         if nearest <= _SAME_BEAM:
             kept[index] = not (left_clears if to_left <= to_right else right_clears)
@@ -177,12 +196,13 @@ def _bins(x: float, y: float, z: float) -> tuple[int, int]:
 
 
 @kernel
-def draw_depths(ends: Array, view: View, depths: Array) -> None:
-    """Keep the shortest ray of each bin. `depths` starts as inf."""
+def draw_depths(ends: Array, sensor: Sensor, depths: Array, beams: Array) -> None:
+    """Keep the shortest ray of each bin. Seen from above, the longest shows all that the others do."""
     for end in ends:
-        x, y, z = _offset(end, view)
+        x, y, z = _offset(end, sensor)
         column, row = _bins(x, y, z)
         depths[row, column] = min(depths[row, column], math.sqrt(x * x + y * y + z * z))
+        beams[column, LENGTH] = max(beams[column, LENGTH], math.sqrt(x * x + y * y))
 
 
 @inline
@@ -201,24 +221,27 @@ def _nearest_depth(
 
 
 @kernel
-def clear_by_cloud(depths: Array, lowest: int, highest: int, view: View, boxes: Array, kept: Array) -> None:
-    """`lowest` and `highest` are the rows that hold rays."""
+def clear_by_cloud(
+    depths: Array, rows: tuple[int, int], sensor: Sensor, is_same_view: Array, boxes: Array, kept: Array
+) -> None:
+    """`rows` are the first and the last that hold rays."""
+    lowest, highest = rows
     apart = int(highest > lowest)  # a cloud in one plane has nothing above and below
     for index in range(len(boxes)):
         box = boxes[index]
-        x, y, z = _offset(box, view)
+        x, y, z = _offset(box, sensor)
         distance = math.sqrt(x * x + y * y + z * z)
         column, row = _bins(x, y, z)
         # If the robot has not moved, the box has not slid out of sight, and the nearest ray is enough.
-        is_same = box.stance == view.stance and box.source == view.source
+        is_same = is_same_view[index]
         kept[index] = True
         # A cloud does not say which of its rays failed on something that is too close.
-        if distance < view.range_min + RANGE_NOISE or not (
+        if distance < sensor.range_min + RANGE_NOISE or not (
             is_same or lowest + apart <= row <= highest - apart
         ):
             continue
-        span = min(int(2.5 * view.cell_size / distance * BEARINGS / math.tau) + 2, 24)
-        needed = distance - RANGE_NOISE - view.cell_size
+        span = min(int(2.5 * sensor.cell_size / distance * BEARINGS / math.tau) + 2, 24)
+        needed = distance - RANGE_NOISE - sensor.cell_size
         nearest, clears = 2 * span + 1, not is_same
         for quadrant in range(4):
             across, up = 1 - 2 * (quadrant & 1), 1 - (quadrant & 2)
@@ -238,6 +261,8 @@ def centres(boxes: Array) -> Array:
     )
 
 
-def radii_of(boxes: Array) -> Array:
-    """Of discs that hold the boxes, seen from above."""
-    return np.hypot(boxes["x1"] - boxes["x0"], boxes["y1"] - boxes["y0"]) / 2 + boxes["radius"]
+def capsules(boxes: Array) -> tuple[Array, Array]:
+    """(N, 2, 2) ends and the radii of capsules that hold the boxes, seen from above."""
+    errors = np.column_stack([boxes["dx"], boxes["dy"]])[:, None] * [[-1], [1]]
+    radii = np.hypot(boxes["x1"] - boxes["x0"], boxes["y1"] - boxes["y0"]) / 2 + boxes["radius"]
+    return centres(boxes)[:, None, :2] + errors, radii

@@ -48,7 +48,7 @@ class SeenGrid:
 
     def stand(self, footprint: Shape, pose: Array, odometer: float) -> None:
         reach = footprint._body.reach + _PADDING + CELL
-        centres = self.centres(pose[:2], reach)
+        centres = self._centres(pose[:2], reach)
         cos, sin = math.cos(pose[2]), math.sin(pose[2])
         poses = np.full((len(centres), 3), -pose[2])
         poses[:, :2] = (centres - pose[:2]) @ np.array([[cos, -sin], [sin, cos]])
@@ -68,7 +68,7 @@ class SeenGrid:
     def fill(self, odometer: float = _NEVER) -> None:
         self._odometer.fill(odometer)
 
-    def centres(self, place: Array, reach: float) -> Array:
+    def _centres(self, place: Array, reach: float) -> Array:
         """Of the cells in a square about a place."""
         rows, columns = self._window(place, reach)
         found = np.empty((rows.stop - rows.start, columns.stop - columns.start, 2))
@@ -76,11 +76,10 @@ class SeenGrid:
         found[..., 1] = np.arange(rows.start, rows.stop)[:, None] + self._corner[1]
         return (found.reshape(-1, 2) + 0.5) * CELL
 
-    def unseen(self, place: Array, reach: float, since: float) -> tuple[Array, tuple[float, float, float]]:
-        """Which cells in a square about a place were not seen since then, and the origin of that grid."""
+    def unseen(self, place: Array, reach: float, since: float) -> tuple[Array, Array]:
+        """Which cells in a square about a place were not seen since then, and the square's corner."""
         rows, columns = self._window(place, reach)
-        x, y = ((self._corner + (columns.start, rows.start)) * CELL).tolist()
-        return self._odometer[rows, columns] < since, (x, y, 0.0)
+        return self._odometer[rows, columns] < since, (self._corner + (columns.start, rows.start)) * CELL
 
     def _window(self, place: Array, reach: float) -> tuple[slice, slice]:
         side, spans = len(self._odometer), []

@@ -7,7 +7,9 @@ import numpy as np
 import shapely
 
 import collision_checker as cc
-from collision_checker.guard.memory import Memory, Rays
+from collision_checker.guard import returns
+from collision_checker.guard.memory import Memory
+from collision_checker.guard.rays import fan
 
 
 class Lidar(NamedTuple):
@@ -46,10 +48,13 @@ class Lidar(NamedTuple):
         return self.readings(np.where(is_hit, distances, math.inf).min(axis=1), rng)
 
     def rays(self, pose, ranges):
+        """NaN is a beam that failed."""
         origin, is_return = self.origin(pose), np.isfinite(ranges)
-        ends = origin + np.where(is_return, ranges, self.range_max) * np.exp(1j * (pose[2] + self.bearings))
+        ends = origin + np.nan_to_num(ranges, nan=self.range_min, posinf=self.range_max) * np.exp(
+            1j * (pose[2] + self.bearings)
+        )
         ends = np.column_stack([ends.real, ends.imag, np.full(self.beams, self.height)])
-        return Rays((origin.real, origin.imag, self.height), ends, is_return, self.range_min, ~is_return)
+        return fan((origin.real, origin.imag, self.height), ends, is_return, ~is_return, self.range_min)
 
 
 class Guarded:
@@ -63,7 +68,7 @@ class Guarded:
         rays = self._lidar.rays(pose, ranges)
         self.memory.move(pose, self._guard.footprint)
         self.memory.add(rays)
-        points = rays.ends[rays.is_return, :2]
+        points = returns.centres(rays.boxes)[:, :2]
         self._scene = cc.Scene.from_arrays(points, np.arange(len(points) + 1))
 
     def limit(self, time, pose, velocity, command):

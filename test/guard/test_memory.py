@@ -8,7 +8,9 @@ import shapely
 
 import collision_checker as cc
 from collision_checker.guard import memory as module
-from collision_checker.guard.memory import Memory, Rays
+from collision_checker.guard.memory import Memory
+from collision_checker.guard.rays import cloud, fan
+from collision_checker.scene import layers_of
 
 from .sensing import Lidar
 
@@ -35,7 +37,7 @@ def photograph(memory, x, *boxes):
         depths = np.where((enters > 0) & (enters <= leaves), np.minimum(depths, enters), depths)
     ends = origin + depths[:, None] * directions
     memory.move((x, 0, 0), ROBOT)
-    memory.add(Rays(origin, ends, ends[:, 2] > 0.03, cell_size=0.05), "camera")
+    memory.add(cloud(origin, ends, ends[:, 2] > 0.03, 0.05), "camera")
 
 
 def distance_to_remembered(memory, *points):
@@ -59,7 +61,7 @@ def test_noise_does_not_pile_up_and_time_forgets_nothing():
     scan(memory, BACK, room, lidar=lidar)
     for _ in range(600):
         scan(memory, rng.normal(0, 0.004, 3), room, lidar=lidar, rng=rng)
-    points = memory.remembered_points()
+    points = layers_of(memory.remembered())[0].outlines.vertices[::2]
     assert (points[:, 0] > 0.1).sum() < 30 and distance_to_remembered(memory, (-1, 0)) < 0.02
     assert is_seen(memory, -0.8)
 
@@ -77,10 +79,8 @@ def test_a_failed_beam_shows_nothing_and_its_neighbours_do_not_clear_for_it():
     scan(memory, FRONT, thing, ROOM, lidar=lidar)
     pose = (0.1, 0, 0)
     ranges = lidar.scan(pose, shapely.GeometryCollection([thing, ROOM]), np.random.default_rng(0))
-    has_failed = ranges < 1
-    rays = lidar.rays(pose, np.where(has_failed, lidar.range_min, ranges))
     memory.move(pose, ROBOT)
-    memory.add(rays._replace(is_return=~has_failed, is_empty=has_failed))
+    memory.add(lidar.rays(pose, np.where(ranges < 1, math.nan, ranges)))
     assert distance_to_remembered(memory, (0.79, 0)) < 0.005 and not is_seen(memory, 4.5)
 
 
@@ -116,34 +116,47 @@ def test_forget_leaves_only_where_the_robot_stands():
     memory = Memory()
     scan(memory, BACK, ROOM)
     scan(memory, FRONT, ROOM)
-    assert len(memory.remembered()) > 500 and len(memory.seen_edges()) > 3
+    assert len(memory.remembered()) > 500
     memory.forget()
     assert len(memory.remembered()) == 0 and [is_seen(memory, x) for x in (-1, 0, 1)] == [False, True, False]
-    assert np.abs(memory.seen_edges()).max(axis=(0, 1)) == pytest.approx([0.55, 0.35])
+    assert np.abs(layers_of(memory.unseen())[0].grid_edges).max(axis=(0, 1)) == pytest.approx([0.55, 0.35])
 
 
 def test_a_map_or_a_message_that_shows_all_makes_space_seen():
-    memory = Memory()
+    memory, grid = Memory(), cc.Scene.from_grid([[0, -1]], 4.0, (5e5 - 4, 4e6 - 2, 0))
     memory.move((5e5, 4e6, 0), ROBOT)
-    memory.add_free(lambda points: points[:, 0] < 5e5)
-    assert is_seen(memory, 5e5 - 3, 4e6) and not is_seen(memory, 5e5 + 3, 4e6)
-    for ends in ([(5e5 + 2, 4e6, 0)], np.empty((0, 3))):
-        rays = Rays((5e5, 4e6, 0), np.array(ends), np.ones(len(ends), bool), cell_size=0.05)
-        memory.add(rays, shows_all=True)
+    checker = cc.Checker(memory.unseen(maps=[layers_of(grid)[0].grid]), DOT)
+    assert [checker.is_free((5e5 + x, 4e6, 0)) for x in (-5, -3, 3)] == [False, True, False]
+    for ends in (np.array([(5e5 + 2, 4e6, 0)]), np.empty((0, 3))):
+        memory.add(cloud((5e5, 4e6, 0), ends, np.ones(len(ends), bool), 0.05), shows_all=True)
     assert is_seen(memory, 5e5 + 3, 4e6) and len(memory.remembered()) == 0
+
+
+def test_all_of_it_moves_with_its_frame():
+    memory, placement = Memory(), (10.0, 0.0, math.pi / 2)
+    scan(memory, FRONT, shapely.LineString([(2, -1), (2, 1)]))
+    scan(memory, BACK, ROOM)
+    assert cc.Checker(memory.remembered(placement), DOT).clearance((10, 2.5, 0)) == pytest.approx(
+        0.5, abs=0.01
+    )
+    assert cc.Checker(memory.unseen(9, placement), DOT).collides([(10, 1.8, 0), (10, 2.2, 0)]).tolist() == [
+        0,
+        1,
+    ]
 
 
 def test_it_is_bounded_and_takes_any_numbers(monkeypatch):
     monkeypatch.setattr(module, "MOST_RETURNS", 4000)
-    memory, rng = Memory(), np.random.default_rng(0)
+    memory, rng, origin = Memory(), np.random.default_rng(0), np.zeros(3)
     for step in range(40):
         ends = rng.normal(0, 3, (20_000 if step == 1 else 900, 3))
         ends[:6, step % 3] = math.nan, math.inf, -math.inf, 1e300, -1e19, 0
+        hits = np.ones(len(ends), bool)
         memory.move((step * 0.01, 0, 0), ROBOT)
         memory.add(
-            Rays(np.zeros(3), ends, np.ones(len(ends), bool), cell_size=(None, 0.05)[step % 2]), step % 3
+            cloud(origin, ends, hits, 0.05) if step % 2 else fan(origin, ends, hits, ~hits, 0), step % 3
         )
-        assert len(memory.remembered()) <= 4000 and np.isfinite(memory.remembered_points()).all()
-    assert len(memory.remembered()) > 0
+        assert len(memory.remembered()) <= 4000
+    assert len(memory.remembered()) > 1000
     with pytest.raises(ValueError, match="rays need"):
-        memory.add(Rays(np.zeros(3), np.ones((2, 3)), np.ones(3, bool)))
+        cloud(origin, np.ones((2, 3)), np.ones(3, bool), 0.05)

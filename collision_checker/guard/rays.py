@@ -1,0 +1,82 @@
+"""One message of a sensor, reduced to what the memory needs. This is costly, and any thread may do it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.geometry import Array
+from ..engine.validation import as_vector
+from . import returns
+from .returns import BEARING, BEARINGS, BOX, ELEVATIONS, LENGTH, SLOPE, START, Sensor
+
+_FAN_CELL = 0.01
+"""Metres. The returns of a fan in one such cell are kept as one."""
+
+_EXACT = np.empty((0, 3))
+
+
+class Rays(NamedTuple):
+    """Make them with `fan` or `cloud`."""
+
+    sensor: Sensor
+    boxes: Array  # of the returns
+    beams: Array  # seen from above, sorted by bearing
+    depths: Array | None  # a cloud's shortest ray in each direction
+
+
+def fan(
+    origin: Array,
+    ends: Array,
+    is_return: Array,
+    is_empty: Array,
+    range_min: float,
+    errors: Array | None = None,
+) -> Rays:
+    """Beams in one plane, to (N, 3) ends. One that is no return has met the floor, say, or the robot.
+
+    One that `is_empty` has met nothing, and shows only what lies beyond `range_min`. Give a beam that failed
+    as an empty one that ends at `range_min`, so that its neighbours do not clear what it may have met.
+    `errors` has x, y and a radius: a return is within that of the segment through end +- (x, y).
+    """
+    sensor, ends = _checked(origin, ends, range_min, _FAN_CELL, is_return, is_empty, errors)
+    x, y, z = (ends - sensor[:3]).T
+    beams = np.empty((len(ends), 4))
+    with np.errstate(all="ignore"):
+        beams[:, BEARING], beams[:, LENGTH] = np.arctan2(y, x), np.hypot(x, y)
+        beams[:, SLOPE] = z / np.maximum(beams[:, LENGTH], 1e-9)
+    beams[:, START] = np.where(is_empty, range_min + 1e-6, 0.0)
+    beams = beams[np.isfinite(beams[:, LENGTH] + beams[:, SLOPE])]
+    errors = _EXACT if errors is None else np.ascontiguousarray(errors, np.float64).reshape(len(ends), 3)
+    boxes = _downsampled(ends, errors, is_return, sensor)
+    return Rays(sensor, boxes, beams[np.argsort(beams[:, BEARING], kind="stable")], None)
+
+
+def cloud(origin: Array, ends: Array, is_return: Array, cell_size: float, range_min: float = 0.0) -> Rays:
+    """Rays to (N, 3) ends, thinned to one for each cell. An end that is not finite shows nothing."""
+    sensor, ends = _checked(origin, ends, range_min, max(cell_size, _FAN_CELL), is_return)
+    boxes, others = (_downsampled(ends, _EXACT, chosen, sensor) for chosen in (is_return, ~is_return))
+    depths, beams = np.full((ELEVATIONS, BEARINGS), math.inf), np.zeros((BEARINGS, 4))
+    beams[:, BEARING] = (np.arange(BEARINGS) + 0.5) / BEARINGS * math.tau - math.pi
+    for each in (boxes, others):
+        returns.draw_depths(each, sensor, depths, beams)
+    return Rays(sensor, boxes, beams[beams[:, LENGTH] > 0], depths)
+
+
+def _checked(
+    origin: Array, ends: Array, range_min: float, cell_size: float, *columns: Array | None
+) -> tuple[Sensor, Array]:
+    if np.shape(ends)[1:] != (3,) or any(each is not None and len(each) != len(ends) for each in columns):
+        raise ValueError("rays need (N, 3) ends, and N of each of their other arrays")
+    x, y, z = as_vector(origin, 3, "origin").tolist()
+    return Sensor(x, y, z, float(range_min), float(cell_size)), np.ascontiguousarray(ends, np.float64)
+
+
+def _downsampled(points: Array, errors: Array, chosen: Array, sensor: Sensor) -> Array:
+    room, chosen = min(len(points), 16_384), np.ascontiguousarray(chosen, bool)
+    while True:
+        boxes = np.empty(room, BOX)
+        count = returns.voxel_downsample(points, errors, chosen, sensor, returns.table_for(room), boxes)
+        if count >= 0:
+            return boxes[:count]
+        room *= 4
