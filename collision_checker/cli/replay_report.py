@@ -39,6 +39,7 @@ class Timeline:
         self._counts: Counter[Status] = Counter()
         self._gist: tuple[Any, ...] = ()
         self._duration, self._was_free, self._has_lapsed = 0.0, False, False
+        self._last_code: int | None = None
         self._first_collision: Check | None = None
         self._closest_plan: Check | None = None
         self._closest_robot: Check | None = None
@@ -46,7 +47,7 @@ class Timeline:
     def add(self, check: Check) -> str:
         """Returns a line if the verdict has changed."""
         verdict, robot, plan = check.verdict, self._closest_robot, self._closest_plan
-        self._duration = check.bag_time
+        self._duration, self._last_code = check.bag_time, verdict.reason_code
         self._counts[verdict.status] += 1
         self._was_free |= verdict.free
         self._has_lapsed |= self._was_free and not verdict.free and verdict.reason_code != Code.NO_PLAN
@@ -69,16 +70,21 @@ class Timeline:
         )
 
     @property
-    def exit_status(self) -> int:
+    def ends_without_a_transform(self) -> bool:
+        return self._last_code == Code.NO_TRANSFORM
+
+    def exit_status(self, is_whole: bool) -> int:
         """Every recording starts as UNKNOWN, and between two goals there is nothing to check."""
         if self._first_collision:
             return EXIT_COLLISION
-        return EXIT_FREE if self._was_free and not self._has_lapsed else EXIT_UNKNOWN
+        return EXIT_FREE if is_whole and self._was_free and not self._has_lapsed else EXIT_UNKNOWN
 
-    def summary(self) -> str:
+    def summary(self, is_whole: bool) -> str:
         statuses = (Status.FREE, Status.COLLISION, Status.UNKNOWN)
         counts = ", ".join(f"{self._counts[status]:,} {status.name}" for status in statuses)
         lines = [f"{self._counts.total():,} checks in {self._duration:.2f} s: {counts}"]
+        if not is_whole:
+            lines.append("the bag is cut off or damaged: what is missing, and all after it, was not checked")
         if check := self._first_collision:
             lines.append(f"first collision at {check.bag_time:.2f} s: {_cause(check)}")
         elif check := self._closest_plan:

@@ -11,6 +11,7 @@ from collision_checker import Guard, Reason
 from collision_checker.monitor.faults import Code
 from collision_checker.monitor.guard import GuardMonitor
 from collision_checker.monitor.guard.commands import CommandCode
+from collision_checker.monitor.parameters import Parameters
 from collision_checker.monitor.transform_buffer import TransformBuffer
 
 from ..simulation import wire
@@ -34,13 +35,11 @@ class Rig:
     """A robot before a wall along x = `wall`."""
 
     def __init__(self, wall=9.0, has_transforms=True, **parameters):
-        self.wall, self.time, self.declared, self._has_transforms = wall, START, {}, has_transforms
+        self.wall, self.time, self.declared = wall, START, {}
         parameters = {"robot_radius": 0.3} | parameters
 
-        def declare(parameter):
-            return self.declared.setdefault(parameter.name, parameters.get(parameter.name, parameter.default))
-
-        self.monitor = GuardMonitor(declare, TransformBuffer() if has_transforms else None)
+        given = Parameters(parameters, lambda parameter: self.declared.update({parameter.name: parameter}))
+        self.monitor = GuardMonitor(given, TransformBuffer() if has_transforms else None)
 
     def stamp(self, age=0.0):
         return round((self.time - age) * SECOND)
@@ -53,8 +52,8 @@ class Rig:
         self.send("/tf", wire.transforms(self.stamp(age), [link]))
 
     def scan(self, x=0.0, age=0.0):
-        ranges, frame = (self.wall - x) / np.cos(BEARINGS), "base_link" if self._has_transforms else "odom"
-        self.send("scan", wire.scan(self.stamp(age), frame, ranges, BEARINGS[0], math.radians(1)))
+        ranges = (self.wall - x) / np.cos(BEARINGS)
+        self.send("scan", wire.scan(self.stamp(age), "base_link", ranges, BEARINGS[0], math.radians(1)))
 
     def step(self, seconds=0.05, without=(), velocity=(0, 0, 0), command=twist(1.0)):  # noqa: B008
         self.time += seconds
@@ -127,6 +126,8 @@ def test_bad_data_two_publishers_and_a_bug_are_stops(monkeypatch):
     rig.send("scan", b"\0\1\0\0junk")
     assert_stops(rig.step(without=["scan"]), Code.BAD_DATA, "'scan'")
     rig.monitor.set_publishers("odom", 2)
+    assert not rig.step().is_limited  # the second is silent
+    rig.send("odom", odometry(rig.stamp(0.02), (0, 0, 0), (0, 0, 0)))
     assert_stops(rig.step(), Code.BAD_DATA, "two publishers send odometry")
     monkeypatch.setattr(Guard, "limit", lambda *_, **__: 1 / 0)
     assert_stops(Rig().step(), Code.INTERNAL_ERROR, "ZeroDivisionError")
@@ -177,7 +178,8 @@ def test_the_proof_starts_where_and_when_odometry_was_measured(has_transforms):
     rig = Rig(has_transforms=has_transforms)
     rig.place((1, 0, 0), age=0.2)
     rig.send("odom", odometry(rig.stamp(0.2), (7, 7, 7) if has_transforms else (1, 0, 0), (1, 0, 0)))
-    path = rig.step(0.0, without=["odom"]).result.path
+    rig.scan(age=0.2)
+    path = rig.step(0.0, without=["odom", "scan"]).result.path
     assert path[[0, -1]] == pytest.approx(np.array([(1, 0, 0), (1 + 0.2 + 0.1 + 0.5, 0, 0)]))
 
 
@@ -207,7 +209,7 @@ def test_a_live_footprint_counts():
 def test_only_its_own_parameters_are_declared_and_they_are_checked():
     rig = Rig()
     assert not {"mode", "heading", "plan_topics", "tolerance", "serve_is_path_valid"} & set(rig.declared)
-    assert {topic.name for topic in rig.monitor.topics} == {
+    assert {stream.topic.name for stream in rig.monitor.streams} == {
         "/tf",
         "/tf_static",
         "scan",
