@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Mapping
+from concurrent.futures import Future
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -32,6 +33,12 @@ class Context(NamedTuple):
     footprint: Callable[[], Shape | None]  # the robot's at present, if it is known
 
 
+class Later(NamedTuple):
+    """The costly rest of placing a message. It needs nothing that changes, so any thread may do it."""
+
+    work: Callable[[], Any]
+
+
 class Decoder(Generic[Value]):
     """Knows one type of message. Its methods raise ValueError for a bad one."""
 
@@ -54,7 +61,7 @@ class Decoder(Generic[Value]):
         """The message, with a `frame`."""
         raise NotImplementedError
 
-    def place(self, message: Any, arrival: Arrival) -> Value:
+    def place(self, message: Any, arrival: Arrival) -> Value | Later:
         """What it says of the world. Raises NoTransform before it does any costly work."""
         raise NotImplementedError
 
@@ -96,6 +103,8 @@ class Feed(Generic[Value]):
         )
         self._held: dict[Hashable, tuple[int, Value | Fault]] = {}  # with its time, by slot
         self._missed: Fault | None = None  # lasts until good data comes
+        self.start_work: Callable[[Callable[[], Any]], Future[Any]] | None = None  # on another thread
+        self._working: list[tuple[Arrival, Future[Any]]] = []
         if decoder.from_the_start is not None:
             self._held[None] = 0, decoder.from_the_start
 
@@ -108,7 +117,9 @@ class Feed(Generic[Value]):
 
     def advance(self) -> bool:
         """Returns whether any waiting message was taken in."""
-        has_changed = self._queue.advance()
+        has_changed = self._collect()
+        if not self._working:  # meanwhile, newer messages replace those that wait
+            has_changed |= self._queue.advance()
         if len(self._held) > 1:
             newest = max(time for time, _ in self._held.values())
             self._held = {
@@ -119,6 +130,7 @@ class Feed(Generic[Value]):
     def rewind(self) -> None:
         """What is held is from the future. Only data that never expires stays."""
         self.decoder.rewind()
+        self._working.clear()
         if not self.settings.timeout:
             self._held = {slot: (min(time, self._clock.now), v) for slot, (time, v) in self._held.items()}
         elif self.is_heard:
@@ -137,7 +149,7 @@ class Feed(Generic[Value]):
 
     @property
     def is_heard(self) -> bool:
-        return bool(self._held or self._missed or self._queue.waiting)
+        return bool(self._held or self._missed or self._queue.waiting or self._working)
 
     @property
     def age(self) -> float:
@@ -190,8 +202,23 @@ class Feed(Generic[Value]):
 
     def _use(self, arrival: Arrival) -> None:
         self.decoder.warning = ""
-        self._hold(arrival, self.decoder.place(arrival.data, arrival))
+        value = self.decoder.place(arrival.data, arrival)
+        if isinstance(value, Later) and self.start_work:
+            self._working.append((arrival, self.start_work(value.work)))
+            return
+        self._hold(arrival, value.work() if isinstance(value, Later) else value)
         self._missed = None
+
+    def _collect(self) -> bool:
+        has_changed = False
+        while self._working and self._working[0][1].done():
+            (arrival, work), has_changed = self._working.pop(0), True
+            try:
+                self._hold(arrival, work.result())
+                self._missed = None
+            except Exception as error:
+                self._reject(arrival, data_fault_of(error))
+        return has_changed
 
     def _reject(self, arrival: Arrival, fault: Fault) -> None:
         self.decoder.reject(arrival.data, fault)
@@ -210,4 +237,5 @@ class Feed(Generic[Value]):
         for arrival in self._queue.waiting:
             self.decoder.reject(arrival.data, fault)
         self._queue.waiting.clear()
+        self._working.clear()
         self._missed = fault
