@@ -1,4 +1,4 @@
-# Copy this file, give it your robot's size and accelerations, and pass it as params_file.
+# Copy this file, give it your robot's size and braking, and pass it as params_file.
 # These are the defaults. docs/guard.md explains them.
 /**/velocity_guard:
   ros__parameters:
@@ -7,10 +7,14 @@
     footprint: ""               # live. "[[x, y], ...]" in robot_base_frame. It replaces robot_radius.
     footprint_topic: ""         # Such as Nav2's local_costmap/published_footprint. It replaces both.
     margin: 0.05                # [m] The gap that the robot keeps. It must cover the sensors' errors.
+    unseen_speed: 0.1           # [m/s] Into space that no sensor has seen. 0 is never.
 
-    # The base. The proof is only as true as these three.
-    acceleration: 1.0           # [m/s^2] How fast it speeds up and brakes.
+    # The base. The proof is only as true as these: docs/guard.md says how to measure them.
+    deceleration: 0.0           # [m/s^2] How hard it brakes, at least. 0 takes acceleration.
+    angular_deceleration: 0.0   # [rad/s^2] The same on the spot. 0 takes angular_acceleration.
+    acceleration: 1.0           # [m/s^2] Only that default. The base may speed up at any rate.
     angular_acceleration: 2.0   # [rad/s^2]
+    minimum_turning_radius: 0.0  # [m] Of a car. 0 is a base that can turn on the spot.
     reaction_time: 0.1          # [s] 1 / check_rate, plus the base's delay, plus the lag of odometry's velocity.
 
     # Commands, named as in Nav2's collision monitor
@@ -38,3 +42,5 @@
       type: scan
       topic: scan
       self_filter: false        # True for a lidar that sees the robot's own posts.
+      beam_order: unknown       # Or as_listed, or reversed. Knowing these two places a moving scan tighter.
+      stamp_at: unknown         # Or start, or end.

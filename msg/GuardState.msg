@@ -17,6 +17,8 @@ uint8 REASON_SHUTDOWN=40
 # The output is zero, because the driver is silent or its command cannot be used.
 uint8 REASON_NO_COMMAND=64
 uint8 REASON_BAD_COMMAND=65
+# The command is slowed or stopped, because it leads into space that no sensor has seen.
+uint8 REASON_UNSEEN=66
 
 # The time of the decision, and the frame of point: the node's global frame.
 std_msgs/Header header

@@ -36,6 +36,7 @@ class Base(NamedTuple):
     deceleration: float
     angular_deceleration: float
     minimum_turning_radius: float  # 0 unless it is a car
+    lateness: float = 0.0  # the part of the reaction time that is owed to a late check
 
     def seconds_to_stop(self, twist: Twist) -> float:
         return (abs(twist.x) + abs(twist.y)) / self.deceleration + abs(twist.yaw) / self.angular_deceleration

@@ -1,6 +1,7 @@
 """Pass a velocity command only as far as the robot is proved able to stop after it."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,13 +11,13 @@ from ..engine.validation import IN_RANGE, as_amount, as_numbers, as_time
 from ..results import Reason
 from ..scene import Scene, has_movers
 from ..shapes import Shape, ShapeLike, as_shape
-from .base import STOP, Base, Twist, twist_bounds
+from .base import STOP, Base, Twist
 from .in_flight import CommandsInFlight
 from .leaving import TOLERANCE, Leaving
 from .premises import PremiseWatch
-from .proof import BLUR, Situation, checker_for, creeping_share, refusal, unseen_refusal
+from .proof import Situation, checker_for, creeping_share, refusal, unseen_refusal
 from .result import GuardResult, LimitReason, guard_result
-from .slowing import Slowing, largest_share, lead_time
+from .slowing import Slowing, largest_share, look_ahead
 
 _HAIR = 1e-6
 """Metres added to the margin, so that a robot put exactly on it is within it, where it has the allowance."""
@@ -94,13 +95,14 @@ class Guard:
         *,
         time: float | None = None,
         age: float = 0.0,
-        unseen: Scene | None = None,
+        unseen: Scene | Callable[[float], Scene] | None = None,
     ) -> GuardResult:
         """The command, or a share of it. Twists are (vx, vy, omega) in the robot's frame.
 
         `time` is now, on the clock of the scene's movers, which need it. With it the guard also watches its
         premises. `age` is how long ago the pose and the velocity were measured. `unseen` is the space that no
-        sensor has seen, into which the robot only creeps.
+        sensor has seen, into which the robot only creeps. It may be a function that gives
+        it, out to so many metres from the robot.
         """
         given = {"pose": pose, "velocity": velocity, "command": command}
         vectors = {name: _as_triple(values, name) for name, values in given.items()}
@@ -108,8 +110,6 @@ class Guard:
         scene = scene if isinstance(scene, Scene) else Scene(scene)
         if time is None and has_movers(scene):
             raise ValueError("the scene has moving obstacles: pass time=, in seconds on their clock")
-        if unseen is not None and (not isinstance(unseen, Scene) or has_movers(unseen)):
-            raise ValueError("unseen must be a Scene with no moving obstacles")
         for name, vector in vectors.items():
             if not all(abs(number) <= MAX_COORDINATE for number in vector):
                 code = Reason.OUT_OF_RANGE if all(map(math.isfinite, vector)) else Reason.NON_FINITE
@@ -118,18 +118,13 @@ class Guard:
                 reason = LimitReason(code, f"the {name} must be {IN_RANGE}")
                 return guard_result(STOP, 0.0, reason, self._watch.premises)
 
-        situation = self._situation(scene, unseen, vectors["pose"], Twist(*vectors["velocity"]), time, age)
-        return self._answer(situation, Twist(*vectors["command"]))
-
-    def reach(self, velocity: ArrayLike, command: ArrayLike, age: float = 0.0) -> float:
-        """How far from the robot's origin `limit` looks. Seen space beyond that would gain no speed."""
-        twists = [Twist(*_as_triple(velocity, "velocity")), Twist(*_as_triple(command, "command"))]
-        base = self._watch.base
-        twist = twist_bounds(
-            base, twists[:1], twists[1:] + self._in_flight.within(base.reaction_time + age)
-        ).largest
-        seconds = lead_time(base, age) + base.seconds_to_stop(twist) / 2
-        return self._footprint._body.reach + 2 * BLUR + math.hypot(twist.x, twist.y) * seconds
+        situation = self._situation(scene, vectors["pose"], Twist(*vectors["velocity"]), time, age)
+        twist = Twist(*vectors["command"])
+        if unseen is not None and twist != STOP:
+            situation.unseen = unseen(look_ahead(situation, twist)) if callable(unseen) else unseen
+            if not isinstance(situation.unseen, Scene) or has_movers(situation.unseen):
+                raise ValueError("unseen must be a Scene with no moving obstacles")
+        return self._answer(situation, twist)
 
     def stop(self, time: float) -> None:
         """Say that zero was sent in place of a call of `limit`, so that the next call does not seem late."""
@@ -141,7 +136,6 @@ class Guard:
     def _situation(
         self,
         scene: Scene,
-        unseen: Scene | None,
         pose: list[float],
         velocity: Twist,
         time: float | None,
@@ -160,7 +154,7 @@ class Guard:
         checker = checker_for(scene, self._footprint, place, margin, TOLERANCE)
         return Situation(
             scene=scene,
-            unseen=unseen,
+            unseen=None,
             unseen_speed=self._unseen_speed,
             footprint=self._footprint,
             margin=margin,

@@ -8,6 +8,7 @@ import copy
 import functools
 import math
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -128,7 +129,7 @@ class Memory:
             self._remembered = placement, scene_of_outlines(outlines, [REMEMBERED] * len(ends), "auto")
         return self._remembered[1]
 
-    def source_of(self, index: int) -> Hashable:
+    def source_of(self, index: int) -> Any:
         """Of an obstacle of `remembered`."""
         return list(self._sensors)[self._boxes["source"][~self._boxes["is_new"]][index]]
 

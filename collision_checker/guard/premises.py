@@ -194,6 +194,7 @@ class PremiseWatch:
         stated, driven = self._stated, self._driven
         self.base = stated._replace(
             reaction_time=stated.reaction_time + self._lateness() + self._delay(),
+            lateness=self._lateness(),
             deceleration=stated.deceleration / (1 + self._weak.excess(driven)),
             angular_deceleration=stated.angular_deceleration / (1 + self._weak_turning.excess(driven)),
         )

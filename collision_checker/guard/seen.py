@@ -31,11 +31,12 @@ class SeenGrid:
     def __init__(self, reach: float) -> None:
         side = 2 * (math.ceil(reach / CELL) + _ROLL)
         self._odometer = np.full((side, side), _NEVER)
-        self._corner = np.array([-side // 2, -side // 2])  # the first column and row
+        # In cells. Half a cell off, or the sides of many a robot would start on the grid's lines.
+        self._corner = np.full(2, -side / 2 - 0.5)
 
     def follow(self, place: Array) -> None:
         side = len(self._odometer)
-        shift = np.floor(place / CELL).astype(np.int64) - side // 2 - self._corner
+        shift = np.rint(place / CELL - side / 2 - self._corner).astype(np.int64)
         if np.abs(shift).max() <= _ROLL:
             return
         before, self._odometer = self._odometer, np.full((side, side), _NEVER)
@@ -61,7 +62,7 @@ class SeenGrid:
 
     def mark(self, points: Array, odometer: float = _NEVER) -> None:
         """The cells of these points were seen then, or else are unseen again."""
-        cells = np.floor(points[:, :2] / CELL).astype(np.int64) - self._corner
+        cells = np.floor(points[:, :2] / CELL - self._corner).astype(np.int64)
         columns, rows = cells[((cells >= 0) & (cells < len(self._odometer))).all(axis=1)].T
         self._odometer[rows, columns] = odometer
 

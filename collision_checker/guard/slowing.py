@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..results import PathResult, Status
-from .base import OVERSHOOT, STOP, Base, Twist
+from .base import OVERSHOOT, STOP, Twist
 from .proof import BLUR, Situation, creeping_share
 from .result import LimitReason
 from .stopping import steady_path
@@ -52,7 +52,7 @@ class Slowing:
         """Distances are in seconds of the whole command."""
         room = situation.room
         pace = _pace(situation, command)
-        lead = lead_time(situation.base, situation.age)
+        lead = _lead(situation)
         braking = situation.base.seconds_to_stop(command) * OVERSHOOT**2
         needed = lead + braking / 2
         stays_stopped = self._passed == STOP and self._was_limited(situation, command)
@@ -87,8 +87,16 @@ class Slowing:
         return share, reason if share < 1 else None
 
 
-def lead_time(base: Base, age: float) -> float:
-    return _LEAD * base.reaction_time + 2 * age
+def _lead(situation: Situation) -> float:
+    base = situation.base
+    return _LEAD * (base.reaction_time - base.lateness) + base.lateness + 2 * situation.age
+
+
+def look_ahead(situation: Situation, command: Twist) -> float:
+    """How far from the robot's origin the guard looks. Seen space beyond that would gain no speed."""
+    twist = situation.bounds(command).largest
+    seconds = _lead(situation) + situation.base.seconds_to_stop(twist) * 0.6
+    return situation.footprint._body.reach + 2 * BLUR + math.hypot(twist.x, twist.y) * seconds
 
 
 def largest_share(

@@ -1,13 +1,14 @@
 """The picture of a verdict or of a guard's decision, and of all that it rests on."""
 
 import itertools
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from ..core.geometry import Array
 from ..engine.validation import first_out_of_range
-from ..picture.guard import guard_marks
+from ..picture.guard import guard_marks, memory_marks
 from ..picture.labels import Labeller
 from ..picture.marks import AMBER, GREEN, RED, SLATE, Canvas, Label, Mark, Picture
 from ..picture.obstacles import StillObstacles, corners_of
@@ -17,6 +18,7 @@ from ..scene import Scene, layers_of
 from ..shapes import DOT
 from .guard import Decision
 from .guard.commands import CommandCode
+from .guard.sight import Sight
 from .verdict import Verdict
 
 MOST_PER_MARK = 6000
@@ -44,14 +46,19 @@ class Painter:
         parts = path_marks(checked, canvas, (SLATE if verdict.is_idle else colour, words))
         return Picture(canvas, itertools.chain(self._still.marks(checked.scene, canvas), parts))
 
-    def decision(self, decision: Decision, margin: float) -> Picture:
+    def decision(self, decision: Decision, margin: float, sight: Sight | None = None) -> Picture:
         result = decision.result
         if result and len(result.path) and first_out_of_range(result.path) is None:
             self._place = result.path[:1, :2]
         else:
             decision = decision._replace(scene=None)
         canvas = _canvas(decision.scene or _NO_SCENE, self._place)
-        return Picture(canvas, self._parts_of_decision(decision, margin, canvas))
+        remembered = (
+            memory_marks(sight.remembered(), sight.unseen(math.inf, decision.scene or _NO_SCENE), canvas)
+            if sight
+            else ()
+        )
+        return Picture(canvas, itertools.chain(remembered, self._parts_of_decision(decision, margin, canvas)))
 
     def _parts_of_decision(self, decision: Decision, margin: float, canvas: Canvas) -> Iterator[Mark | Label]:
         result, scene, footprint = decision.result, decision.scene, decision.footprint
@@ -65,7 +72,9 @@ class Painter:
                 np.vstack([result.path[:, :2], result.point]),
                 np.abs(footprint.bounds).max() + margin,
             )
-        colour = RED if decision.obstacle and not decision.share else AMBER if decision.is_limited else GREEN
+        colour = (
+            RED if decision.is_in_the_way and not decision.share else AMBER if decision.is_limited else GREEN
+        )
         words = decision.summary.split(": ", 1)
         if decision.obstacle and decision.why.code == Reason.OBSTACLE:
             words[1] = f"the command would hit '{decision.obstacle}'"

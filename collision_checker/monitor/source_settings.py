@@ -13,7 +13,7 @@ SENSOR_SETTINGS: tuple[str, ...] = (
     "self_filter",
     "self_filter_padding",
 )
-SENSOR_SETTINGS += ("empty_is_clear",)
+SENSOR_SETTINGS += ("empty_is_clear", "min_range", "max_range", "min_points")
 CELL_SETTINGS = ("threshold", "unknown", "outside", "cell_shape")
 
 
@@ -38,6 +38,14 @@ class SourceSettings(SettingsTable):
     self_filter: bool = setting(False, "Leave out the points within the robot's footprint.")
     self_filter_padding: float = setting(0.0, "[m] And those within this of it. It must be below margin.")
     empty_is_clear: bool = setting(False, "A message with no returns means all clear, not a blind sensor.")
+    min_range: float = setting(0.0, "[m] Nearer readings are left out.")
+    max_range: float = setting(math.inf, "[m] Readings from this on are left out.", least=1e-3, most=math.inf)
+    min_points: int = setting(1, "A point counts only among so many within about 0.1 m.", least=1)
+    sensor_frame: str = setting("", "Where a cloud's rays start, if not at the origin of its frame.")
+    beam_order: str = setting(
+        "unknown", "How a scan's beams follow in time.", choices=("unknown", "as_listed", "reversed")
+    )
+    stamp_at: str = setting("unknown", "Which end of a scan is stamped.", choices=("unknown", "start", "end"))
     deskew: bool = setting(True, "Place each beam by the transform at its own time.")
     cell_size: float = setting(0.05, "[m] The points of each cell become one disc.", least=1e-3)
     file: str = setting("", "A map_server YAML or GeoJSON file, in the global frame.")

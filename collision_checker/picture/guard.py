@@ -5,13 +5,25 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..guard import GuardResult
-from ..scene import Scene
+from ..scene import Scene, layers_of
 from ..shapes import Shape
 from . import marks
-from .marks import Canvas, Mark, ring
+from .marks import Canvas, Ink, Mark, ring
 from .obstacles import moving_obstacles, still_obstacle_hit
+from .outlines import Sides
 from .paths import robot
 from .sweeps import Body, hatched
+
+_REMEMBERED, _SEEN = Ink(marks.PURPLE, 4), Ink(marks.GREY, 3, 0.06)
+
+
+def memory_marks(remembered: Scene, unseen: Scene, canvas: Canvas) -> Iterator[Mark]:
+    """The returns that are out of view, and the edge of what was seen."""
+    for layer in layers_of(remembered):
+        if layer.outlines:
+            yield Mark("remembered", _REMEMBERED, Sides.around(layer.outlines).segments(canvas))
+    for layer in layers_of(unseen):
+        yield Mark("seen", _SEEN, canvas.trimmed(layer.grid_edges))
 
 
 def guard_marks(

@@ -94,7 +94,7 @@ class MonitorNode(Generic[MonitorType]):
         raise NotImplementedError
 
     def _wiring(self) -> list[Headline]:
-        """Whether it is connected to the other nodes as it must be."""
+        """Whether the other nodes and the robot are as it takes them to be."""
         return []
 
     def _picture(self) -> bytes:

@@ -1,12 +1,17 @@
 """The velocity guard's topics. Each callback converts, calls and publishes."""
 
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
+from std_srvs.srv import Empty
 
 from ..engine.text import plain
+from ..guard.premises import Premises
 from ..monitor.cdr.encoding import encode_guard_state, encode_twist
 from ..monitor.faults import Fault
 from ..monitor.frames import TransformTree
@@ -37,7 +42,22 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
             self._monitor.frames.global_frame, self._monitor.settings.marker_rate, self._inputs.lock
         )
         self._decision = Decision(0)
+        self._premises: Premises | None = None  # of the last proof
+        node.create_service(Empty, "~/forget", self._forget)
+        self._worker = ThreadPoolExecutor(1, "sensors")
+        for source in self._monitor.sources:
+            source.start_work = self._start_work
         self._start(warm_up_guard)
+
+    def _start_work(self, work: Callable[[], Any]) -> Future[Any]:
+        future = self._worker.submit(work)
+        future.add_done_callback(lambda _: self._inputs.waiter.wake())
+        return future
+
+    def _forget(self, _: Empty.Request, response: Empty.Response) -> Empty.Response:
+        with self._inputs.changing():
+            self._monitor.sight.memory.forget()
+        return response
 
     def _purpose(self) -> str:
         return "guarding {} to {}".format(*self._topics)
@@ -46,14 +66,14 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
         return self._monitor.commands.is_new
 
     def _renew(self) -> tuple[Any, ...]:
-        before, decision = self._decision, self._monitor.decide()
+        before, decision = self._decision, self._monitor.decide(time.monotonic())
         self._publish(decision, self._monitor.must_send(decision))
-        if decision.why.code != before.why.code and not (decision.share or decision.obstacle):
+        if decision.why.code != before.why.code and not (decision.share or decision.is_in_the_way):
             self._report()  # or a short fault would fall between two reports
         return decision.why.code, decision.why.source, decision.share > 0
 
     def _stand_down(self, fault: Fault) -> None:
-        decision = Decision(self._inputs.now(), fault)
+        decision = self._monitor.stop(fault)._replace(stamp=self._inputs.now())
         self._monitor.must_send(decision)  # so that it knows what the base was last told
         self._publish(decision, True)
         self._report()
@@ -62,6 +82,7 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
 
     def _publish(self, decision: Decision, must_send: bool) -> None:
         self._decision, frames = decision, self._monitor.frames
+        self._premises = decision.result.premises if decision.result else self._premises
         if must_send:
             frame = frames.robot_frame if self._is_stamped else None
             self._twist_publisher.publish(encode_twist(decision, frame))
@@ -71,9 +92,19 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
         decision, level = self._decision, DiagnosticStatus.ERROR
         if not decision.is_limited or decision.why.code == CommandCode.NO_COMMAND:
             level = DiagnosticStatus.OK
-        elif decision.obstacle:
+        elif decision.is_in_the_way:
             level = DiagnosticStatus.WARN
         return Headline("guard", level, plain(decision.summary), {"share": f"{decision.share:.2f}"})
 
+    def _wiring(self) -> list[Headline]:
+        if not self._premises:
+            return []
+        *figures, warnings = self._premises
+        values = {name: f"{figure:.3f}" for name, figure in zip(Premises._fields, figures)}
+        level = DiagnosticStatus.WARN if warnings else DiagnosticStatus.OK
+        return [Headline("premises", level, "; ".join(warnings) or "as stated", values)]
+
     def _picture(self) -> bytes:
-        return self._markers.encode_decision(self._decision, self._monitor.settings.margin)
+        with self._inputs.lock:
+            sight = self._monitor.sight.copy() if self._monitor.sight.has_sensors else None
+        return self._markers.encode_decision(self._decision, self._monitor.settings.margin, sight)

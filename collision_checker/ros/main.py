@@ -1,5 +1,6 @@
 """A node's process: start, serve, and stop cleanly at any moment."""
 
+import functools
 import gc
 import os
 import signal
@@ -23,9 +24,21 @@ def _can_write_logs() -> bool:
     return os.access(folder, os.W_OK)
 
 
+_FATAL = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGABRT", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGVTALRM"]
+_FATAL += ["SIGPROF", "SIGXCPU", "SIGIO", "SIGPWR", "SIGSTKFLT", "SIGSYS", "SIGTRAP"]
+
+
+@functools.cache
+def _fatal_signals() -> list[int]:
+    """All that would end the process and can be survived. One that is ignored, as under nohup, stays so."""
+    numbers = [getattr(signal, name) for name in _FATAL if hasattr(signal, name)]
+    numbers += range(getattr(signal, "SIGRTMIN", 1), getattr(signal, "SIGRTMAX", 0) + 1)
+    return numbers[:2] + [number for number in numbers[2:] if signal.getsignal(number) == signal.SIG_DFL]
+
+
 def on_signal(action: Callable[[], None] | None) -> None:
     """None ignores them, even while Python shuts down and has dropped its own handlers."""
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _fatal_signals():
         signal.signal(number, signal.SIG_IGN if action is None else lambda *_: action())
 
 
@@ -45,6 +58,7 @@ def main(tree: Any = None, name: str = "collision_checker") -> int:
     from ..monitor.settings import HOW_TO_QUOTE
     from .dds import quick_heartbeats
     from .lifecycle import ManagedNode
+    from .log import output_that_never_blocks
 
     if name == "velocity_guard":
         from .guard_node import VelocityGuardNode as NodeType
@@ -81,6 +95,7 @@ def main(tree: Any = None, name: str = "collision_checker") -> int:
     gc.freeze()
     # A thread that is answering a large request must soon let the verdict on the plan through.
     sys.setswitchinterval(0.0005)
-    node.serve()
+    with output_that_never_blocks():
+        node.serve()
     leave()
     return 0

@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-import collision_checker as cc
-from collision_checker.guard import returns
-from collision_checker.guard.memory import Memory
 from collision_checker.guard.rays import fan
+from collision_checker.monitor.clock import SECOND
+from collision_checker.monitor.guard import GuardMonitor
+from collision_checker.monitor.parameters import Parameters
+from collision_checker.monitor.transform_buffer import TransformBuffer
+
+from ..simulation import wire
 
 
 class Lidar(NamedTuple):
@@ -58,24 +61,53 @@ class Lidar(NamedTuple):
 
 
 class Guarded:
-    """Takes what a robot publishes, and gives what its base is sent."""
+    """All that the node runs but ROS. It takes what a robot publishes, and gives what its base is sent."""
 
-    def __init__(self, robot, lidar, period=0.05, **options):
-        self._guard, self._lidar = robot.guard(period=period, **options), lidar
-        self.memory, self._scene = Memory(), cc.Scene([])
+    def __init__(self, robot, lidar, period=0.05, **parameters):
+        given = {
+            "footprint": str(shapely.get_coordinates(robot.outline)[:-1].tolist()),
+            "deceleration": float(robot.deceleration),
+            "angular_deceleration": float(robot.angular_deceleration),
+            "minimum_turning_radius": robot.turning_radius,
+            "reaction_time": robot.reaction_time,
+            "check_rate": 1 / period,
+        }
+        self.monitor, self._lidar = GuardMonitor(Parameters(given | parameters), TransformBuffer()), lidar
+        mount = wire.Writer().put("I", 1).header(0, "base_link").text("laser")
+        self._send("/tf_static", mount.put("d", lidar.x, 0, lidar.height, 0, 0, 0, 1).done(), 0.0)
 
-    def scan(self, time, pose, ranges):
-        rays = self._lidar.rays(pose, ranges)
-        self.memory.move(pose, self._guard.footprint)
-        self.memory.add(rays)
-        points = returns.centres(rays.boxes)[:, :2]
-        self._scene = cc.Scene.from_arrays(points, np.arange(len(points) + 1))
+    def scan(self, time, ranges):
+        lidar = self._lidar
+        angles = lidar.bearings[0], math.radians(lidar.view) / lidar.beams
+        limits = lidar.range_min, lidar.range_max
+        self._send("scan", wire.scan(_stamp(time), "laser", ranges, *angles, limits=limits), time)
 
     def limit(self, time, pose, velocity, command):
-        self.memory.move(pose, self._guard.footprint)
-        scene = self._scene + self.memory.remembered()
-        unseen = self.memory.unseen(self._guard.reach(velocity, command))
-        return self._guard.limit(scene, pose, velocity, command, time=time, unseen=unseen)
+        link = "odom", "base_link", (complex(*pose[:2]), pose[2])
+        self._send("/tf", wire.transforms(_stamp(time), [link]), time)
+        self._send("odom", odometry(_stamp(time), pose, velocity), time)
+        self._send("cmd_vel_smoothed", twist(*command), time)
+        self.monitor.advance(_stamp(time))
+        decision = self.monitor.decide()
+        assert decision.result, decision.why
+        return decision.result
+
+    def _send(self, topic, data, time):
+        self.monitor.receive(topic, data, _stamp(time))
+
+
+def _stamp(time):
+    return round((1000 + time) * SECOND)
+
+
+def twist(x, y=0.0, omega=0.0, z=0.0, stamp=None):
+    writer = wire.Writer() if stamp is None else wire.Writer().header(round(stamp * SECOND), "")
+    return writer.put("d", x, y, z, 0, 0, omega).done()
+
+
+def odometry(stamp, pose, velocity, child="base_link"):
+    writer = wire.Writer().header(stamp, "odom").text(child).pose(complex(*pose[:2]), pose[2])
+    return writer.put("d", *[0] * 36, *velocity[:2], 0, 0, 0, velocity[2], *[0] * 36).done()
 
 
 def drive(base, guarded, lidar, walls, driver, seconds, rng):
@@ -84,7 +116,7 @@ def drive(base, guarded, lidar, walls, driver, seconds, rng):
     for step in range(round(seconds / 0.05)):
         pose, velocity = base.state()
         if step % 2 == 0:
-            guarded.scan(base.time, pose, lidar.scan(pose, walls, rng))
+            guarded.scan(base.time, lidar.scan(pose, walls, rng))
         results.append(guarded.limit(base.time, pose, velocity, driver(pose) if callable(driver) else driver))
         base.send(results[-1].twist)
     return results

@@ -119,7 +119,7 @@ def test_forget_leaves_only_where_the_robot_stands():
     assert len(memory.remembered()) > 500
     memory.forget()
     assert len(memory.remembered()) == 0 and [is_seen(memory, x) for x in (-1, 0, 1)] == [False, True, False]
-    assert np.abs(layers_of(memory.unseen())[0].grid_edges).max(axis=(0, 1)) == pytest.approx([0.55, 0.35])
+    assert np.abs(layers_of(memory.unseen())[0].grid_edges).max(axis=(0, 1)) == pytest.approx([0.525, 0.325])
 
 
 def test_a_map_or_a_message_that_shows_all_makes_space_seen():

@@ -2,6 +2,7 @@
 
 import math
 import random
+from concurrent.futures import Future
 
 import numpy as np
 import pytest
@@ -16,19 +17,10 @@ from collision_checker.monitor.transform_buffer import TransformBuffer
 
 from ..simulation import wire
 from .drives import Drive, Robot, least_gap
+from .sensing import odometry, twist
 
 SECOND, START = 10**9, 1000.0
-BEARINGS = np.radians(np.arange(-60, 61))
-
-
-def twist(x, y=0.0, omega=0.0, z=0.0, stamp=None):
-    writer = wire.Writer() if stamp is None else wire.Writer().header(round(stamp * SECOND), "")
-    return writer.put("d", x, y, z, 0, 0, omega).done()
-
-
-def odometry(stamp, pose, velocity, child="base_link"):
-    writer = wire.Writer().header(stamp, "odom").text(child).pose(complex(*pose[:2]), pose[2])
-    return writer.put("d", *[0] * 36, *velocity[:2], 0, 0, 0, velocity[2], *[0] * 36).done()
+BEARINGS = np.radians(np.arange(-120, 121))
 
 
 class Rig:
@@ -52,7 +44,7 @@ class Rig:
         self.send("/tf", wire.transforms(self.stamp(age), [link]))
 
     def scan(self, x=0.0, age=0.0):
-        ranges = (self.wall - x) / np.cos(BEARINGS)
+        ranges = np.where(np.cos(BEARINGS) > 0.01, (self.wall - x) / np.cos(BEARINGS), math.inf)
         self.send("scan", wire.scan(self.stamp(age), "base_link", ranges, BEARINGS[0], math.radians(1)))
 
     def step(self, seconds=0.05, without=(), velocity=(0, 0, 0), command=twist(1.0)):  # noqa: B008
@@ -78,10 +70,14 @@ def assert_stops(decision, code, words):
 
 
 def test_it_passes_a_safe_command_and_names_what_limits_another():
-    decision = Rig().step(command=twist(1.0, 0.1, -0.2))
-    assert (decision.twist, decision.summary) == ((1.0, 0.1, -0.2), "PASSING")
+    decision = Rig().step(command=twist(0.5, 0.1, -0.1))
+    assert (decision.twist, decision.summary) == ((0.5, 0.1, -0.1), "PASSING")
     decision = Rig(wall=1.0).step(velocity=(0.8, 0, 0))
-    assert (decision.why.code, decision.why.source, decision.obstacle) == (Reason.OBSTACLE, "scan", "beam 60")
+    assert (decision.why.code, decision.why.source, decision.obstacle) == (
+        Reason.OBSTACLE,
+        "scan",
+        "beam 120",
+    )
     assert 0 < decision.twist[0] < 1 and decision.summary.startswith("SLOWED")
 
 
@@ -180,7 +176,7 @@ def test_the_proof_starts_where_and_when_odometry_was_measured(has_transforms):
     rig.send("odom", odometry(rig.stamp(0.2), (7, 7, 7) if has_transforms else (1, 0, 0), (1, 0, 0)))
     rig.scan(age=0.2)
     path = rig.step(0.0, without=["odom", "scan"]).result.path
-    assert path[[0, -1]] == pytest.approx(np.array([(1, 0, 0), (1 + 0.2 + 0.1 + 0.5, 0, 0)]))
+    assert path[[0, -1]] == pytest.approx(np.array([(1, 0, 0), (1 + 1.05 * (0.2 + 0.1) + 1.05**2 / 2, 0, 0)]))
 
 
 def test_a_twist_of_another_frame_on_the_robot_is_brought_to_the_base():
@@ -236,3 +232,89 @@ def test_with_late_scans_and_late_odometry_it_stops_at_the_wall(seed):
         base.send(rig.decide().twist)
     assert base.states[:, 3].max() > 1.5 and not base.state()[1].any()
     assert 0.045 < least_gap(robot, base.states, shapely.LineString([(5, -9), (5, 9)])) < 0.1
+
+
+def test_the_base_and_the_unseen_speed_are_parameters():
+    rig = Rig(acceleration=2.0, angular_deceleration=0.7, unseen_speed=0.2)
+    decision = rig.step(command=twist(-1.0))
+    assert decision.result.premises == (0.1, 2.0, 0.7, ())
+    assert decision.why.code == Reason.UNSEEN and 0.18 < -decision.twist[0] <= 0.2
+    assert Rig(wall=0.9, minimum_turning_radius=0.5).step(command=twist(0.5)).result.margins.max() > 0
+
+
+def test_with_no_sensor_nothing_is_unseen_and_nor_is_what_a_map_calls_free():
+    cells = np.zeros((20, 20), np.int8)
+    for sources in (["map"], ["scan", "map"]):
+        rig = Rig(sources=sources, **{"map.type": "map"})
+        rig.send("map", wire.grid(rig.stamp(), "odom", cells, 0.5, -5 - 5j))
+        assert not rig.step(command=twist(-1.0)).is_limited
+
+
+@pytest.mark.parametrize("frame", ["odom", "map"])
+def test_a_return_that_is_out_of_view_is_named_as_remembered_until_it_is_forgotten(frame):
+    rig = Rig(wall=0.4, global_frame=frame)
+    rig.send("/tf_static", wire.transforms(0, [("map", "odom", (0j, 0.0))]))
+    rig.step()
+    rig.send("/tf_static", wire.transforms(0, [("map", "odom", (5 + 3j, 1.0))]))  # a localiser's jump
+    rig.wall = 9.0
+
+    def reverse():
+        rig.time += 0.05
+        rig.place((0, 0, math.pi))
+        return rig.step(0.0, without=["tf"], command=twist(-1.0))
+
+    decision = reverse()
+    assert (decision.why.code, decision.why.source) == (Reason.OBSTACLE, "scan")
+    assert decision.obstacle == "remembered return" and decision.obstacle in decision.why.reason
+    rig.monitor.sight.memory.forget()
+    assert reverse().why.code == Reason.UNSEEN
+
+
+@pytest.mark.parametrize(("empty_is_clear", "code"), [(False, Reason.UNSEEN), (True, Reason.NONE)])
+@pytest.mark.parametrize("kind", ["scan", "pointcloud"])
+def test_failed_readings_show_nothing_unless_empty_is_clear(kind, empty_is_clear, code):
+    rig = Rig(**{"scan.type": kind, "scan.empty_is_clear": empty_is_clear})
+    scan = wire.scan(rig.stamp(), "base_link", [2.0] + [0, math.nan] * 120, BEARINGS[0], math.radians(1))
+    rig.send("scan", scan if kind == "scan" else wire.cloud(rig.stamp(), "base_link", [(-1, -2, 0)]))
+    assert rig.step(0.0, without=["scan"]).why.code == code
+
+
+def test_the_floor_shows_space_and_no_decision_waits_for_a_cloud():
+    rig, jobs = Rig(**{"scan.type": "pointcloud", "scan.min_height": 0.05}), []
+    rig.monitor.sources[0].start_work = lambda work: jobs.append((Future(), work)) or jobs[-1][0]
+    floor = [(x, y, 0) for x in np.arange(0, 4, 0.04) for y in np.arange(-1, 1, 0.04)]
+
+    def step(points):
+        rig.send("scan", wire.cloud(rig.stamp(), "base_link", points))
+        return rig.step(0.0, without=["scan"])
+
+    def finish():
+        future, work = jobs.pop()
+        future.set_result(work())
+
+    assert step(floor).why.code == Code.NO_DATA
+    finish()
+    assert not any(step([*floor, (x, 0, 0.5)]).is_limited for x in (0.5, 0.6, 0.7))
+    assert len(jobs) == 1
+    finish()
+    assert rig.decide().result.point == pytest.approx([0.5, 0])
+    finish()
+    assert rig.decide().result.point == pytest.approx([0.5, 0]) and not jobs  # that of 0.6 was never read
+
+
+def test_a_frozen_clock_is_a_stop():
+    rig = Rig()
+    rig.step()
+    assert not rig.monitor.decide(0.25).is_limited
+    assert_stops(rig.monitor.decide(0.35), Code.CLOCK, "stood still")
+    rig.monitor.advance(rig.stamp(-0.01))
+    assert not rig.monitor.decide(9.0).is_limited
+
+
+def test_a_late_check_is_reported_and_a_fault_is_not_taken_for_one():
+    rig = Rig()
+    for step in range(30):
+        decision = rig.step(0.04, without=["scan"] if 0 < step < 29 else [], command=twist(0.1))
+    assert decision.result.premises.reaction_time == pytest.approx(0.1)
+    premises = rig.step(0.29).result.premises
+    assert premises.reaction_time == pytest.approx(0.35) and "0.25 s late" in premises.warnings[0]

@@ -48,7 +48,7 @@ def test_the_library_takes_any_scene_as_unseen():
     assert not limit((2, 0, 0)).limited and not limit((-0.05, 0, 0)).limited
     assert 0.09 < limit((0, 0, 1)).twist[2] * math.hypot(0.5, 0.3) <= 0.1
     with pytest.raises(ValueError, match="unseen must be a Scene"):
-        cc.Guard(cc.circle(0.3)).limit(cc.Scene([]), REST, REST, REST, unseen=[])
+        cc.Guard(cc.circle(0.3)).limit(cc.Scene([]), REST, REST, (1, 0, 0), unseen=[])
 
 
 @pytest.mark.parametrize("yaw", [0, 0.4, math.pi / 4])
@@ -62,7 +62,7 @@ def test_it_drives_ahead_from_its_first_scan_and_only_creeps_back(lidar, yaw):
 
 
 def test_with_an_unseen_speed_of_zero_it_never_goes_there():
-    run = Run(Lidar(0.4, 270), unseen_speed=0)
+    run = Run(Lidar(0.4, 270), unseen_speed=0.0)
     run.hold((-1, 0, 0), 2)
     assert not run.base.states.any()
 
@@ -90,7 +90,7 @@ def test_a_thin_post_in_the_blind_zone_is_not_hit(speed):
     run, thing = Run(Lidar(0.5, 270, range_min=0.15)), post(0.7 + speed)
     run.hold((speed, 0, 0), 10, thing)
     assert 0.05 < gaps(BOX, run.base.states[-1:], thing)[0] < 0.1
-    run.guarded.memory.forget()
+    run.guarded.monitor.sight.memory.forget()
     assert not any(result.share for result in run.hold((speed, 0, 0), 1, thing))
 
 

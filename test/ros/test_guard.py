@@ -13,7 +13,9 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import ListParameters
-from sensor_msgs.msg import LaserScan
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import LaserScan, PointCloud2, Range
+from std_srvs.srv import Empty
 from visualization_msgs.msg import MarkerArray
 
 from collision_checker import Reason
@@ -23,6 +25,7 @@ from collision_checker.msg import GuardState
 
 from ..guard.test_monitor import Rig
 from ..pages import ROOT
+from ..simulation import wire
 from . import messages
 from .harness import BEST_EFFORT, RunningNode
 from .test_markers import assert_valid_in_rviz, points_of
@@ -34,6 +37,16 @@ from collision_checker.ros.inputs import Inputs
 import signal
 signal.signal(signal.SIGUSR1, lambda *_: setattr(Inputs, "catch_up", lambda self: 1 / 0))
 """
+HELD_TERMINAL = """
+import os, pty, termios
+from collision_checker.ros import log
+def hold(piped=log.output_that_never_blocks):
+    _, terminal = pty.openpty()
+    termios.tcflow(terminal, termios.TCOOFF)  # as Ctrl-S does
+    os.dup2(terminal, 2)
+    return piped()
+log.output_that_never_blocks = hold
+"""
 
 
 class RunningGuard(RunningNode):
@@ -41,16 +54,16 @@ class RunningGuard(RunningNode):
 
     NAME, RESULTS = "velocity_guard", ("~/state", GuardState)
 
-    def sense(self, time, wall=9.0, speed=0.0, without=()):
+    def sense(self, time, wall=9.0, speed=0.0, without=(), yaw=0.0):
         self.set_clock(time)
         stamp = round(time * messages.SECOND)
         odometry = Odometry(header=messages.header("odom", stamp), child_frame_id="base_link")
         odometry.twist.twist.linear.x = speed
-        scan = LaserScan(header=messages.header("base_link", stamp), angle_min=-0.5, angle_max=0.5)
+        scan = LaserScan(header=messages.header("base_link", stamp), angle_min=-1.5, angle_max=1.5)
         scan.angle_increment, scan.range_max = 0.01, 30.0
-        scan.ranges = (wall / np.cos(np.linspace(-0.5, 0.5, 101))).tolist()
+        scan.ranges = (wall / np.cos(np.linspace(-1.5, 1.5, 301))).tolist()
         if "tf" not in without:
-            self.set_transform("odom", "base_link", (0, 0, 0), stamp)
+            self.set_transform("odom", "base_link", (0, 0, yaw), stamp)
         for topic, message in {"odom": odometry, "scan": scan}.items():
             if topic not in without:
                 self.publish(topic, message)
@@ -62,7 +75,7 @@ class RunningGuard(RunningNode):
 @pytest.fixture
 def start_guard(start_node):
     def start(output=Twist, **options):
-        options = {"tf": True, "use_sim_time": True, "robot_radius": 0.3, **options}
+        options = {"tf": True, "use_sim_time": True, "robot_radius": 0.3, "odom_timeout": 1e6, **options}
         guard = start_node(kind=RunningGuard, params_file=SHIPPED, **options)
         guard.sent = guard.listen("cmd_vel", output)
         guard.until(lambda: guard.client.count_publishers("cmd_vel"))
@@ -98,7 +111,7 @@ def test_it_passes_slows_and_shows_why(start_guard):
 
     guard.sense(10.1, wall=1.0, speed=0.8)
     state = guard.result(lambda state: state.share > 0, reason_code=GuardState.REASON_OBSTACLE)
-    assert (state.source, state.obstacle, state.header.frame_id) == ("scan", "beam 50", "odom")
+    assert (state.source, state.obstacle, state.header.frame_id) == ("scan", "beam 150", "odom")
     assert state.point.x == pytest.approx(1.0) and state.twist.linear.x == state.share < 1
     guard.until(lambda: guard.sent[-1] == state.twist)
     assert guard.diagnostic("guard", lambda status: "SLOWED" in status.message).level == DiagnosticStatus.WARN
@@ -138,12 +151,80 @@ def test_every_fault_gives_zero_with_its_reason(start_guard):
     assert guard.diagnostic("guard", lambda status: "ZeroDivisionError" in status.message)
 
 
-def test_its_last_word_is_zero(start_guard):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"])
+def test_its_last_word_is_zero(start_guard, name):
     guard = start_guard()
     drive(guard, 10.0)
-    assert guard.stop(signal.SIGTERM) == 0
+    assert guard.stop(getattr(signal, name)) == 0
     guard.until(lambda: guard.sent[-1] == Twist())
     guard.until(lambda: guard.results[-1].reason_code == GuardState.REASON_SHUTDOWN)
+
+
+def test_a_frozen_clock_gives_zero_while_commands_go_on(start_guard):
+    guard = start_guard(odom_timeout=2.0)
+    drive(guard, 10.0)
+
+    def is_stopped():
+        guard.command(1.0)
+        guard.spin(0.05)
+        return guard.sent[-1] == Twist()
+
+    guard.until(is_stopped)
+    assert_stops(guard, GuardState.REASON_CLOCK, "stood still")
+    drive(guard, 10.1)
+
+
+def test_a_held_terminal_holds_no_decision(start_guard):
+    guard = start_guard(prelude=HELD_TERMINAL)
+    drive(guard, 10.0)
+    for step in range(1, 4):  # each change is logged, at most once a second
+        guard.spin(1.1)
+        guard.command(math.nan)
+        assert_stops(guard, GuardState.REASON_BAD_COMMAND, "NaN")
+        drive(guard, 10.0 + step / 20)
+    assert guard.stop(signal.SIGTERM) == 0
+
+
+def test_it_remembers_shows_and_forgets(start_guard):
+    guard = start_guard()
+    guard.sense(10.0, wall=0.4)
+    guard.command(1.0)
+    guard.result(obstacle="beam 150")
+    guard.sense(10.1, yaw=math.pi)
+    guard.command(-1.0)
+    assert guard.result(obstacle="remembered return").source == "scan"
+
+    arrays = guard.listen("~/markers", MarkerArray)
+    assert_valid_in_rviz(array := guard.until(lambda: arrays)[0], "odom")
+    points = {marker.ns: points_of(marker) for marker in array.markers}
+    assert points["remembered"][:, 0] == pytest.approx(0.4, abs=0.05) and points["seen"][:, 0].max() < 0.5
+
+    guard.call("~/forget", Empty, Empty.Request())
+    state = guard.result(reason_code=GuardState.REASON_UNSEEN)
+    assert 0.09 < -state.twist.linear.x <= 0.1
+    assert guard.diagnostic("guard", lambda status: "seen" in status.message).level == DiagnosticStatus.WARN
+
+
+def test_a_late_check_is_in_the_diagnostics(start_guard):
+    guard = start_guard()
+    drive(guard, 10.0)
+    assert guard.diagnostic("premises").message == "as stated"
+    guard.sense(10.25)
+    status = guard.diagnostic("premises", lambda status: status.level == DiagnosticStatus.WARN)
+    assert "0.21 s late" in status.message and status.values[0].value == "0.310"
+
+
+def test_clouds_and_ranges_limit_it(start_guard):
+    sources = {"eye": {"type": "pointcloud", "empty_is_clear": True}, "sonar": {"type": "range"}}
+    guard = start_guard(sources=list(sources), **sources)
+    header = messages.header("base_link", 10 * messages.SECOND)
+    guard.sense(10.0, without=["scan"])
+    guard.command(1.0)
+    for x, reading, source in [(0.8, math.inf, "eye"), (3.0, 0.6, "sonar")]:
+        guard.publish("eye", deserialize_message(wire.cloud(0, "base_link", [(x, 0, 0)]), PointCloud2))
+        guard.publish("sonar", Range(header=header, field_of_view=0.3, max_range=4.0, range=reading))
+        state = guard.result(source=source, reason_code=GuardState.REASON_OBSTACLE)
+        assert state.point.x == pytest.approx(min(x, reading), abs=0.02)
 
 
 def test_stamped_commands_from_a_best_effort_driver(start_guard):

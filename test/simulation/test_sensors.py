@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+import collision_checker as cc
 from collision_checker.monitor.faults import Code
 from collision_checker.monitor.monitor import Monitor
 from collision_checker.monitor.parameters import Parameters
@@ -41,6 +42,15 @@ class Robot:
     def scan(self, ranges, angle_min=0.0, angle_increment=math.pi / 2, frame="laser", **fields):
         self.monitor.receive("eye", wire.scan(NOW, frame, ranges, angle_min, angle_increment, **fields), NOW)
         return self
+
+    def range(self, reading, cone=0.5, limits=(0.1, 4.0), variance=()):
+        writer = wire.Writer().header(NOW, "laser").put("B", 0).put("f", cone, *limits, reading, *variance)
+        self.monitor.receive("eye", writer.done(), NOW)
+        return self
+
+    def gaps(self, points):
+        assert self.fault is None
+        return cc.Checker(self.monitor.snapshot().scene, cc.circle(0)).clearance([(*at, 0) for at in points])
 
     def cloud(self, points, frame="laser"):
         self.monitor.receive("eye", wire.cloud(NOW, frame, points), NOW)
@@ -121,7 +131,7 @@ def test_a_sensor_may_be_upside_down_or_tilted():
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_each_beam_is_placed_at_its_own_time(sign):
-    robot = Robot("scan", UPSIDE_DOWN)
+    robot = Robot("scan", UPSIDE_DOWN, beam_order="as_listed", stamp_at="start")
     robot.link("odom", "base_link", turned(0, 0, 0), NOW)
     robot.scan([5, 5, 5], time_increment=0.05)
     assert robot.fault.code == Code.NO_TRANSFORM
@@ -183,3 +193,78 @@ def test_thinning_covers_every_point_wherever_odom_goes(correction):
 def test_an_empty_band_of_heights_is_refused():
     with pytest.raises(ValueError, match=r"eye\.min_height must be below"):
         Robot("pointcloud", min_height=1.0, max_height=0.5)
+
+
+@pytest.mark.parametrize("order", ["as_listed", "reversed"])
+@pytest.mark.parametrize("stamp_at", ["start", "end"])
+@pytest.mark.parametrize("told", [(), ("beam_order",), ("stamp_at",), ("beam_order", "stamp_at")])
+def test_a_scan_holds_each_return_however_its_driver_orders_and_stamps_it(order, stamp_at, told):
+    """The robot drives an arc at 2 m/s and 1.5 rad/s, and speeds up at the stamp."""
+    facts = {"beam_order": order, "stamp_at": stamp_at}
+    robot = Robot("scan", turned(0.3, 0, 0), **{name: facts[name] for name in told})
+
+    def pose_at(time):
+        yaw = 1.5 * time * np.where(time < 0, 0.5, 1)
+        return (np.exp(1j * yaw) - 1) / 1j * 2 / 1.5, yaw
+
+    for ticks in (-1, 0, 1):
+        place, yaw = pose_at(ticks / 10)
+        robot.link("odom", "base_link", turned(place.real, place.imag, yaw), NOW + ticks * SECOND // 10)
+    shares = np.linspace(0, 1, 41)
+    places, yaws = pose_at(((shares if order == "as_listed" else 1 - shares) - (stamp_at == "end")) / 10)
+    points = places + np.exp(1j * yaws) * (0.3 + 2 * np.exp(0.15j * np.arange(41)))
+    robot.scan([2] * 41, 0, 0.15, time_increment=0.1 / 40)
+    assert robot.gaps(zip(points.real, points.imag)).max() < 0.005  # a chord stands in for the lidar's arc
+    if len(told) == 2:
+        assert robot.discs[:, :2] == pytest.approx(np.column_stack([points.real, points.imag]), abs=0.005)
+
+
+@pytest.mark.parametrize(("mount", "code"), [(0, 0.004), (0.3, 0.004), (0, 0.07), (0, 0.2), (0, -INF)])
+def test_lone_readings_inside_the_robot_are_errors_and_more_are_not(mount, code):
+    def discs(*beams):
+        ranges = np.full(360, 2.0)
+        ranges[list(beams)] = code
+        return len(Robot("scan", turned(mount, 0, 0)).scan(ranges, -math.pi, math.radians(1)).discs)
+
+    assert discs(3, 180, 181, 200) == 356
+    assert discs(180, 181, 182) >= 360 and discs(*range(360)) >= 360
+
+
+def test_a_lone_reading_outside_the_robot_or_in_a_sparse_cloud_counts():
+    ranges = [2.0] * 180 + [0.07] + [2.0] * 179
+    assert Robot("scan", turned(0.3, 0, 0)).scan(ranges, -math.pi, math.radians(1)).gaps([(0.37, 0)]) <= 0
+    wall = [(2, y, 0) for y in np.linspace(-1, 1, 200)]
+    assert Robot("pointcloud").cloud([*wall, (0.1, 0, 0)]).gaps([(0.1, 0)]) > 1
+    assert Robot("pointcloud").cloud([*wall, *[(0.1, 0, 0)] * 3]).gaps([(0.1, 0)]) < 1e-6
+
+
+def test_readings_outside_the_users_ranges_are_left_out():
+    robot = Robot("scan", min_range=0.5, max_range=5.6)
+    assert robot.scan([0.01, 0.4, 5.6, 2], limits=(0.1, 5.6)).sees((0, -2))
+    assert robot.scan([6, 7]).sees()  # it works, and all is far
+    assert robot.scan([5.6, 5.6], limits=(0.1, 5.6)).fault.code == Code.BAD_DATA
+    assert robot.scan([0.4, 0.4]).fault.code == Code.BAD_DATA
+    assert Robot("scan").scan([5.6], limits=(0.1, 5.6)).sees((5.6, 0))
+    robot = Robot("pointcloud", turned(1, 0, 0), min_range=0.5, max_range=5.0, sensor_frame="laser")
+    assert robot.cloud([(1.2, 0, 0), (0.4, 0, 0), (6.1, 0, 0)], "base_link").sees((0.4, 0))
+    with pytest.raises(ValueError, match=r"eye\.min_range must be below"):
+        Robot("scan", min_range=2.0, max_range=1.0)
+
+
+def test_strays_are_left_out_only_if_asked():
+    ranges = [2.0] * 5 + [INF] * 20 + [1.0, 1.0]
+    assert len(Robot("scan").scan(ranges, 0, 0.01).discs) == 7
+    assert len(Robot("scan", min_points=3).scan(ranges, 0, 0.01).discs) == 5
+    points = [(1, 1, z) for z in (0, 0.5, 1)] + [(2, 0, 0)]
+    assert Robot("pointcloud", min_points=3).cloud(points).sees((1, 1))
+
+
+@pytest.mark.parametrize("variance", [(), (0.1,)])
+def test_a_range_blocks_its_whole_cone(variance):
+    robot, angles = Robot("range"), np.linspace(-0.25, 0.25, 99)
+    arc = np.column_stack([np.cos(angles), np.sin(angles)])
+    assert robot.range(2.0, variance=variance).gaps(2 * arc).max() < 1e-6 < robot.gaps(1.97 * arc).min()
+    assert robot.range(-INF).gaps([*(0.1 * arc), *(0.04 * arc)]).max() <= 0
+    assert robot.range(INF).sees() and robot.range(4.5).sees()
+    assert robot.range(INF, limits=(0.2, 0.2)).sees()  # it only tells whether anything is near
+    assert robot.range(NAN).fault.code == robot.range(1.0, cone=NAN).fault.code == Code.BAD_DATA

@@ -1,4 +1,4 @@
-"""LaserScan and PointCloud2. Their readings stay in the message's bytes. Each raises ValueError."""
+"""LaserScan, Range and PointCloud2. Their readings stay in the message's bytes. Each raises ValueError."""
 
 from typing import Any, NamedTuple
 
@@ -37,6 +37,18 @@ def decode_scan(data: bytes) -> Scan:
     return Scan(
         stamp, reader.text(frame), angle_min, angle_increment, time_increment, range_min, range_max, ranges
     )
+
+
+def decode_range(data: bytes) -> tuple[int, str, float, float, float, float]:
+    """The stamp, frame, field_of_view, min_range, max_range and range."""
+    reader = Reader(data)
+    stamp, frame = reader.header()
+    reader.numbers("B")  # radiation_type
+    cone, least, most, reading = reader.numbers("f", 4)
+    if len(reader.bytes) - reader.at >= 4:
+        reader.numbers("f")  # variance, which Humble lacks
+    reader.finish(reader.at)
+    return stamp, reader.text(frame), cone, least, most, reading
 
 
 def decode_cloud(data: bytes) -> Cloud:

@@ -1,8 +1,12 @@
 """All that the velocity guard decides: a monitor that also hears odometry and the driver's commands."""
 
+import contextlib
+import functools
 from typing import NamedTuple
 
+from ...engine.limits import MAX_COORDINATE
 from ...guard import Guard, GuardResult
+from ...guard.memory import REMEMBERED, Memory
 from ...results import Reason
 from ...scene import Scene, advanced, has_movers
 from ...shapes import DOT, Shape
@@ -17,6 +21,7 @@ from ..source_settings import SourceSettings
 from .commands import CommandCode, Commands, Triple
 from .odometry import OdometryDecoder
 from .settings import GuardSettings, as_the_guard_has_it
+from .sight import Sight
 
 _STOP = (0.0, 0.0, 0.0)
 
@@ -46,6 +51,11 @@ class Decision(NamedTuple):
         return self.why.code != Reason.NONE
 
     @property
+    def is_in_the_way(self) -> bool:
+        """Whether what limits the command is a place, and no fault."""
+        return bool(self.obstacle) or self.why.code == Reason.UNSEEN
+
+    @property
     def summary(self) -> str:
         if not self.is_limited:
             return "PASSING"
@@ -67,17 +77,43 @@ class GuardMonitor(Monitor):
         self._odometry = Feed(odometry, self._context, "odom_timeout")
         self.feeds.append(self._odometry)
         self.streams += [*self._odometry.streams, self.commands.stream]
-        limits = own.acceleration, own.angular_acceleration, own.reaction_time
-        self._guard = Guard(DOT, self.settings.margin, *limits)
+        self.sight = Sight(self.sources, self.frames)
+        self._guard = Guard(
+            DOT,
+            self.settings.margin,
+            reaction_time=own.reaction_time,
+            deceleration=own.deceleration or own.acceleration,
+            angular_deceleration=own.angular_deceleration or own.angular_acceleration,
+            minimum_turning_radius=own.minimum_turning_radius,
+            unseen_speed=own.unseen_speed,
+            period=1 / self.settings.check_rate,
+        )
         self._epoch = self._moved_at = 0
+        self._ticked = 0, 0.0  # the clock's last value, and the steady time at which it was new
         self._sent: Triple | None = None
 
-    def decide(self) -> Decision:
-        """As of the last `advance`. Never raises: whatever goes wrong is a stop that says so."""
+    def advance(self, now: int) -> bool:
+        """What a sensor shows is remembered at once, since its next message may come before a decision."""
+        has_changed = super().advance(now)
+        if has_changed and self.sight.has_news and (footprint := self._known_footprint()):
+            with contextlib.suppress(CannotCheck):  # the next decision says why
+                self.sight.update(self._odometry.newest()[0].place, footprint)
+        return has_changed
+
+    def decide(self, steady_time: float = 0.0) -> Decision:
+        """As of the last `advance`. Never raises: whatever goes wrong is a stop that says so.
+
+        `steady_time` is in seconds, by a clock that does not stop when the node's does.
+        """
         try:
+            self._require_ticking(steady_time)
             return self._decide()
         except Exception as error:
-            return Decision(self.clock.now, fault_of(error, "a decision"))
+            return self.stop(fault_of(error, "a decision"))
+
+    def stop(self, fault: Fault) -> Decision:
+        self._guard.stop(self._time())
+        return Decision(self.clock.now, fault)
 
     def must_send(self, decision: Decision) -> bool:
         """Each command is answered. In between, the base is told only of a change, or again to stop."""
@@ -90,7 +126,20 @@ class GuardMonitor(Monitor):
     def _rewind(self) -> None:
         super()._rewind()
         self.commands.rewind()
+        self.sight.memory = Memory()
         self._moved_at = self.clock.now
+
+    def _time(self) -> float:
+        self._epoch = self._epoch or self.clock.now  # small times keep their precision
+        return max(-MAX_COORDINATE, min((self.clock.now - self._epoch) / SECOND, MAX_COORDINATE))
+
+    def _require_ticking(self, steady_time: float) -> None:
+        """By a frozen clock nothing would ever be stale."""
+        if self.clock.now != self._ticked[0]:
+            self._ticked = self.clock.now, steady_time
+        timeout = self.guard_settings.odom_timeout
+        if self.clock.now and steady_time - self._ticked[1] > timeout:
+            raise CannotCheck(Code.CLOCK, f"/clock has stood still for over odom_timeout of {timeout:g} s")
 
     def _decide(self) -> Decision:
         """Obstacles were placed by where the sensor was at their stamp, so their age moves no still one.
@@ -98,23 +147,31 @@ class GuardMonitor(Monitor):
         The pose and the velocity are those of one earlier moment, and the proof starts from then.
         """
         snapshot = self.snapshot()
-        scene = require(snapshot.fault or snapshot.doubt or snapshot.scene)
+        scene = shown = require(snapshot.fault or snapshot.doubt or snapshot.scene)
         if self._odometry.has_second_speaker:
             raise CannotCheck(Code.BAD_DATA, "two publishers send odometry", self._odometry.name)
         footprint, (motion, age) = snapshot.footprint(snapshot.settings), self._odometry.newest()
         if footprint is not self._guard.footprint:
             self._guard.footprint = footprint
-        command = self.commands.current()
-        self._epoch = self._epoch or snapshot.now  # small times keep their precision
-        time = (snapshot.now - self._epoch) / SECOND
+        command, time, unseen = self.commands.current(), self._time(), None
+        twist, age = _STOP if isinstance(command, Fault) else command, max(age, 0.0) + motion.unknown_age
+        if self.sight.has_sensors:
+            self.sight.update(motion.place, footprint)
+            if any(twist):  # zero needs no proof
+                scene = shown + self.sight.remembered()
+                unseen = functools.partial(self.sight.unseen, scene=shown)
         result = self._guard.limit(
             advanced(scene, -time) if has_movers(scene) else scene,
             self.frames.to_global(motion.place).pose,
             motion.velocity,
-            _STOP if isinstance(command, Fault) else command,
+            twist,
             time=time,
-            age=max(age, 0.0) + motion.unknown_age,
+            age=age,
+            unseen=unseen,
         )
-        source, obstacle = snapshot.name(result.obstacle_index)
+        if result.obstacle_index >= len(shown):
+            source, obstacle = self.sight.source_of(result.obstacle_index - len(shown)), REMEMBERED
+        else:
+            source, obstacle = snapshot.name(result.obstacle_index)
         why = command if isinstance(command, Fault) else Fault(result.reason_code, result.reason, source)
-        return Decision(snapshot.now, why, result, obstacle, scene, footprint)
+        return Decision(snapshot.now, why, result, obstacle, shown, footprint)

@@ -37,8 +37,14 @@ def as_the_guard_has_it(parameter: Parameter) -> Parameter:
 
 @dataclass(frozen=True)
 class GuardSettings(SettingsTable):
-    acceleration: float = setting(1.0, "[m/s^2] How fast the base speeds up and brakes.", least=1e-3)
-    angular_acceleration: float = setting(2.0, "[rad/s^2] The same for turning.", least=1e-3)
+    acceleration: float = setting(1.0, "[m/s^2] The default of deceleration.", least=1e-3)
+    angular_acceleration: float = setting(2.0, "[rad/s^2] The default of angular_deceleration.", least=1e-3)
+    deceleration: float = setting(0.0, "[m/s^2] How hard the base brakes, at least. 0 takes acceleration.")
+    angular_deceleration: float = setting(
+        0.0, "[rad/s^2] The same on the spot. 0 takes angular_acceleration."
+    )
+    minimum_turning_radius: float = setting(0.0, "[m] Of a car. 0 is a base that can turn on the spot.")
+    unseen_speed: float = setting(0.1, "[m/s] Into space that no sensor has seen. 0 is never.")
     reaction_time: float = setting(0.1, "[s] 1 / check_rate, plus all delays until the base acts.", most=10)
     cmd_vel_in_topic: str = setting("cmd_vel_smoothed", "Where the driver's commands come.")
     cmd_vel_out_topic: str = setting("cmd_vel", "Where the base takes its commands.")

@@ -15,6 +15,7 @@ from .grids import CostmapDecoder, MapDecoder
 from .layers import AS_SET, Layer, Strictness
 from .obstacle_arrays import ConverterDecoder, ObstacleArrayDecoder
 from .polygons import PolygonDecoder, PolygonInstanceDecoder
+from .ranges import RangeDecoder
 from .scans import ScanDecoder
 
 DECODERS: dict[str, type[Decoder[Layer]]] = {
@@ -26,6 +27,7 @@ DECODERS: dict[str, type[Decoder[Layer]]] = {
     "costmap": CostmapDecoder,
     "scan": ScanDecoder,
     "pointcloud": CloudDecoder,
+    "range": RangeDecoder,
     "file": FileDecoder,
 }
 

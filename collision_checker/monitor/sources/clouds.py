@@ -1,40 +1,74 @@
 """PointCloud2, thinned to one disc for each cell of the floor."""
 
+import functools
+import math
+
 import numpy as np
 
 from ...engine.validation import IN_RANGE
+from ...guard.rays import cloud
 from ..cdr.decoding import Names
 from ..cdr.sensors import Cloud, decode_cloud
+from ..feeds import Later
+from ..frames import Anchor
 from ..source_settings import SENSOR_SETTINGS
 from ..streams import Arrival
+from ..transforms import IDENTITY, Transform3D
 from .layers import Layer
-from .point_kernels import BOX_COLUMNS, CELL, HIGH, LOW, OUT_OF_RANGE, TABLE_SIDE, thin
-from .sensors import Cylinders, SensorDecoder, matrix_of
+from .point_kernels import BOX_COLUMNS, CELL, HIGH, LOW, OUT_OF_RANGE, TABLE_SIDE, thin, transform
+from .sensors import MOST_LONE, Cylinders, PointFilter, SensorDecoder, matrix_of
+
+_READINGS_PER_ERROR = 50
+"""In a sparser cloud, one point may be all that there is of an obstacle."""
 
 
 class CloudDecoder(SensorDecoder):
     MESSAGE = "sensor_msgs/msg/PointCloud2"
-    SETTINGS = (*SENSOR_SETTINGS, "cell_size")
+    SETTINGS = (*SENSOR_SETTINGS, "cell_size", "sensor_frame")
 
     def read(self, data: bytes) -> Cloud:
         return decode_cloud(data)
 
-    def place(self, message: Cloud, arrival: Arrival) -> Layer:
-        anchor = self._anchor(message, arrival)
-        points = np.array(message.coordinates, np.float64).reshape(3, -1)
+    def place(self, message: Cloud, arrival: Arrival) -> Later:
+        anchor, frames = self._anchor(message, arrival), self._frames
+        to_memory, eye, origin = self._to_memory(anchor), self.settings.sensor_frame, IDENTITY
+        if not eye and anchor.frame == anchor.fixed_frame:  # a map's origin is no sensor's
+            needs_origin = to_memory or self.settings.min_range or self.settings.max_range < math.inf
+            eye = frames.robot_frame if needs_origin else ""
+        if eye:
+            origin = frames.anchor_message(eye, arrival, anchor.frame).transform
+        ranges = dict(zip("xyz", map(float, origin)), max_range=float(self.settings.max_range))
+        return Later(
+            functools.partial(self._thin, message, anchor, self._filter(anchor, **ranges), to_memory)
+        )
+
+    def _thin(
+        self, message: Cloud, anchor: Anchor, filters: PointFilter, to_memory: Transform3D | None
+    ) -> Layer:
+        points, cell_size = (
+            np.array(message.coordinates, np.float64).reshape(3, -1),
+            float(self.settings.cell_size),
+        )
         # No sensor sees its own origin, but something may well stand at that of a map.
-        zeros_failed = anchor.frame != anchor.fixed_frame
-        kept, readings = self._sift(points, anchor, zeros_failed)
+        kept, inside, readings = filters.sift(points, zeros_failed=anchor.frame != anchor.fixed_frame)
         if not readings:
             self._refuse_empty(f"none of the cloud's {len(kept):,} points is a reading")
+        if 0 < np.count_nonzero(inside) <= min(MOST_LONE, readings // _READINGS_PER_ERROR):
+            kept &= ~inside
         table, boxes = np.full(TABLE_SIDE**2, -1, np.int64), np.empty((np.count_nonzero(kept), BOX_COLUMNS))
-        count = thin(points, kept, matrix_of(anchor.transform), float(self.settings.cell_size), table, boxes)
+        count = thin(points, kept, filters.to_fixed, cell_size, table, boxes)
         if count == OUT_OF_RANGE:
             raise ValueError(f"a cloud's points must be {IN_RANGE}")
         low, high = boxes[:count, LOW:HIGH], boxes[:count, HIGH:CELL]
-        halves, names = (high - low) / 2, Names(count, "cell {}".format)
+        halves, names, rays = (high - low) / 2, Names(count, "cell {}".format), None
         if message.coordinates[0].dtype.char == "f" and len(kept):
             self._warn_of_float32(points[:, kept.argmax()])
-        return self._layer(
-            Cylinders(low + halves, np.hypot(halves[:, 0], halves[:, 1]), halves[:, 2], names), anchor
-        )
+        if to_memory:
+            ends, sieve = np.empty((len(kept), 3)), filters.sieve
+            transform(points, matrix_of(to_memory), ends)
+            origin = to_memory.points(np.array([sieve.x, sieve.y, sieve.z]))
+            rays = cloud(origin, ends, kept, cell_size, sieve.min_range)
+        cylinders = Cylinders(low + halves, np.hypot(halves[:, 0], halves[:, 1]), halves[:, 2], names)
+        layer = self._layer(cylinders, anchor, rays)
+        layer.shows_all = self.settings.empty_is_clear
+        return layer

@@ -1,18 +1,20 @@
 """LaserScan, read as REP 117 has it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.geometry import Array
+from ...guard.rays import fan
 from ..cdr.decoding import Names
 from ..cdr.sensors import Scan, decode_scan
 from ..clock import SECOND
-from ..source_settings import SENSOR_SETTINGS
+from ..source_settings import SENSOR_SETTINGS, SourceSettings
 from ..streams import Arrival
-from ..transforms import Transform3D
 from .layers import Layer
-from .sensors import Cylinders, SensorDecoder
+from .scan_timing import Sweep
+from .sensors import MOST_LONE, Cylinders, SensorDecoder
 
 _BEADS = 9
 """Something too close to measure may be anywhere up to range_min. This many discs cover that stretch."""
@@ -20,10 +22,17 @@ _BEADS = 9
 _LONGEST_SWEEP = 1.0
 """Seconds from a scan's first beam to its last."""
 
+_DENSE = 0.06
+"""Radians between beams. In a sparser scan, one beam may be all that there is of an obstacle."""
+
+_HOUSING, _FARTHEST = 0.02, 100.0
+"""Metres. A shorter range is inside the lidar, and an empty beam is followed no farther than the other."""
+
 
 class ScanDecoder(SensorDecoder):
     MESSAGE = "sensor_msgs/msg/LaserScan"
-    SETTINGS = (*SENSOR_SETTINGS, "deskew")
+    SETTINGS = (*SENSOR_SETTINGS, "deskew", "beam_order", "stamp_at")
+    IS_ONE_READING = False  # that all its beams share
 
     def read(self, data: bytes) -> Scan:
         scan = decode_scan(data)
@@ -45,52 +54,92 @@ class ScanDecoder(SensorDecoder):
         return scan
 
     def place(self, message: Scan, arrival: Arrival) -> Layer:
-        anchor = self._anchor(message, arrival)
-        at_last_beam = anchor.transform
-        if duration := round(_sweep_time(message) * SECOND):
-            at_last_beam = self._frames.transform(anchor.frame, anchor.stamp + duration, anchor.fixed_frame)
-        beams, ranges, radii = _returns(message)
-        angles = message.angle_min + message.angle_increment * beams
-        points = np.array([ranges * np.cos(angles), ranges * np.sin(angles), np.zeros(len(beams))])
-        kept, _ = self._sift(points, anchor, zeros_failed=False)
-        if not (kept.any() or (radii == 0).any()):
-            problem = f"none of the scan's {len(message.ranges):,} beams measured anything"
-            if len(beams) or not len(message.ranges):  # it is covered by what the filters leave out
-                raise ValueError(problem)
-            self._refuse_empty(problem)
-        beams, points = beams[kept], points.T[kept]
-        if at_last_beam != anchor.transform:
-            motion = anchor.transform.inverse() @ at_last_beam
-            points = _carried(points, motion, beams[:, None] / (len(message.ranges) - 1))
-        names = Names(len(beams), lambda index: f"beam {beams[index]}")
-        return self._layer(Cylinders(anchor.transform.points(points), radii[kept], 0.0, names), anchor)
+        anchor, count = self._anchor(message, arrival), len(message.ranges)
+        sweep = Sweep.of(self._frames, anchor, round(_sweep_time(message) * SECOND), self.settings)
+        filters, to_memory = self._filter(anchor), self._to_memory(anchor)
+        beams = _beams(message, self.settings)
+        # Each beam's end, and then the discs of those that met something too close.
+        beads, spacing = np.linspace(0, message.range_min, _BEADS, retstep=True)
+        too_close = np.flatnonzero(beams.is_too_close)
+        numbers = np.append(np.arange(count), too_close.repeat(_BEADS))
+        ranges = np.append(beams.lengths, np.tile(beads, len(too_close)))
+        angles = message.angle_min + message.angle_increment * numbers
+        points = np.column_stack([ranges * np.cos(angles), ranges * np.sin(angles), np.zeros(len(numbers))])
+        # What a cone met may lie between two of its beams.
+        radii = ranges * (message.angle_increment / 2 if self.IS_ONE_READING else 0.0)
+        radii[count:] += spacing / 2
+
+        readings = points.T.copy()
+        readings[0, :count][~beams.is_measured] = math.nan
+        kept, inside, _ = filters.sift(readings, zeros_failed=False)
+        if not self.IS_ONE_READING and abs(message.angle_increment) <= _DENSE:
+            kept &= ~_error_codes(message, numbers, inside)[numbers]
+        if not kept.any():
+            self._refuse_blind(message, beams)
+
+        halves = None
+        if sweep != Sweep():
+            shares = numbers / (count - 1)
+            middles, halves, bulges = sweep.place(points, shares, self.settings)
+            points, radii = np.where(kept[:, None], middles, points), radii + bulges
+        rays = None
+        if to_memory:
+            errors = np.zeros((count, 3)) if halves is None else halves[:count] @ to_memory.rotation.T
+            errors[:, 2] = radii[:count]
+            ends = to_memory.points(points[:count])
+            rays = fan(np.array(to_memory[:3]), ends, kept[:count], ~beams.is_measured, beams.blind, errors)
+        numbers = numbers[kept]
+        names = Names(len(numbers), lambda i: "echo" if self.IS_ONE_READING else f"beam {numbers[i]}")
+        halves = halves[kept] @ anchor.transform.rotation.T if halves is not None and halves.any() else None
+        cylinders = Cylinders(anchor.transform.points(points[kept]), radii[kept], 0.0, names, halves)
+        return self._layer(cylinders, anchor, rays)
+
+    def _refuse_blind(self, scan: Scan, beams: "_Beams") -> None:
+        """Nothing is left of the scan. That is all clear only if it shows that the sensor works."""
+        ranges = scan.ranges
+        if beams.is_measured.any() or ((ranges >= max(beams.blind, 1e-9)) & (ranges < scan.range_max)).any():
+            return
+        if self.IS_ONE_READING and ranges[0] >= scan.range_max:
+            return
+        problem = f"none of the scan's {len(ranges):,} beams measured anything"
+        problem = f"its range of {ranges[0]:g} is no measurement" if self.IS_ONE_READING else problem
+        if not len(ranges) or (((ranges > 0) & (ranges < beams.blind)) | (ranges == -math.inf)).any():
+            raise ValueError(problem)  # it is covered by what the filters leave out
+        self._refuse_empty(problem)
 
 
 def _sweep_time(scan: Scan) -> float:
     return scan.time_increment * max(len(scan.ranges) - 1, 0)
 
 
-def _returns(scan: Scan) -> tuple[Array, Array, Array]:
-    """The beam, range and radius of each disc."""
-    ranges = scan.ranges.astype(np.float64)
-    is_hit = (ranges > 0) & (ranges <= scan.range_max) & (ranges < math.inf)
-    measured = np.flatnonzero(is_hit & (ranges >= scan.range_min))
-    too_close = np.flatnonzero((is_hit & (ranges < scan.range_min)) | (ranges == -math.inf))
-    if not len(too_close):
-        return measured, ranges[measured], np.zeros(len(measured))
-    beads, spacing = np.linspace(0, scan.range_min, _BEADS, retstep=True)
-    return (
-        np.append(measured, too_close.repeat(_BEADS)),
-        np.append(ranges[measured], np.tile(beads, len(too_close))),
-        np.repeat([0.0, spacing / 2], [len(measured), len(too_close) * _BEADS]),
-    )
+class _Beams(NamedTuple):
+    lengths: Array  # up to which each shows anything
+    is_measured: Array
+    is_too_close: Array
+    blind: float  # the range within which nothing is measured
 
 
-def _carried(points: Array, motion: Transform3D, shares: Array) -> Array:
-    """Each point after its share of a steady move and turn, by Rodrigues' formula."""
-    sine = math.copysign(math.hypot(motion.qx, motion.qy, motion.qz), motion.qw)
-    angles = 2 * math.atan2(abs(sine), abs(motion.qw)) * shares
-    x, y, z = np.array(motion[3:6]) / (sine or 1.0)
-    cross = np.array([[0, z, -y], [-z, 0, x], [y, -x, 0]])
-    aside = points @ cross
-    return points + np.sin(angles) * aside + (1 - np.cos(angles)) * (aside @ cross) + shares * motion[:3]
+def _beams(scan: Scan, settings: SourceSettings) -> _Beams:
+    ranges, blind = scan.ranges.astype(np.float64), max(scan.range_min, settings.min_range)
+    # The user's max_range is compared as the driver would have written it.
+    is_far = (ranges > scan.range_max) | (ranges >= np.float32(settings.max_range))
+    is_hit = (ranges > 0) & (ranges >= settings.min_range) & ~is_far
+    is_measured = is_hit & (ranges >= scan.range_min)
+    if settings.empty_is_clear:
+        is_far |= np.isnan(ranges) | (ranges == 0)
+    farthest = min(scan.range_max, settings.max_range, _FARTHEST)
+    lengths = np.where(is_measured, ranges, np.where(is_far, farthest, max(blind, 1e-6)))
+    return _Beams(lengths, is_measured, (is_hit & ~is_measured) | (ranges == -math.inf), blind)
+
+
+def _error_codes(scan: Scan, numbers: Array, inside: Array) -> Array:
+    """Which beams are lone readings inside the robot, or inside the lidar itself."""
+    ranges, count = scan.ranges, len(scan.ranges)
+    is_suspect = inside[:count] | ((ranges > 0) & (ranges < _HOUSING))
+    if len(numbers) > count:  # too close to measure, and so anywhere up to range_min
+        is_suspect[numbers[count::_BEADS]] |= inside[count:].reshape(-1, _BEADS).all(axis=1)
+    suspects = np.flatnonzero(is_suspect)
+    if len(suspects):
+        runs = np.cumsum(np.diff(suspects, prepend=-2) > 1)
+        is_suspect[suspects] = np.bincount(runs)[runs] <= MOST_LONE
+    return is_suspect

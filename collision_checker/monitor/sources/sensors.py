@@ -1,9 +1,10 @@
-"""What scans and clouds share: leaving out points by their place on the robot, and a scene of discs."""
+"""What sensors share: leaving out points by their place on the robot, and a scene of discs."""
 
 import functools
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ...checker import Checker
 from ...core.geometry import Array
 from ...engine.handle import Handle
 from ...engine.outlines import Outlines
+from ...guard.rays import Rays
 from ...jit import load_kernels
 from ...scene import Scene, scene_of_outlines
 from ...shapes import DOT, Shape
@@ -20,8 +22,11 @@ from ..source_settings import SourceSettings
 from ..streams import Kind
 from ..transforms import IDENTITY, Transform3D
 from . import point_kernels
-from .layers import SCENES_KEPT, Layer
-from .point_kernels import Sieve
+from .layers import SCENES_KEPT, Layer, Strictness
+from .point_kernels import TABLE_SIDE, Sieve
+
+MOST_LONE = 2
+"""So few readings inside the robot's own body are errors. More are an obstacle, or a covered sensor."""
 
 
 class Cylinders(NamedTuple):
@@ -31,22 +36,69 @@ class Cylinders(NamedTuple):
     radii: Array
     half_heights: Array | float
     names: Sequence[str]
+    halves: Array | None = None  # each may be moved by up to this, either way
+
+
+@dataclass
+class SensorLayer:
+    """With what the guard's memory needs, until that takes it."""
+
+    scene_in: Callable[[str], Scene]
+    frame: str
+    rays: Rays | None
+    shows_all: bool = False
+
+    def __call__(self, path_frame: str, strictness: Strictness, age: float) -> Scene:
+        return self.scene_in(path_frame)
+
+
+class PointFilter(NamedTuple):
+    """For one message. It needs nothing that changes, so any thread may use it."""
+
+    settings: SourceSettings
+    sieve: Sieve
+    to_robot: Array
+    to_fixed: Array
+    body: Handle | None  # whose address the sieve holds
+
+    def sift(self, points: Array, zeros_failed: bool) -> tuple[Array, Array, int]:
+        """Which of (3, N) points are obstacles, which of those are in the robot, and how many were read."""
+        kept, inside = np.empty((2, points.shape[1]), bool)
+        readings = point_kernels.sift(points, self.to_robot, self.sieve, zeros_failed, kept, inside)
+        if self.settings.self_filter:
+            kept &= ~inside
+        if self.settings.min_points > 1:
+            counts = np.zeros((TABLE_SIDE, TABLE_SIDE), np.int32)
+            point_kernels.drop_strays(points, kept, self.to_fixed, int(self.settings.min_points), counts)
+        return kept, inside & kept, readings
 
 
 class SensorDecoder(Decoder[Layer]):
     KIND = Kind.VIEW
+    gives_rays = False
 
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         super().__init__(name, settings, context)
-        if settings.min_height >= settings.max_height:
-            raise ValueError(f"{name}.min_height must be below {name}.max_height")
+        for low, high in (("min_height", "max_height"), ("min_range", "max_range")):
+            if getattr(settings, low) >= getattr(settings, high):
+                raise ValueError(f"{name}.{low} must be below {name}.{high}")
         point_kernels.warm_up()
         load_kernels()
 
-    def _layer(self, cylinders: Cylinders, anchor: Anchor) -> Layer:
+    def _layer(self, cylinders: Cylinders, anchor: Anchor, rays: Rays | None) -> SensorLayer:
         broadphase, undone = self._context.settings.broadphase, anchor.transform.inverse()
         discs = functools.lru_cache(SCENES_KEPT)(lambda transform: _discs(cylinders, transform, broadphase))
-        return lambda path_frame, *_: discs(self._frames.to_global(anchor, path_frame) @ undone)
+        return SensorLayer(
+            lambda path_frame: discs(self._frames.to_global(anchor, path_frame) @ undone), anchor.frame, rays
+        )
+
+    def _to_memory(self, anchor: Anchor) -> Transform3D | None:
+        """From the message's frame to the one in which the robot drives, if rays are wanted."""
+        frames = self._frames
+        if not self.gives_rays or frames.is_on_robot(anchor.frame):
+            return anchor.transform if self.gives_rays else None
+        target = frames.anchor(frames.robot_frame).fixed_frame
+        return frames.transform(anchor.fixed_frame, target=target) @ anchor.transform
 
     def _refuse_empty(self, problem: str) -> None:
         """A covered sensor sends what one in an empty field does."""
@@ -55,19 +107,19 @@ class SensorDecoder(Decoder[Layer]):
                 f"{problem}: is it covered? If that means all clear, set {self.name}.empty_is_clear"
             )
 
-    def _sift(self, points: Array, anchor: Anchor, zeros_failed: bool) -> tuple[Array, int]:
-        """Which of (3, N) points are obstacles, and how many are readings at all."""
-        settings, to_robot = self.settings, IDENTITY
+    def _filter(self, anchor: Anchor, **ranges: Any) -> PointFilter:
+        settings, frames, body, to_robot = self.settings, self._frames, None, IDENTITY
         sieve = Sieve(float(settings.min_height), float(settings.max_height))
         # While the footprint is unknown, nothing is left out for it.
-        if settings.self_filter and (footprint := self._context.footprint()):
-            body = _body(footprint, settings.self_filter_padding)
-            box = np.add(footprint.bounds, np.array([-1, -1, 1, 1]) * settings.self_filter_padding)
-            sieve = Sieve(sieve.min_height, sieve.max_height, body.address, *box.tolist())
+        if (settings.self_filter or frames.is_on_robot(anchor.frame)) and (
+            shape := self._context.footprint()
+        ):
+            body, box = _body(shape, settings.self_filter_padding if settings.self_filter else 0.0)
+            sieve = sieve._replace(body=body.address, **box)
         if sieve != Sieve(-math.inf, math.inf):
-            to_robot = self._frames.transform(anchor.frame, anchor.stamp, self._frames.robot_frame)
-        kept = np.empty(points.shape[1], bool)
-        return kept, point_kernels.sift(points, matrix_of(to_robot), sieve, zeros_failed, kept)
+            to_robot = frames.transform(anchor.frame, anchor.stamp, frames.robot_frame)
+        sieve = sieve._replace(min_range=float(settings.min_range), **ranges)
+        return PointFilter(settings, sieve, matrix_of(to_robot), matrix_of(anchor.transform), body)
 
 
 def matrix_of(transform: Transform3D) -> Array:
@@ -75,16 +127,18 @@ def matrix_of(transform: Transform3D) -> Array:
 
 
 @functools.lru_cache(maxsize=4)
-def _body(footprint: Shape, padding: float) -> Handle:
-    return Checker([footprint], DOT, padding).handle
+def _body(footprint: Shape, padding: float) -> tuple[Handle, dict[str, Any]]:
+    box = np.add(footprint.bounds, np.array([-1, -1, 1, 1]) * padding).tolist()
+    return Checker([footprint], DOT, padding).handle, dict(zip(("left", "bottom", "right", "top"), box))
 
 
 def _discs(cylinders: Cylinders, transform: Transform3D, broadphase: str) -> Scene:
     """Seen from above. A cylinder that leans covers more ground."""
-    centres, radii, half_heights, names = cylinders
+    centres, radii, half_heights, names, halves = cylinders
     radii = radii + math.hypot(*transform.rotation[:2, 2]) * half_heights
-    offsets = np.arange(len(centres) + 1)
-    outlines = Outlines(
-        transform.points(centres)[:, :2], offsets, np.zeros_like(offsets[1:]), radii, offsets[:-1]
+    owners = np.arange(len(centres))
+    points = centres if halves is None else np.hstack([centres - halves, centres + halves]).reshape(-1, 3)
+    offsets = np.arange(0, len(points) + 1, 1 if halves is None else 2)
+    return scene_of_outlines(
+        Outlines(transform.points(points)[:, :2], offsets, 0 * owners, radii, owners), names, broadphase
     )
-    return scene_of_outlines(outlines, names, broadphase)

@@ -9,6 +9,7 @@ import numpy as np
 from visualization_msgs.msg import Marker
 
 from ...monitor.guard import Decision
+from ...monitor.guard.sight import Sight
 from ...monitor.pictures import Painter
 from ...monitor.verdict import Verdict
 from ...picture.labels import plate_of
@@ -31,8 +32,8 @@ class Markers:
     def encode(self, verdict: Verdict) -> bytes:
         return self._encode(self._painter.verdict(verdict))
 
-    def encode_decision(self, decision: Decision, margin: float) -> bytes:
-        return self._encode(self._painter.decision(decision, margin))
+    def encode_decision(self, decision: Decision, margin: float, sight: Sight | None) -> bytes:
+        return self._encode(self._painter.decision(decision, margin, sight))
 
     def _encode(self, picture: Picture) -> bytes:
         markers: list[Fields] = []

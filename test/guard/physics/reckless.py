@@ -37,7 +37,7 @@ class Trial:
         if self._steps % 2 == 0:
             distances = base.distances(lidar)
             ranges = lidar.readings(distances, self._rng)
-            self._guarded.scan(base.time, pose, ranges)
+            self._guarded.scan(base.time, ranges)
             is_near = np.isfinite(ranges)
             self._shown.append(
                 lidar.origin(pose) + distances[is_near] * np.exp(1j * (pose[2] + lidar.bearings[is_near]))
