@@ -21,7 +21,7 @@ _ABOVE_FLOOR = {"sensor.min_height": 0.05}
 def rows() -> Iterator[Row]:
     for kind, load, limit in [
         ("scan", "a 1,080-beam scan at 40 Hz", {"peer": "the limit", "theirs": 5.0, "at_most": 1}),
-        ("pointcloud", "a 640 x 480 cloud at 15 Hz", {}),
+        ("pointcloud", "a 640 x 480 cloud at 15 Hz", {"peer": "the limit", "theirs": 10.0, "at_most": 1}),
     ]:
         settings = {"sources": ["sensor"], "sensor.type": kind} | ({} if kind == "scan" else _ABOVE_FLOOR)
         with (

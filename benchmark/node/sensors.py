@@ -19,7 +19,7 @@ from tf2_msgs.msg import TFMessage
 
 from .messages import restamped
 
-_HALF_WIDTH, _END, _SPEED = 0.6, 1.3, 1.0
+_HALF_WIDTH, _END, _SPEED = 0.6, 1.3, 0.5
 
 
 def _depths(sideways: Any, downwards: Any = 0.0) -> Any:

@@ -122,7 +122,7 @@ class PremiseWatch:
         self._velocity, time = (self._shown.velocity, self._shown.time) if self._shown else (twist, stamp)
         speed = self._stated.seconds_to_stop(self._velocity)
         if self._start_due is not None and speed > _NOISE:
-            if not self._shown:
+            if not self._shown and self._unanswered <= _LONGEST_DELAY:
                 self._late_start.add(self._unanswered, self._driven)
             self._start_due = None
         elif self._start_due is not None:
@@ -166,10 +166,12 @@ class PremiseWatch:
         if peak < _LEAST_STOP or times[-1] < _LEAST_STOP / 2:
             return
         top = speeds.index(peak)
+        held = max(time for time, speed in zip(times, speeds) if speed > peak - _NOISE)
+        if held == times[-1] or held > _LONGEST_DELAY:  # it has not answered at all
+            return
         falling = [i for i in range(top, len(speeds)) if peak / 5 <= speeds[i] <= peak - _NOISE]
         if not falling or speeds[falling[0]] - speeds[falling[-1]] < 2 * _NOISE:
             # Cut short, or too quick to have a slope. It shows only for how long the speed held.
-            held = max(time for time, speed in zip(times, speeds) if speed > peak - _NOISE)
             if (delay := _as_delay(held - 2 * _NOISE)) or speeds[-1] <= _NOISE:
                 self._late_stop.add(delay, self._driven)
             return
@@ -201,7 +203,7 @@ class PremiseWatch:
 
 
 def _as_delay(seconds: float) -> float:
-    return min(seconds + _JITTER, _LONGEST_DELAY) if seconds > _JITTER else 0.0
+    return seconds + _JITTER if seconds > _JITTER else 0.0
 
 
 def _fit(times: list[float], speeds: list[float], peak: float) -> tuple[float, float]:

@@ -135,3 +135,11 @@ def test_time_in_which_zero_was_sent_is_no_late_check():
     for step in range(1, 20):
         guard.stop(0.05 * step)
     assert guard.limit(OPEN, REST, REST, (0.1, 0, 0), time=1.0).premises == (0.1, 1, 2, ())
+
+
+def test_a_base_that_someone_else_drives_or_holds_is_not_taken_for_a_late_one():
+    guard, x = STATED.guard(), 0.0
+    for step, (speed, command) in enumerate([(0, 1)] * 60 + [(1, 1)] * 9 + [(1, 0)] * 60 + [(0, 0)] * 9):
+        x += 0.05 * speed
+        result = guard.limit(OPEN, (x, 0, 0), (speed, 0, 0), (command, 0, 0), time=0.05 * step)
+        assert result.premises == (0.1, 1, 2, ())

@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -38,14 +39,14 @@ import signal
 signal.signal(signal.SIGUSR1, lambda *_: setattr(Inputs, "catch_up", lambda self: 1 / 0))
 """
 HELD_TERMINAL = """
-import os, pty, termios
-from collision_checker.ros import log
-def hold(piped=log.output_that_never_blocks):
-    _, terminal = pty.openpty()
-    termios.tcflow(terminal, termios.TCOOFF)  # as Ctrl-S does
-    os.dup2(terminal, 2)
-    return piped()
-log.output_that_never_blocks = hold
+import os, pty, signal, termios, threading
+(screen, terminal), log = pty.openpty(), os.dup(2)
+os.dup2(terminal, 2)
+def show():
+    while True:
+        os.write(log, os.read(screen, 4096))
+threading.Thread(target=show, daemon=True).start()
+signal.signal(signal.SIGWINCH, lambda *_: termios.tcflow(terminal, termios.TCOOFF))  # as Ctrl-S does
 """
 
 
@@ -109,10 +110,10 @@ def test_it_passes_slows_and_shows_why(start_guard):
     drive(guard, 10.0)
     assert not guard.result(share=1.0).limited
 
-    guard.sense(10.1, wall=1.0, speed=0.8)
+    guard.sense(10.1, wall=1.15, speed=0.8)
     state = guard.result(lambda state: state.share > 0, reason_code=GuardState.REASON_OBSTACLE)
     assert (state.source, state.obstacle, state.header.frame_id) == ("scan", "beam 150", "odom")
-    assert state.point.x == pytest.approx(1.0) and state.twist.linear.x == state.share < 1
+    assert state.point.x == pytest.approx(1.15) and state.twist.linear.x == state.share < 1
     guard.until(lambda: guard.sent[-1] == state.twist)
     assert guard.diagnostic("guard", lambda status: "SLOWED" in status.message).level == DiagnosticStatus.WARN
     assert guard.diagnostic("source odom_topic").level == DiagnosticStatus.OK
@@ -120,8 +121,8 @@ def test_it_passes_slows_and_shows_why(start_guard):
     arrays = guard.listen("~/markers", MarkerArray)
     assert_valid_in_rviz(array := guard.until(lambda: arrays)[0], "odom")
     points = {marker.ns: points_of(marker) for marker in array.markers}
-    assert points["limit"].mean(axis=0) == pytest.approx((1.0, 0.0), abs=1e-5)
-    assert 0.35 + 0.8**2 / 2 < points["sweep"][:, 0].max() < 1.0
+    assert points["limit"].mean(axis=0) == pytest.approx((1.15, 0.0), abs=1e-5)
+    assert 0.35 + 0.8**2 / 2 < points["sweep"][:, 0].max() < 1.15
 
 
 def test_every_fault_gives_zero_with_its_reason(start_guard):
@@ -177,8 +178,9 @@ def test_a_frozen_clock_gives_zero_while_commands_go_on(start_guard):
 def test_a_held_terminal_holds_no_decision(start_guard):
     guard = start_guard(prelude=HELD_TERMINAL)
     drive(guard, 10.0)
+    guard.process.send_signal(signal.SIGWINCH)
     for step in range(1, 4):  # each change is logged, at most once a second
-        guard.spin(1.1)
+        time.sleep(1.1)
         guard.command(math.nan)
         assert_stops(guard, GuardState.REASON_BAD_COMMAND, "NaN")
         drive(guard, 10.0 + step / 20)
@@ -187,20 +189,25 @@ def test_a_held_terminal_holds_no_decision(start_guard):
 
 def test_it_remembers_shows_and_forgets(start_guard):
     guard = start_guard()
-    guard.sense(10.0, wall=0.4)
+    guard.sense(10.0, wall=0.355)
     guard.command(1.0)
     guard.result(obstacle="beam 150")
+    guard.command(0.0)
+    guard.result(limited=False)
     guard.sense(10.1, yaw=math.pi)
-    guard.command(-1.0)
+    guard.until(lambda: guard.results[-1].header.stamp.nanosec)
+    guard.command(-0.09)
     assert guard.result(obstacle="remembered return").source == "scan"
 
     arrays = guard.listen("~/markers", MarkerArray)
     assert_valid_in_rviz(array := guard.until(lambda: arrays)[0], "odom")
     points = {marker.ns: points_of(marker) for marker in array.markers}
-    assert points["remembered"][:, 0] == pytest.approx(0.4, abs=0.05) and points["seen"][:, 0].max() < 0.5
+    assert points["remembered"][:, 0] == pytest.approx(0.355, abs=0.05) and points["seen"][:, 0].max() < 0.5
 
     guard.call("~/forget", Empty, Empty.Request())
-    state = guard.result(reason_code=GuardState.REASON_UNSEEN)
+    guard.result(limited=False)
+    guard.command(-1.0)
+    state = guard.result(lambda state: state.share > 0, reason_code=GuardState.REASON_UNSEEN)
     assert 0.09 < -state.twist.linear.x <= 0.1
     assert guard.diagnostic("guard", lambda status: "seen" in status.message).level == DiagnosticStatus.WARN
 
@@ -211,7 +218,7 @@ def test_a_late_check_is_in_the_diagnostics(start_guard):
     assert guard.diagnostic("premises").message == "as stated"
     guard.sense(10.25)
     status = guard.diagnostic("premises", lambda status: status.level == DiagnosticStatus.WARN)
-    assert "0.21 s late" in status.message and status.values[0].value == "0.310"
+    assert "0.21 s late" in status.message and status.values["reaction_time"] == "0.310"
 
 
 def test_clouds_and_ranges_limit_it(start_guard):
@@ -230,7 +237,7 @@ def test_clouds_and_ranges_limit_it(start_guard):
 def test_stamped_commands_from_a_best_effort_driver(start_guard):
     guard = start_guard(TwistStamped, enable_stamped_cmd_vel=True)
     guard.sense(10.0)
-    twist = Twist(linear=Vector3(x=0.5, y=-0.1), angular=Vector3(z=0.2))
+    twist = Twist(linear=Vector3(x=0.2, y=-0.01), angular=Vector3(z=0.02))
     driver = guard.client.create_publisher(TwistStamped, "cmd_vel_smoothed", BEST_EFFORT)
 
     def is_passed():
