@@ -42,7 +42,10 @@ def test_every_flag_is_there_with_its_default_and_choices(release):
 
 
 def test_no_message_or_service_has_changed(release):
-    assert release["interfaces"].items() <= surface.interfaces().items()
+    """A new constant changes neither the bytes nor the type's hash."""
+    today = surface.interfaces()
+    for name, lines in release["interfaces"].items():
+        assert [line for line in today[name] if line in lines or "=" not in line] == lines, name
 
 
 def declared_with(given, kind=Monitor):
