@@ -49,6 +49,10 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
             source.start_work = self._start_work
         self._start(warm_up_guard)
 
+    def serve(self) -> None:
+        with self._worker:  # which must not wake a node that is gone
+            super().serve()
+
     def _start_work(self, work: Callable[[], Any]) -> Future[Any]:
         future = self._worker.submit(work)
         future.add_done_callback(lambda _: self._inputs.waiter.wake())
