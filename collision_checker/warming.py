@@ -9,6 +9,8 @@ from .core.motion import place_along
 from .engine.batches import one_path
 from .engine.headings import unset_yaws
 from .guard import Guard
+from .guard.memory import Memory
+from .guard.rays import cloud, fan
 from .jit import load_kernels
 from .movers import drifting, moving
 from .overlaps import SweepAndPrune, overlapping_pairs
@@ -39,6 +41,10 @@ def warm_up_guard() -> None:
     robot = box(1.0, 1.0)
     for gap in (0.01, 1.0):  # within the margin, and outside it
         Guard(robot).limit(Scene([robot]), (1 + gap, 0, 0), (0, 0, 0), (1, 0, 0))
+    memory, ends = Memory(), np.ones((1, 3))
+    memory.move((0, 0, 0), robot)
+    memory.add(fan(np.zeros(3), ends, np.ones(1, bool), np.zeros(1, bool), 0.0))
+    memory.add(cloud(np.zeros(3), ends, np.ones(1, bool), 0.1))
 
 
 def warm_up() -> None:

@@ -1,0 +1,202 @@
+"""What the sensors have shown: the returns that are now out of view, and the space that was seen.
+
+All is in one frame that does not jump, such as odom. Time forgets nothing, since a post in a lidar's blind
+zone is still there an hour later. Driving does, since odometry drifts, and a place is then unseen, not free.
+"""
+
+import copy
+import functools
+import math
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..checker import Checker
+from ..core.geometry import Array
+from ..engine.layers import Cells
+from ..engine.outlines import Outlines
+from ..engine.transforms import transform_points
+from ..engine.validation import as_amount, as_vector
+from ..results import Reason
+from ..scene import Scene, scene_of_outlines
+from ..shapes import DOT, Shape
+from . import returns
+from .rays import Rays
+from .returns import BOX, RANGE_NOISE, Sensor
+from .seen import CELL, SeenGrid
+
+REMEMBERED = "remembered return"
+"""The id of each."""
+
+MOST_RETURNS = 30_000
+"""Beyond that the oldest are forgotten."""
+
+_STRIDE = 0.1
+"""Metres in which driving is counted, so that noise in the pose of a standing robot adds up to nothing."""
+
+_SHIFT, _TURN = 0.01, 0.01
+"""Metres and radians within which the robot counts as standing where it stood."""
+
+_DEEP = 0.03
+"""Metres. Nothing can be so far inside the robot, so a return there is an error."""
+
+_IN_PLACE = (0.0, 0.0, 0.0)
+
+
+class Memory:
+    """Tell it where the robot is with `move`, and what each sensor shows with `add`. Use it from one thread.
+
+    It forgets what was last shown more than `distance` metres of driving ago, or is over `reach` away.
+    """
+
+    def __init__(self, distance: float = 10.0, reach: float = 8.0) -> None:
+        self._distance = as_amount(distance, "distance", positive=True)
+        self._reach = as_amount(reach, "reach", positive=True)
+        self._grid = SeenGrid(self._reach)
+        self._boxes = np.empty(0, BOX)  # the oldest first
+        self._sensors: dict[Hashable, Sensor] = {}  # where each source was last
+        self._odometer, self._stance = 0.0, 0
+        self._pose = self._counted = self._stood = np.zeros(3)
+        self._footprint: Shape | None = None
+        self._remembered: tuple[Sequence[float], Scene] | None = None
+        self._unseen: tuple[Array, tuple[float, ...], Scene] | None = None
+
+    def move(self, pose: ArrayLike, footprint: Shape) -> None:
+        """The robot is here now. Call this before the first `add`, and before each decision."""
+        pose = as_vector(pose, 3, "pose")
+        if self._footprint is None:
+            self._counted = pose
+        elif footprint is self._footprint and (pose == self._pose).all():
+            return
+        self._pose, self._footprint = pose, footprint
+        if (stride := math.dist(pose[:2], self._counted[:2])) >= _STRIDE:
+            self._odometer, self._counted = self._odometer + stride, pose
+            is_old = self._boxes["odometer"] < self._odometer - self._distance
+            self._drop(is_old | ~self._are_near(self._boxes))
+        turn = abs(math.remainder(pose[2] - self._stood[2], math.tau))
+        if math.dist(pose[:2], self._stood[:2]) > _SHIFT or turn > _TURN:
+            self._stance, self._stood = self._stance + 1, pose
+        self._grid.follow(pose[:2])
+        self._grid.stand(footprint, pose, self._odometer)
+
+    def add(self, rays: Rays, source: Hashable = "", *, shows_all: bool = False) -> None:
+        """With `shows_all`, whatever the message does not list is taken to be free."""
+        sensor, old = rays.sensor, self._boxes
+        self._sensors[source] = sensor
+        number = list(self._sensors).index(source)
+        is_own, kept = old["source"] == number, np.ones(len(old), bool)
+        if shows_all:
+            kept = ~is_own
+            self._grid.fill(self._odometer)
+        elif len(rays.beams):
+            self._clear(rays, is_own, kept)
+            self._grid.trace(np.array(sensor[:2]), rays.beams, self._odometer)
+        kept &= ~self._are_inside(old, kept)
+
+        new = rays.boxes[self._are_near(rays.boxes)]
+        new["key"] |= (number & 0xFF) << 54
+        new["source"], new["odometer"], new["stance"] = number, self._odometer, self._stance
+        boxes = np.empty(len(old) + len(new), BOX)
+        boxes[: len(old)], boxes[len(old) :] = old, new
+        boxes["is_new"][: len(old)] &= ~is_own
+        kept = np.append(kept, np.ones(len(new), bool))
+        returns.merge(boxes, len(old), returns.table_for(len(new)), kept)
+        self._boxes, self._remembered = boxes[kept], None
+        self._drop(np.arange(len(self._boxes)) < len(self._boxes) - MOST_RETURNS)
+
+    def forget(self) -> None:
+        """All is unseen again. What is too close for a sensor to show is kept: backing away shows it."""
+        centres, kept = returns.centres(self._boxes), np.zeros(len(self._boxes), bool)
+        for sensor in self._sensors.values():
+            if sensor.range_min:
+                kept |= np.hypot(*(centres[:, :2] - sensor[:2]).T) < sensor.range_min + RANGE_NOISE
+        self._boxes, self._remembered = self._boxes[kept], None
+        self._grid.fill()
+        if self._footprint is not None:
+            self._grid.stand(self._footprint, self._pose, self._odometer)
+
+    def remembered(self, placement: Sequence[float] = _IN_PLACE) -> Scene:
+        """The returns that are not in their source's newest message. Add it to the scene of those.
+
+        `placement` is the pose of the memory's frame in that of the scene.
+        """
+        if not (self._remembered and self._remembered[0] == placement):
+            ends, radii = returns.capsules(self._boxes[~self._boxes["is_new"]])
+            points, owners = transform_points(ends.reshape(-1, 2), np.array(placement)), np.arange(len(ends))
+            outlines = Outlines(points, np.arange(0, len(points) + 1, 2), 0 * owners, radii, owners)
+            self._remembered = placement, scene_of_outlines(outlines, [REMEMBERED] * len(ends), "auto")
+        return self._remembered[1]
+
+    def source_of(self, index: int) -> Any:
+        """Of an obstacle of `remembered`."""
+        return list(self._sensors)[self._boxes["source"][~self._boxes["is_new"]][index]]
+
+    def unseen(
+        self, reach: float = math.inf, placement: Sequence[float] = _IN_PLACE, maps: Sequence[Cells] = ()
+    ) -> Scene:
+        """For `Guard.limit`. All that is over `reach` from the robot counts as unseen, which saves time.
+
+        What `maps` call free is seen. They are in the frame of the scene.
+        """
+        place, reach, pose = self._pose[:2], min(self._reach, reach), np.array(placement)
+        cells, corner = self._grid.unseen(place, reach, self._odometer - self._distance)
+        for grid in maps:
+            centres = corner + (np.argwhere(cells)[:, ::-1] + 0.5) * CELL
+            cells[cells] = ~_are_free(transform_points(centres, pose), grid)
+        origin = (*transform_points(corner[None], pose)[0].tolist(), placement[2])
+        if not (self._unseen and self._unseen[1] == origin and np.array_equal(self._unseen[0], cells)):
+            self._unseen = cells, origin, Scene.from_grid(cells * np.int8(100), CELL, origin)
+        return self._unseen[2]
+
+    def copy(self) -> "Memory":
+        """For another thread to draw."""
+        twin = copy.copy(self)
+        twin._grid, twin._sensors = copy.deepcopy(self._grid), dict(self._sensors)
+        return twin
+
+    def _clear(self, rays: Rays, is_own: Array, kept: Array) -> None:
+        if rays.depths is None:
+            returns.clear_by_fan(rays.beams, rays.sensor, self._boxes, kept)
+            return
+        rows = np.flatnonzero(rays.depths.min(axis=1) < math.inf).tolist()
+        is_same_view = is_own & (self._boxes["stance"] == self._stance)
+        returns.clear_by_cloud(rays.depths, (rows[0], rows[-1]), rays.sensor, is_same_view, self._boxes, kept)
+
+    def _are_near(self, boxes: Array) -> Array:
+        """With room for the robot to drive before it looks again."""
+        x, y, _ = self._pose
+        return np.maximum(np.abs(boxes["x0"] - x), np.abs(boxes["y0"] - y)) < self._reach + 1
+
+    def _are_inside(self, boxes: Array, among: Array) -> Array:
+        inside = np.zeros(len(boxes), bool)
+        if self._footprint is None:
+            return inside
+        (x, y, yaw), reach = self._pose.tolist(), self._footprint._body.reach
+        near = np.flatnonzero(among & (np.abs(boxes["x0"] - x) < reach) & (np.abs(boxes["y0"] - y) < reach))
+        if len(near):
+            cos, sin, poses = math.cos(yaw), math.sin(yaw), np.zeros((len(near), 3))
+            poses[:, :2] = (returns.centres(boxes[near])[:, :2] - (x, y)) @ np.array(
+                [[cos, -sin], [sin, cos]]
+            )
+            inside[near] = _point_against(self._footprint).clearance(poses, limit=0.0) < -_DEEP
+        return inside
+
+    def _drop(self, which: Array) -> None:
+        if which.any():
+            self._grid.mark(returns.centres(self._boxes[which]))
+            self._boxes, self._remembered = self._boxes[~which], None
+
+
+@functools.lru_cache(maxsize=4)
+def _point_against(footprint: Shape) -> Checker:
+    return Checker(Scene([footprint]), DOT)
+
+
+def _are_free(points: Array, grid: Cells) -> Array:
+    x, y, yaw = grid.origin
+    columns, rows = np.floor(transform_points(points - (x, y), np.array([0, 0, -yaw])).T / grid.resolution)
+    is_free = (rows >= 0) & (rows < len(grid.kinds)) & (columns >= 0) & (columns < grid.kinds.shape[1])
+    is_free[is_free] = grid.kinds[rows[is_free].astype(int), columns[is_free].astype(int)] == Reason.NONE
+    return is_free
