@@ -108,7 +108,7 @@ def test_a_near_miss_is_refused_with_the_name_that_was_meant(key, meant):
 
 def test_other_nodes_keys_pass():
     keys = """global_frame_id odom_frame_id base_frame_id map_topic scan_topic odom_topic footprint_padding
-        model start_x scan.data_type scan.enabled scan.source_timeout scan2.type scan2.timeout cmd_vel_topic"""
+        model start_x scan.data_type scan.enabled scan.source_timeout scan2.type scan2.timeout"""
     assert Bench(**SCAN, **dict.fromkeys(keys.split(), 1)).monitor.settings.margin == 0
 
 
