@@ -22,6 +22,7 @@ FROM_THE_BOTTOM = [
     ["picture"],
     ["plot", "io"],
     ["monitor"],
+    ["replay"],
     ["ros", "cli"],
 ]
 LEVELS = {layer: level for level, layers in enumerate(FROM_THE_BOTTOM) for layer in layers}

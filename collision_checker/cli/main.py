@@ -25,8 +25,9 @@ exit status of check: 0 free, 1 collision, 2 unknown or bad input
 _REPLAY_EXAMPLES = """\
 example:
   collision-checker replay my_bag --params robot.yaml --plot stop.png
+  collision-checker replay my_bag --params my_guard.yaml --guard
 
-exit status of replay: 0 free, 1 a collision at any time, 2 unknown or bad input
+exit status of replay: 0 free, 1 a collision or a limited command, 2 unknown or bad input
 """
 
 
@@ -101,6 +102,7 @@ def _add_replay_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("bag", metavar="BAG", help="a rosbag's folder, or one .mcap or .db3 file")
     add("--params", required=True, metavar="FILE", help="the node's parameter file")
+    add("--guard", action="store_true", help="show what the velocity guard would have done with the commands")
     add("--node", metavar="NAME", help="the node's full name, such as /robot1/collision_checker")
     add("--use-sim-time", action="store_true", help="the bag is of a simulation, whatever the file says")
     add(

@@ -1,12 +1,14 @@
 """`collision-checker replay`."""
 
 import contextlib
+import functools
 import logging
 import posixpath
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 try:
     from tqdm import tqdm
@@ -20,7 +22,8 @@ except ImportError as error:
 from ..io.parameters import Parameters, parameters_of, read_sections
 from ..monitor.clock import SECOND
 from ..monitor.faults import log
-from ..monitor.replay import NODE, replay
+from ..replay import checker, guard
+from .guard_report import GuardTimeline, guard_json
 from .pictures import picture_files, saving
 from .replay_report import Timeline, as_json
 from .terminal import announce_compiling, notify
@@ -31,11 +34,14 @@ _BAR = "{percentage:3.0f}%|{bar}| {n:.0f} of {total:.0f} s [{elapsed}<{remaining
 
 def replay_bag(options: Namespace) -> int:
     pictures = picture_files(options.plot, 1) if options.plot else []
-    node, parameters = _parameters(Path(options.params), options.node)
+    if pictures and options.guard:
+        raise ValueError("--plot draws the checker's verdicts: leave it out with --guard")
+    node, parameters = _parameters(
+        Path(options.params), options.node, guard.NODE if options.guard else checker.NODE
+    )
     if options.use_sim_time:
         parameters["use_sim_time"] = True
     announce_compiling()
-    timeline = Timeline(keeps_clearances=bool(pictures))
     with (
         _printing_the_log(),
         open_bag(Path(options.bag)) as bag,
@@ -44,9 +50,18 @@ def replay_bag(options: Namespace) -> int:
         _supply_transforms(bag, node, options.static_transform)
         if CLOCK not in bag.topics and not options.recorder_clock:
             _supply_clock(bag, parameters)
-        for check in replay(bag, parameters, node):
+        checks: Iterable[Any]
+        timeline: Any
+        to_json: Callable[[Any], str]
+        if options.guard:
+            checks = replay = guard.GuardReplay(bag, parameters, node)
+            timeline, to_json = GuardTimeline(replay), guard_json
+        else:
+            checks = checker.replay(bag, parameters, node)
+            timeline, to_json = Timeline(bool(pictures)), functools.partial(as_json, options.bag)
+        for check in checks:
             change = timeline.add(check)
-            if line := as_json(options.bag, check) if options.json else change:
+            if line := to_json(check) if options.json else change:
                 with tqdm.external_write_mode() if sys.stdout.isatty() else contextlib.nullcontext():
                     print(line, flush=True)
             bar.update(check.bag_time - bar.n)
@@ -56,14 +71,14 @@ def replay_bag(options: Namespace) -> int:
     for file in pictures:
         with saving(file):
             timeline.draw()
-    return timeline.exit_status(bag.is_whole)
+    return int(timeline.exit_status(bag.is_whole))
 
 
-def _parameters(file: Path, node: str | None) -> tuple[str, Parameters]:
+def _parameters(file: Path, node: str | None, usual: str) -> tuple[str, Parameters]:
     """With the node's full name, which the file may give."""
     sections = read_sections(file)
-    named = [name for name in sections if name.endswith(NODE) and "*" not in name]
-    node = "/" + (node or (named[0] if len(named) == 1 else NODE)).strip("/")
+    named = [name for name in sections if name.endswith(usual) and "*" not in name]
+    node = "/" + (node or (named[0] if len(named) == 1 else usual)).strip("/")
     if not (parameters := parameters_of(sections, node)):
         raise ValueError(f"{file} has no parameters for {node}, only for {', '.join(sections)}: use --node")
     return node, parameters

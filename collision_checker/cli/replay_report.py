@@ -12,7 +12,7 @@ import numpy as np
 from ..engine.text import plain
 from ..monitor.faults import Code
 from ..monitor.pictures import checked_path
-from ..monitor.replay import Check
+from ..replay.checker import Check
 from ..results import Status
 from .report import blank_record, json_value, result_fields
 from .terminal import EXIT_COLLISION, EXIT_FREE, EXIT_UNKNOWN
@@ -64,7 +64,7 @@ class Timeline:
             self._rows.extend([check.bag_time, verdict.status, verdict.clearance, check.robot_clearance])
         # Two sources that see one obstacle take turns at being the nearer.
         cause = (
-            _without_figures(verdict.reason + check.no_clearance * verdict.is_idle)
+            without_figures(verdict.reason + check.no_clearance * verdict.is_idle)
             if verdict.status == Status.UNKNOWN
             else ""
         )
@@ -137,7 +137,7 @@ def _cause(check: Check) -> str:
     return "; ".join(filter(None, parts))
 
 
-def _without_figures(reason: str) -> str:
+def without_figures(reason: str) -> str:
     """An age that grows is no new cause."""
     return re.sub(r"\b\d[\d.,]*", "", reason)
 

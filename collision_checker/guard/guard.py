@@ -29,7 +29,7 @@ class Guard:
     The base must hear each command within `reaction_time` of the call before, so that is the control period
     plus all delays. `period` says how much of it is the former. The base must brake at least as hard as the
     decelerations say, which default to the accelerations. Such a robot never comes within `margin` of a still
-    obstacle that is shown in time. A car has a `minimum_turning_radius`.
+    obstacle that is shown in time. A car has a `minimum_turning_radius`. An `advisory` guard is not obeyed.
     """
 
     # So that setting anything but `footprint` and `margin` raises, rather than being ignored.
@@ -48,6 +48,7 @@ class Guard:
         minimum_turning_radius: float = 0.0,
         unseen_speed: float = 0.1,
         period: float | None = None,
+        advisory: bool = False,
     ) -> None:
         self.footprint, self.margin = footprint, margin
         base = Base(
@@ -63,7 +64,7 @@ class Guard:
         if period is not None and as_amount(period, "period") > base.reaction_time:
             raise ValueError(f"reaction_time must include the period of {period:g} s")
         self._unseen_speed = as_amount(unseen_speed, "unseen_speed")
-        self._watch = PremiseWatch(base, period)
+        self._watch = PremiseWatch(base, period, advisory)
         self._in_flight = CommandsInFlight()
         self._slowing = Slowing()
 

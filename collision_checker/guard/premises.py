@@ -61,9 +61,9 @@ class _Figure:
 class PremiseWatch:
     """For each check: `tick`, `observe`, and then `sent`."""
 
-    def __init__(self, stated: Base, period: float | None) -> None:
+    def __init__(self, stated: Base, period: float | None, is_advisory: bool = False) -> None:
         self.base = self._stated = stated
-        self._period = period
+        self._period, self._is_advisory = period, is_advisory
         self._poses = PoseHistory()
         self._shown: Shown | None = None
         self._now, self._before, self._stamp = math.nan, math.nan, -math.inf
@@ -138,7 +138,7 @@ class PremiseWatch:
     def sent(self, twist: Twist) -> None:
         """A command must be heard within the reaction time of the check before it."""
         before, self._command = self._command, twist
-        if math.isnan(self._now):
+        if math.isnan(self._now) or self._is_advisory:  # then the base never hears it
             return
         due = self._now + self._stated.reaction_time - self._usual_gap()
         if twist == STOP and before != STOP:

@@ -53,6 +53,7 @@ class Frames:
         self.tolerance = round(settings.transform_tolerance * SECOND)
         self._tree, self._clock = tree or TransformBuffer(), clock
         self._links: dict[str, _Link] = {}  # by child
+        self.is_linked_by_odometry = not tree  # whose pose then stands in for the robot's transform
         topics = [("/tf_static", "latched"), ("/tf", "reliable")] if tree else []
         self.streams = [
             Stream(

@@ -35,7 +35,7 @@ class Plan:
         # Its stamp says where it lies, and not how old it is.
         wanted = Topic(topic, "nav_msgs/msg/Path", "the plan", Kind.LAST_WORD, is_stamped=False)
         self.stream = Stream(wanted, clock, self._take, self._miss)
-        self._unread: bytes | None = None
+        self._newest_bytes: bytes | None = None
         self.ends_at_goal, self._frames, self._clock = ends_at_goal, frames, clock
         self.path: Paths | None = None
         self.changed = 0  # when it came, or was finished
@@ -111,20 +111,20 @@ class Plan:
         return path.stamp if self._frames.is_on_robot(path.frame) else 0
 
     def _take(self, arrival: Arrival) -> None:
-        self._unread, self.changed = arrival.data, arrival.time
+        self._newest_bytes, self.changed = arrival.data, arrival.time
 
     def _miss(self, fault: Fault, is_sure: bool) -> None:
         self.changed = self._clock.now
         self._hold(Paths(fault=fault._replace(code=Code.NO_PLAN)))
 
     def _read(self) -> None:
-        if self._unread is not None:
-            path = read_path(self._unread)._replace(ends_at_goal=self.ends_at_goal)
+        if self._newest_bytes is not None:
+            path = read_path(self._newest_bytes)._replace(ends_at_goal=self.ends_at_goal)
             is_left_over = self._clock.is_left_over(self._stamp_that_matters(path))
             self._hold(Paths(path.stamp, fault=_REWOUND) if is_left_over else path)
 
     def _hold(self, path: Paths) -> None:
-        self.path, self._unread, self._resting = path, None, (np.full(3, math.inf), 0)
+        self.path, self._newest_bytes, self._resting = path, None, (np.full(3, math.inf), 0)
         self.is_finished = self._has_been_away = False
 
 

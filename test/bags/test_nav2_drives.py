@@ -5,7 +5,7 @@ import pytest
 from collision_checker import Status
 from collision_checker.io.parameters import read_parameters
 from collision_checker.monitor.clock import SECOND
-from collision_checker.monitor.replay import NODE, replay
+from collision_checker.replay.checker import NODE, replay
 
 from ..pages import ROOT
 

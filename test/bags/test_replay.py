@@ -16,7 +16,7 @@ pytest.importorskip("rosbags")
 from collision_checker.cli.main import main
 from collision_checker.io.bags import open_bag
 from collision_checker.io.parameters import read_parameters
-from collision_checker.monitor.replay import replay
+from collision_checker.replay.checker import replay
 
 from ..pages import child_environment
 from ..simulation import wire

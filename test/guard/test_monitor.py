@@ -129,6 +129,15 @@ def test_bad_data_two_publishers_and_a_bug_are_stops(monkeypatch):
     assert_stops(Rig().step(), Code.INTERNAL_ERROR, "ZeroDivisionError")
 
 
+def test_two_odometries_that_disagree_are_a_stop_although_nothing_tells_them_apart():
+    rig = Rig()
+    rig.monitor.set_publishers("odom", 2)
+    assert not [rig.step(velocity=(step / 20, 0, 0), command=twist(0.1)) for step in range(9)][-1].is_limited
+    for speed in (0, 0.5, 0):
+        decision = rig.step(velocity=(speed, 0, 0))
+    assert_stops(decision, Code.BAD_DATA, "two publishers send odometry")
+
+
 @pytest.mark.parametrize("has_transforms", [True, False])
 def test_no_damaged_message_is_an_internal_error(has_transforms):
     rig, rng = Rig(has_transforms=has_transforms), random.Random(0)

@@ -15,8 +15,8 @@ from collision_checker.io.bags import open_bag
 from collision_checker.io.parameters import read_parameters
 from collision_checker.monitor.monitor import Monitor
 from collision_checker.monitor.parameters import Parameters
-from collision_checker.monitor.replay import replay
 from collision_checker.monitor.transform_buffer import TransformBuffer
+from collision_checker.replay.checker import replay
 from collision_checker.ros.messages import interface
 
 from ..conftest import SHARED_DATA

@@ -19,7 +19,7 @@ from ..parameters import Parameters
 from ..snapshot import require
 from ..source_settings import SourceSettings
 from .commands import CommandCode, Commands, Triple
-from .odometry import OdometryDecoder
+from .odometry import OdometryDecoder, zigzags
 from .settings import GuardSettings, as_the_guard_has_it
 from .sight import Sight
 
@@ -59,13 +59,13 @@ class Decision(NamedTuple):
     def summary(self) -> str:
         if not self.is_limited:
             return "PASSING"
-        return f"SLOWED to {self.share:.0%}: {self.why}" if self.share else f"STOPPED: {self.why}"
+        return f"SLOWED to {min(self.share, 0.99):.0%}: {self.why}" if self.share else f"STOPPED: {self.why}"
 
 
 class GuardMonitor(Monitor):
     """Ask it to `decide` on each new command, and at `check_rate` in between."""
 
-    def __init__(self, parameters: Parameters, tree: TransformTree | None) -> None:
+    def __init__(self, parameters: Parameters, tree: TransformTree | None, is_advisory: bool = False) -> None:
         parameters.adapt = as_the_guard_has_it
         self.guard_settings = own = GuardSettings().declare(parameters.declare)
         super().__init__(parameters, tree)
@@ -74,9 +74,9 @@ class GuardMonitor(Monitor):
         odometry = OdometryDecoder(
             "odom_topic", SourceSettings(own.odom_topic, own.odom_timeout), self._context
         )
-        self._odometry = Feed(odometry, self._context, "odom_timeout")
-        self.feeds.append(self._odometry)
-        self.streams += [*self._odometry.streams, self.commands.stream]
+        self.odometry = Feed(odometry, self._context, "odom_timeout")
+        self.feeds.append(self.odometry)
+        self.streams += [*self.odometry.streams, self.commands.stream]
         self.sight = Sight(self.sources, self.frames)
         self._guard = Guard(
             DOT,
@@ -86,6 +86,7 @@ class GuardMonitor(Monitor):
             angular_deceleration=own.angular_deceleration or own.angular_acceleration,
             minimum_turning_radius=own.minimum_turning_radius,
             unseen_speed=own.unseen_speed,
+            advisory=is_advisory,
             period=1 / self.settings.check_rate,
         )
         self._epoch = self._moved_at = 0
@@ -97,7 +98,7 @@ class GuardMonitor(Monitor):
         has_changed = super().advance(now)
         if has_changed and self.sight.has_news and (footprint := self._known_footprint()):
             with contextlib.suppress(CannotCheck):  # the next decision says why
-                self.sight.update(self._odometry.newest()[0].place, footprint)
+                self.sight.update(self.odometry.newest()[0].place, footprint)
         return has_changed
 
     def decide(self, steady_time: float = 0.0) -> Decision:
@@ -148,9 +149,11 @@ class GuardMonitor(Monitor):
         """
         snapshot = self.snapshot()
         scene = shown = require(snapshot.fault or snapshot.doubt or snapshot.scene)
-        if self._odometry.has_second_speaker:
-            raise CannotCheck(Code.BAD_DATA, "two publishers send odometry", self._odometry.name)
-        footprint, (motion, age) = snapshot.footprint(snapshot.settings), self._odometry.newest()
+        # Where nothing tells publishers apart, all their recent messages are held.
+        motions = [] if self.odometry.has_second_speaker else [motion for motion, _ in self.odometry.values()]
+        if not motions or (len(motions) > 2 and zigzags(motions)):
+            raise CannotCheck(Code.BAD_DATA, "two publishers send odometry", self.odometry.name)
+        footprint, (motion, age) = snapshot.footprint(snapshot.settings), self.odometry.newest()
         if footprint is not self._guard.footprint:
             self._guard.footprint = footprint
         command, time, unseen = self.commands.current(), self._time(), None

@@ -14,6 +14,9 @@ from .commands import Triple
 
 _COVARIANCE = 36
 
+_DISAGREEMENT = 0.15
+"""m/s and rad/s. No base gains and loses so much from one message to the next."""
+
 
 class Odometry(NamedTuple):
     stamp: int
@@ -28,6 +31,14 @@ class Motion(NamedTuple):
     place: Anchor
     velocity: Triple
     unknown_age: float  # how much older than its message the place may be
+
+
+def zigzags(motions: list[Motion]) -> bool:
+    """Whether these velocities, in their order, are those of two publishers that disagree."""
+    steps = np.diff([motion.velocity for motion in motions], axis=0)
+    return bool(
+        (np.where(np.abs(steps) > _DISAGREEMENT, steps, 0)[1:] * steps[:-1] < -(_DISAGREEMENT**2)).any()
+    )
 
 
 class OdometryDecoder(Decoder[Motion]):
@@ -47,7 +58,7 @@ class OdometryDecoder(Decoder[Motion]):
         return Odometry(stamp, *frames, Transform3D(*pose), twist[:3], twist[3:])
 
     def admit(self, topic: Topic, arrival: Arrival) -> Arrival:
-        if self._frames.streams or arrival.fault:
+        if arrival.fault or not self._frames.is_linked_by_odometry:
             return arrival
         message = self.read(arrival.data)
         if not (math.isfinite(sum(message.pose)) and abs(math.hypot(*message.pose[3:]) - 1) < 0.005):
@@ -66,6 +77,6 @@ class OdometryDecoder(Decoder[Motion]):
             angular = tuple(mount.rotation @ angular)
             linear = tuple(mount.rotation @ linear - np.cross(angular, mount[:3]))
         # With no stamp it may be placed by the latest transform, which may be this old.
-        is_vague = self._frames.streams and not arrival.stamp
+        is_vague = not (arrival.stamp or self._frames.is_linked_by_odometry)
         unknown_age = self._context.settings.transform_tolerance if is_vague else 0.0
         return Motion(place, (linear[0], linear[1], angular[2]), unknown_age)
