@@ -9,7 +9,7 @@ from ..engine.text import plain
 from ..monitor.faults import Code
 from ..replay.braking import Stop
 from ..replay.guard import GuardCheck, GuardReplay
-from .replay_report import without_figures
+from .replay_report import as_place, without_figures
 from .report import json_value
 from .terminal import EXIT_COLLISION, EXIT_FREE, EXIT_UNKNOWN
 
@@ -95,7 +95,7 @@ def _cause(check: GuardCheck) -> str:
     decision, text = check.decision, check.decision.summary
     if decision.is_in_the_way and decision.result and check.command:
         if all(map(math.isfinite, point := decision.result.point)):
-            text += f" at ({point[0]:.2f}, {point[1]:.2f})"
+            text += f" at {as_place(point)}"
         text += f"; asked for {_speeds(check.command)}, would have sent {_speeds(decision.twist)}"
     return text
 

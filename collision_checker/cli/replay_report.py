@@ -97,7 +97,7 @@ class Timeline:
         elif check := self._closest_plan:
             lines.append(f"the plan came closest at {check.bag_time:.2f} s: {_cause(check)}")
         if (check := self._closest_robot) and check.robot:
-            place = f"{check.robot.clearance:.3f} m, at {_place(check.robot.pose)}"
+            place = f"{check.robot.clearance:.3f} m, at {as_place(check.robot.pose)}"
             lines.append(f"the robot came closest at {check.bag_time:.2f} s: {place}")
         else:
             lines.append(f"the robot's own clearance was never found: {self._no_clearance}")
@@ -129,9 +129,9 @@ def _cause(check: Check) -> str:
             parts.append(f"passes {verdict.clearance:.3f} m from '{verdict.source}'")
         elif f"'{verdict.source}'" not in verdict.reason:
             parts[0] += f" of '{verdict.source}'"
-        parts[-1] += f" at {_place(verdict.point)}, after {verdict.travelled:.2f} m"
+        parts[-1] += f" at {as_place(verdict.point)}, after {verdict.travelled:.2f} m"
     if check.robot:
-        parts.append(f"robot at {_place(check.robot.pose)}")
+        parts.append(f"robot at {as_place(check.robot.pose)}")
     elif verdict.is_idle:
         parts.append(f"no clearance: {check.no_clearance}")
     return "; ".join(filter(None, parts))
@@ -142,5 +142,5 @@ def without_figures(reason: str) -> str:
     return re.sub(r"\b\d[\d.,]*", "", reason)
 
 
-def _place(point: tuple[float, ...]) -> str:
-    return f"({point[0]:.2f}, {point[1]:.2f})"
+def as_place(point: Any) -> str:
+    return "({:.2f}, {:.2f})".format(*(round(float(part), 2) + 0.0 for part in point[:2]))  # never -0.00
