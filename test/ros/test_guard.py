@@ -92,7 +92,8 @@ def drive(guard, time):
 
     def is_passed():
         guard.command(1.0)
-        guard.spin(0.05)
+        for _ in range(50):  # or it would never catch up with the stops that came before
+            guard.spin(0.001)
         return guard.sent and guard.sent[-1].linear.x == 1
 
     guard.until(is_passed)
@@ -167,7 +168,8 @@ def test_a_frozen_clock_gives_zero_while_commands_go_on(start_guard):
 
     def is_stopped():
         guard.command(1.0)
-        guard.spin(0.05)
+        for _ in range(50):  # or it would never catch up with the stops that came before
+            guard.spin(0.001)
         return guard.sent[-1] == Twist()
 
     guard.until(is_stopped)
