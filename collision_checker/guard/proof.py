@@ -19,7 +19,7 @@ from ..core.tolerances import finest_tolerance
 from ..results import PathResult, Reason
 from ..scene import Scene, has_movers
 from ..shapes import Shape
-from .base import STOP, Base, Bounds, Twist, lever_of, top_speed, twist_bounds
+from .base import OVERSHOOT, STOP, Base, Bounds, Twist, lever_of, top_speed, twist_bounds
 from .leaving import ALLOWANCE, TOLERANCE, Room
 from .result import LimitReason
 from .stopping import stopping_sweep
@@ -27,6 +27,10 @@ from .stopping import stopping_sweep
 BLUR = 0.09
 """Metres of seen space that a robot needs before it does more than creep. A grid counts a cell as seen as
 soon as the robot is in it, and the rest of that cell must not let it hurry on."""
+
+_CREEP = 0.85
+"""The share of the unseen speed that is commanded. A body rocks on its wheels as it starts, and so overshoots
+so small a speed by up to 12% in MuJoCo."""
 
 BUDGET = 20_000_000
 
@@ -120,12 +124,10 @@ def creeping_share(situation: Situation, command: Twist) -> float:
         return top_speed(situation.footprint, situation.bounds(twist))
 
     allowed = situation.unseen_speed * (1 + 1e-12)
-    if speed(command) <= allowed:
-        return 1.0
     if speed(STOP) > allowed:
         return 0.0
     alone = top_speed(situation.footprint, twist_bounds(situation.base, [STOP], [command]))
-    share = min(situation.unseen_speed / alone, 1.0)
+    share = min(_CREEP * OVERSHOOT * situation.unseen_speed / max(alone, 1e-300), 1.0)
     # With what is measured and in flight, the parts may add up to more.
     for _ in range(16):
         if speed(command.times(share)) <= allowed:

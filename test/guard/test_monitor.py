@@ -247,7 +247,7 @@ def test_the_base_and_the_unseen_speed_are_parameters():
     rig = Rig(acceleration=2.0, angular_deceleration=0.7, unseen_speed=0.2)
     decision = rig.step(command=twist(-1.0))
     assert decision.result.premises == (0.1, 2.0, 0.7, ())
-    assert decision.why.code == Reason.UNSEEN and 0.18 < -decision.twist[0] <= 0.2
+    assert decision.why.code == Reason.UNSEEN and 0.16 < -decision.twist[0] <= 0.2
     assert Rig(wall=0.9, minimum_turning_radius=0.5).step(command=twist(0.5)).result.margins.max() > 0
 
 

@@ -43,10 +43,10 @@ def test_the_library_takes_any_scene_as_unseen():
     result = limit((-1, 0, 0))
     assert (result.reason_code, result.reason_code.value, result.obstacle) == (cc.Reason.UNSEEN, 66, None)
     assert "no sensor has seen" in result.reason and result.point[0] == pytest.approx(-0.52)
-    assert 0.09 < -result.twist[0] <= 0.1 and 0.28 < -limit((-1, 0, 0), unseen_speed=0.3).twist[0] <= 0.3
+    assert 0.08 < -result.twist[0] <= 0.1 and 0.25 < -limit((-1, 0, 0), unseen_speed=0.3).twist[0] <= 0.3
     assert limit((-1, 0, 0), unseen_speed=0).share == 0 == limit((-1, 0, 0), velocity=(-0.5, 0, 0)).share
     assert not limit((2, 0, 0)).limited and not limit((-0.05, 0, 0)).limited
-    assert 0.09 < limit((0, 0, 1)).twist[2] * math.hypot(0.5, 0.3) <= 0.1
+    assert 0.08 < limit((0, 0, 1)).twist[2] * math.hypot(0.5, 0.3) <= 0.1
     with pytest.raises(ValueError, match="unseen must be a Scene"):
         cc.Guard(cc.circle(0.3)).limit(cc.Scene([]), REST, REST, (1, 0, 0), unseen=[])
 
@@ -58,7 +58,7 @@ def test_it_drives_ahead_from_its_first_scan_and_only_creeps_back(lidar, yaw):
     run = Run(lidar, BOX._replace(eagerness=1e6), yaw)
     results = run.hold((-1, 0, 0), 6)
     assert {result.reason_code for result in results} == {cc.Reason.UNSEEN}
-    assert -run.base.states[:, 3].min() <= 0.1 and math.hypot(*run.base.state()[0][:2]) > 0.5
+    assert -run.base.states[:, 3].min() <= 0.1 and math.hypot(*run.base.state()[0][:2]) > 0.45
 
 
 def test_with_an_unseen_speed_of_zero_it_never_goes_there():

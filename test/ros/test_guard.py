@@ -196,7 +196,7 @@ def test_it_remembers_shows_and_forgets(start_guard):
     guard.result(limited=False)
     guard.sense(10.1, yaw=math.pi)
     guard.until(lambda: guard.results[-1].header.stamp.nanosec)
-    guard.command(-0.09)
+    guard.command(-0.08)
     assert guard.result(obstacle="remembered return").source == "scan"
 
     arrays = guard.listen("~/markers", MarkerArray)
@@ -208,7 +208,7 @@ def test_it_remembers_shows_and_forgets(start_guard):
     guard.result(limited=False)
     guard.command(-1.0)
     state = guard.result(lambda state: state.share > 0, reason_code=GuardState.REASON_UNSEEN)
-    assert 0.09 < -state.twist.linear.x <= 0.1
+    assert 0.08 < -state.twist.linear.x <= 0.1
     assert guard.diagnostic("guard", lambda status: "seen" in status.message).level == DiagnosticStatus.WARN
 
 

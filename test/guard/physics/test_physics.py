@@ -27,6 +27,12 @@ def test_a_reckless_driver_touches_nothing_that_was_shown_and_nothing_fast():
     assert counts["faster than 1 m/s"] > 0
 
 
+@pytest.mark.parametrize("seed", [1532, 1922, 2607])
+def test_a_base_that_rocks_as_it_starts_still_only_creeps(seed):
+    facts = drive(seed)
+    assert facts["touched something unseen"] and not facts["TOUCHED TOO FAST"]
+
+
 def test_with_no_guard_the_same_driver_does():
     counts = sum((drive(seed, Unguarded) for seed in range(18)), Counter())
     assert counts["TOUCHED WHAT WAS SHOWN"] > 6 and counts["TOUCHED TOO FAST"] > 9
