@@ -24,14 +24,14 @@ class Clock:
 
     def __init__(self) -> None:
         self.now = 0
-        self._rewound_from = self._rewound_to = self._farthest = 0
+        self._rewound_from = self.rewound_to = self._farthest = 0
 
     def set(self, now: int) -> bool:
         """Returns whether it went back, as when a bag loops."""
         previous, self.now = self.now, now
         if went_back := now < previous - _LEAST_REWIND:
             self._farthest = max(previous, self._farthest if self._has_just_rewound(previous) else 0)
-            self._rewound_from, self._rewound_to = previous, now
+            self._rewound_from, self.rewound_to = previous, now
         return went_back
 
     def is_left_over(self, stamp: int) -> bool:
@@ -40,4 +40,4 @@ class Clock:
         return self._has_just_rewound(self.now) and least < stamp < self._farthest + FARTHEST_TRANSFORM
 
     def _has_just_rewound(self, now: int) -> bool:
-        return self._rewound_from > 0 and now < self._rewound_to + _LONGEST_DELAY
+        return self._rewound_from > 0 and now < self.rewound_to + _LONGEST_DELAY

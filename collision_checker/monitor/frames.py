@@ -125,7 +125,7 @@ class Frames:
             ):
                 reason = f"its stamp was {lag / SECOND:,.0f} s old when it came: has it a clock of its own?"
                 raise CannotCheck(Code.STALE_DATA, f"{reason} Or check use_sim_time") from None
-            is_old = self._clock.now - arrival.time > self.tolerance
+            is_old = arrival.time < max(self._clock.now - self.tolerance, self._clock.rewound_to)
             if arrival.stamp or (is_old and self.is_on_robot(frame) != self.is_on_robot(target)):
                 raise
         return Anchor(frame, target, self.transform(frame, LATEST, target))

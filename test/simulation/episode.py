@@ -193,7 +193,8 @@ class Episode:
 
     def _current_plans(self):
         last = [planner.heard[-1] for planner in self.planners if planner.heard]
-        if len(last) == 2 and last[0][0] > last[1][0] and (self.world.ticks - last[1][0]) * TICK > SECOND:
+        ticks = [tick if self.network.kind == BAG else report.sent_tick for tick, _, report in last]
+        if len(last) == 2 and ticks[0] > ticks[1] and (self.world.ticks - ticks[1]) * TICK > SECOND:
             del last[1]
         return [report for _, _, report in last]
 

@@ -60,6 +60,7 @@ class Network:
         self.world, self.kind, self.monitor = world, kind, None
         self.is_stormy, self.orders = False, itertools.count(1)
         self.publishers, self._queue = {}, []
+        self.prompt_transform = -1  # the last tick whose transforms came within it
 
     def count(self, topic, change):
         self.publishers[topic] = self.publishers.get(topic, 0) + change
@@ -83,6 +84,8 @@ class Network:
         arrives = world.ticks + delay
         if not (may_shuffle and world.chance(0.3)):
             arrives = publisher.arrives = max(arrives, publisher.arrives)
+        if is_transform and arrives == world.ticks:
+            self.prompt_transform = arrives
         # DDS reports a loss, but that may be noticed after the next message, whose number must then tell.
         is_plain = self.kind == JAZZY and self.publishers[publisher.topic] == 1 and report.sequence > 8
         if publisher.has_lost and publisher.adds_up and not is_plain:

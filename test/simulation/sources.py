@@ -80,7 +80,9 @@ class Source:
 
     @property
     def _stamp(self):
-        return (self.world.now + self.lead) * self.is_stamped
+        # With no stamp the latest transform stands in for a late one, so then the place is not exact.
+        needs_stamp = self.frame in ON_THE_ROBOT and self.network.prompt_transform != self.world.ticks
+        return (self.world.now + self.lead) * (self.is_stamped or needs_stamp)
 
     def _as_seen(self, obstacle):
         """Its points and its velocity, in the frame of the messages."""
@@ -178,7 +180,8 @@ class Scans(Sensor):
         ranges = [abs(first), self.world.random.choice([0, math.inf]), abs(last)]
         if is_blind:
             ranges = self.world.random.choices([0, math.nan, math.inf, math.inf], k=3)
-        angles = cmath.phase(first), cmath.phase(last / first) / 2
+        # Far apart: in a dense scan, a lone return inside the robot is taken for an error code.
+        angles = cmath.phase(first), cmath.phase(last / first) / 2 + math.pi
         return wire.scan(self._stamp, self.frame, ranges, *angles, self._sweep / SECOND / 2, (0.0, 100.0))
 
 

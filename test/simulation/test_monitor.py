@@ -14,7 +14,7 @@ from collision_checker.monitor.feeds import Decoder
 from collision_checker.monitor.monitor import Monitor
 from collision_checker.monitor.parameters import Parameters
 from collision_checker.monitor.sources import sensors
-from collision_checker.monitor.sources.grid_updates import PatchedGrid
+from collision_checker.monitor.sources.grids import CostmapDecoder
 from collision_checker.monitor.sources.polygons import PolygonDecoder
 from collision_checker.monitor.streams import Arrival, Order, Stream
 from collision_checker.monitor.transform_buffer import TransformBuffer
@@ -63,7 +63,7 @@ TAKEN_OUT = {
         frames.Frames, "to_global", lambda *given: given[:2]
     ),
     "a gap in the numbering": (Stream, "_order_of", lambda *_: Order.NEXT),
-    "a lost update": (PatchedGrid, "miss_update", lambda *_: None),
+    "a lost update": (CostmapDecoder, "miss", lambda *_: None),
     "a lost polygon": (PolygonDecoder, "_lose", lambda *_: None),
     "a missed plan": (plans.Plan, "_miss", lambda *_: None),
     "the order of unstamped grids": changing_result(

@@ -77,6 +77,15 @@ def test_data_in_the_map_does_not_wait_for_a_localiser_that_stamps_ahead():
     assert bench.verdict().status == Status.COLLISION
 
 
+def test_what_the_robot_saw_before_the_clock_went_back_is_not_placed_where_it_is_now():
+    bench = bench_on_the_aisle()
+    bench.verdict()
+    bench.wait(-5)
+    bench.place()
+    bench.see(frame="base_link", lead=None, since_sent=TICK)
+    assert bench.verdict().reason_code == Code.NO_TRANSFORM
+
+
 def test_frames_that_make_a_loop_are_no_internal_error():
     bench = Bench(from_robot=True)
     bench.send(
