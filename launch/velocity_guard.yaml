@@ -42,5 +42,6 @@
       type: scan
       topic: scan
       self_filter: false        # True for a lidar that sees the robot's own posts.
+      empty_is_clear: false     # True for a driver that sends 0 or NaN where it meets nothing, as TurtleBot3's.
       beam_order: unknown       # Or as_listed, or reversed. Knowing these two places a moving scan tighter.
       stamp_at: unknown         # Or start, or end.

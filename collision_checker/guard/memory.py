@@ -23,6 +23,7 @@ from ..results import Reason
 from ..scene import Scene, scene_of_outlines
 from ..shapes import DOT, Shape
 from . import returns
+from .clearing import clear
 from .rays import Rays
 from .returns import BOX, RANGE_NOISE, Sensor
 from .seen import CELL, SeenGrid
@@ -91,7 +92,7 @@ class Memory:
             kept = ~is_own
             self._grid.fill(self._odometer)
         elif len(rays.beams):
-            self._clear(rays, is_own, kept)
+            clear(rays, old, is_own & (old["stance"] == self._stance), kept)
             self._grid.trace(np.array(sensor[:2]), rays.beams, self._odometer)
         kept &= ~self._are_inside(old, kept)
 
@@ -155,14 +156,6 @@ class Memory:
         twin = copy.copy(self)
         twin._grid, twin._sensors = copy.deepcopy(self._grid), dict(self._sensors)
         return twin
-
-    def _clear(self, rays: Rays, is_own: Array, kept: Array) -> None:
-        if rays.depths is None:
-            returns.clear_by_fan(rays.beams, rays.sensor, self._boxes, kept)
-            return
-        rows = np.flatnonzero(rays.depths.min(axis=1) < math.inf).tolist()
-        is_same_view = is_own & (self._boxes["stance"] == self._stance)
-        returns.clear_by_cloud(rays.depths, (rows[0], rows[-1]), rays.sensor, is_same_view, self._boxes, kept)
 
     def _are_near(self, boxes: Array) -> Array:
         """With room for the robot to drive before it looks again."""

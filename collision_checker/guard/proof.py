@@ -16,6 +16,7 @@ import numpy as np
 from ..checker import Checker
 from ..core.geometry import Array
 from ..core.tolerances import finest_tolerance
+from ..engine.limits import MAX_COORDINATE
 from ..results import PathResult, Reason
 from ..scene import Scene, has_movers
 from ..shapes import Shape
@@ -100,8 +101,8 @@ def checker_for(scene: Scene, footprint: Shape, pose: Array, margin: float, tole
 def refusal(situation: Situation, twist: Twist) -> LimitReason | None:
     """None if the robot is proved to stop clear of the obstacles after this twist, or any share of it."""
     path, margins = situation.sweep(situation.bounds(twist))
-    if not len(path):
-        return LimitReason(Reason.TOO_LARGE, "too many turns before rest")
+    if not len(path) or (margins is not None and not margins.max() <= MAX_COORDINATE):
+        return LimitReason(Reason.TOO_LARGE, "it is too fast to follow to rest")
     found = situation.check(path, margins, situation.room.floor)
     return None if found.free else LimitReason.of(found)
 

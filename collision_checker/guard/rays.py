@@ -13,6 +13,12 @@ from .returns import BEARING, BEARINGS, BOX, ELEVATIONS, LENGTH, SLOPE, START, S
 _FAN_CELL = 0.01
 """Metres. The returns of a fan in one such cell are kept as one."""
 
+_STANDS_OUT = 0.1
+"""Metres by which the beams on both sides of a thin return are longer."""
+
+_MOST_SAMPLED, _DENSE = 40_000, 0.8
+"""Rays that are looked at for holes; and the share of its bins whose neighbours a dense cloud fills too."""
+
 _EXACT = np.empty((0, 3))
 
 
@@ -23,6 +29,7 @@ class Rays(NamedTuple):
     boxes: Array  # of the returns
     beams: Array  # seen from above, sorted by bearing
     depths: Array | None  # a cloud's shortest ray in each direction
+    holes: Array | None = None  # the directions in which a dense cloud has none, or is next to having none
 
 
 def fan(
@@ -46,9 +53,11 @@ def fan(
         beams[:, BEARING], beams[:, LENGTH] = np.arctan2(y, x), np.hypot(x, y)
         beams[:, SLOPE] = z / np.maximum(beams[:, LENGTH], 1e-9)
     beams[:, START] = np.where(is_empty, range_min + 1e-6, 0.0)
+    is_thin = is_return & _stands_out(np.where(is_empty, math.inf, beams[:, LENGTH]))
     beams = beams[np.isfinite(beams[:, LENGTH] + beams[:, SLOPE])]
     errors = _EXACT if errors is None else np.ascontiguousarray(errors, np.float64).reshape(len(ends), 3)
     boxes = _downsampled(ends, errors, is_return, sensor)
+    boxes["is_thin"] = np.isin(boxes["key"], _downsampled(ends, errors, is_thin, sensor)["key"])
     return Rays(sensor, boxes, beams[np.argsort(beams[:, BEARING], kind="stable")], None)
 
 
@@ -60,7 +69,30 @@ def cloud(origin: Array, ends: Array, is_return: Array, cell_size: float, range_
     beams[:, BEARING] = (np.arange(BEARINGS) + 0.5) / BEARINGS * math.tau - math.pi
     for each in (boxes, others):
         returns.draw_depths(each, sensor, depths, beams)
-    return Rays(sensor, boxes, beams[beams[:, LENGTH] > 0], depths)
+    boxes["is_thin"] = False
+    return Rays(sensor, boxes, beams[beams[:, LENGTH] > 0], depths, _holes(ends, sensor))
+
+
+def bins_of(offsets: Array) -> tuple[Array, Array]:
+    """The rows and columns of (N, 3) directions in a depth image."""
+    x, y, z = offsets.T
+    rows = (np.arctan2(z, np.hypot(x, y)) / math.pi + 0.5) * (ELEVATIONS - 1) + 0.5
+    return rows.astype(int), ((np.arctan2(y, x) / math.tau + 0.5) * BEARINGS).astype(int) % BEARINGS
+
+
+def _stands_out(lengths: Array) -> Array:
+    around, least = np.pad(lengths, 2, constant_values=math.inf), lengths + _STANDS_OUT
+    return (np.fmax(around[:-4], around[1:-3]) > least) & (np.fmax(around[3:-1], around[4:]) > least)
+
+
+def _holes(ends: Array, sensor: Sensor) -> Array | None:
+    # An odd step, which is unlikely to divide an image's rows, falls on other columns in each.
+    sampled = ends[:: len(ends) // _MOST_SAMPLED | 1] - sensor[:3]
+    filled = np.zeros((ELEVATIONS, BEARINGS), bool)
+    with np.errstate(all="ignore"):
+        filled[bins_of(sampled[np.isfinite(sampled.sum(axis=1))])] = True
+    between = filled & np.roll(filled, 1, axis=1) & np.roll(filled, -1, axis=1)
+    return ~between if (between[1:] & filled[:-1]).sum() > _DENSE * filled.sum() else None
 
 
 def _checked(

@@ -28,6 +28,7 @@ BOX = record_type(
     stance="i8",  # the robot's, then
     source="i4",
     is_new="?",  # all of it is in its source's newest message
+    is_thin="?",  # only one or two beams met it
 )
 
 BEARINGS, ELEVATIONS = 360, 180

@@ -100,14 +100,26 @@ TAKEN_OUT = {
 }
 
 # Where few episodes show a fault, the search starts at one that does.
-FIRST_SEEDS = {}
+FIRST_SEEDS = {
+    "an early robot waits": 3481,
+    "data moves with the plan's frame": 953,
+    "a stall of a node whose source's clock is ahead": 2541,
+    "a missed plan": 268,
+    "the order of unstamped grids": 336,
+    "two publishers": 178,
+    "a stall": 205,
+    "a lost update": 1578,
+    "a transform ages by its arrival": 1091,
+    "a cell's disc": 1099,
+    "a transform with no stamp": 692,
+}
 
 
 @pytest.mark.parametrize("safeguard", TAKEN_OUT)
 def test_the_simulation_fails_without(safeguard, monkeypatch, tmp_path):
     monkeypatch.setattr(*TAKEN_OUT[safeguard])
     with pytest.raises(BrokenPromise, match=r"seed \d+: (FREE|not FREE)"):
-        for seed in range(FIRST_SEEDS.get(safeguard, 0), 3000):
+        for seed in range(first := FIRST_SEEDS.get(safeguard, 0), first + 3000):
             Episode(seed, tmp_path).run()
 
 

@@ -72,10 +72,12 @@ class ScanDecoder(SensorDecoder):
         readings = points.T.copy()
         readings[0, :count][~beams.is_measured] = math.nan
         kept, inside, _ = filters.sift(readings, zeros_failed=False)
+        is_error = np.zeros(count, bool)
         if not self.IS_ONE_READING and abs(message.angle_increment) <= _DENSE:
-            kept &= ~_error_codes(message, numbers, inside)[numbers]
+            is_error = _error_codes(message, numbers, inside)
+            kept &= ~is_error[numbers]
         if not kept.any():
-            self._refuse_blind(message, beams)
+            self._refuse_blind(np.where(is_error, math.nan, message.ranges), message, beams)
 
         halves = None
         if sweep != Sweep():
@@ -94,10 +96,9 @@ class ScanDecoder(SensorDecoder):
         cylinders = Cylinders(anchor.transform.points(points[kept]), radii[kept], 0.0, names, halves)
         return self._layer(cylinders, anchor, rays)
 
-    def _refuse_blind(self, scan: Scan, beams: "_Beams") -> None:
+    def _refuse_blind(self, ranges: Array, scan: Scan, beams: "_Beams") -> None:
         """Nothing is left of the scan. That is all clear only if it shows that the sensor works."""
-        ranges = scan.ranges
-        if beams.is_measured.any() or ((ranges >= max(beams.blind, 1e-9)) & (ranges < scan.range_max)).any():
+        if ((ranges >= max(beams.blind, 1e-9)) & (beams.is_measured | (ranges < scan.range_max))).any():
             return
         if self.IS_ONE_READING and ranges[0] >= scan.range_max:
             return
@@ -142,4 +143,4 @@ def _error_codes(scan: Scan, numbers: Array, inside: Array) -> Array:
     if len(suspects):
         runs = np.cumsum(np.diff(suspects, prepend=-2) > 1)
         is_suspect[suspects] = np.bincount(runs)[runs] <= MOST_LONE
-    return is_suspect
+    return is_suspect & (is_suspect.sum() <= max(count // 4, MOST_LONE))  # so many are a cover
