@@ -54,11 +54,12 @@ def replay_bag(options: Namespace) -> int:
         timeline: Any
         to_json: Callable[[Any], str]
         if options.guard:
-            checks = replay = guard.GuardReplay(bag, parameters, node)
-            timeline, to_json = GuardTimeline(replay), guard_json
+            replay = guard.GuardReplay(bag, parameters, node)
+            checks, timeline, to_json = replay, GuardTimeline(replay), guard_json
         else:
             checks = checker.replay(bag, parameters, node)
             timeline, to_json = Timeline(bool(pictures)), functools.partial(as_json, options.bag)
+        check: Any
         for check in checks:
             change = timeline.add(check)
             if line := to_json(check) if options.json else change:

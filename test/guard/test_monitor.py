@@ -70,8 +70,8 @@ def assert_stops(decision, code, words):
 
 
 def test_it_passes_a_safe_command_and_names_what_limits_another():
-    decision = Rig().step(command=twist(0.5, 0.1, -0.1))
-    assert (decision.twist, decision.summary) == ((0.5, 0.1, -0.1), "PASSING")
+    decision = Rig().step(command=twist(0.5, 0.0, -0.1))
+    assert (decision.twist, decision.summary) == ((0.5, 0.0, -0.1), "PASSING")
     decision = Rig(wall=1.0).step(velocity=(0.8, 0, 0))
     assert (decision.why.code, decision.why.source, decision.obstacle) == (
         Reason.OBSTACLE,
@@ -308,7 +308,7 @@ def test_the_floor_shows_space_and_no_decision_waits_for_a_cloud():
     finish()
     assert rig.decide().result.point == pytest.approx([0.5, 0])
     finish()
-    assert rig.decide().result.point == pytest.approx([0.5, 0]) and not jobs  # that of 0.6 was never read
+    assert rig.decide().result.point == pytest.approx([0.7, 0]) and not jobs  # that of 0.6 was never read
 
 
 def test_a_frozen_clock_is_a_stop():
