@@ -34,9 +34,12 @@ class NodeClock:
                     self._note(nanoseconds(tick[0].clock), tick[1]["source_timestamp"])
             return self._simulated
 
-    def since(self, wall: int) -> int:
-        """How far this clock has run since that time of the wall clock, which is 0 if it is not known."""
-        elapsed = time.time_ns() - wall if wall else 0
+    def since(self, now: int, *walls: int) -> list[int]:
+        """How far this clock had run at `now` since each time of the wall clock, which is 0 if not known."""
+        present = time.time_ns() if self._ticks else now
+        return [self._since(wall, present - wall) if wall else 0 for wall in walls]
+
+    def _since(self, wall: int, elapsed: int) -> int:
         if elapsed <= 0 or not self._history:
             return elapsed
         with self._lock:

@@ -52,9 +52,10 @@ class Inputs(Generic[MonitorType]):
                 if subscriber.topic.type != TRANSFORMS:
                     self._on_change()
                 for message in messages:
-                    now, since = self.now(), self._clock.since
-                    ages = since(message.sent), since(message.received)
-                    delivery = Delivery(message.sent, message.sequence, *ages, *message.subscription)
+                    ages = self._clock.since(now := self.now(), message.sent, message.received)
+                    delivery = Delivery(
+                        message.sent, message.sequence, ages[0], ages[1], *message.subscription
+                    )
                     self.monitor.receive(name, message.data, now, delivery)
             if self.monitor.advance(self.now()):
                 self._on_change()
