@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from .core.codes import MALFORMED_PATH
 from .core.geometry import Array
-from .core.queries.path.checks import path_is_free
-from .core.queries.pose.collisions import pose_is_free
+from .core.path.checks import path_is_free
+from .core.pose.collisions import pose_is_free
 from .core.tolerances import finest_tolerance
 from .engine.batches import NOT_GIVEN, Batch, is_plain, many_paths, one_path
 from .engine.frozen import Frozen

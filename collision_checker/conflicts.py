@@ -10,9 +10,9 @@ import numpy as np
 from .core.broadphase.entries import PAIR_MASK, PAIR_SHIFT
 from .core.codes import UNKNOWN, Reason
 from .core.geometry import BOX, Array
-from .core.queries.state import JOB, make_scratch
-from .core.queries.sweep.conflicts import meeting_times
-from .core.queries.sweep.piece_pairs import CONTACT, Search
+from .core.layers import JOB, make_scratch
+from .core.path.conflicts import meeting_times
+from .core.path.piece_pairs import CONTACT, Search
 from .core.tracks import sweep_boxes
 from .engine.layers import MovingLayer
 from .engine.limits import MAX_OBSTACLES, budget_for

@@ -9,10 +9,10 @@ import numpy as np
 from numba.extending import register_jitable
 
 from .core.geometry import Array
-from .core.jit import load
-from .core.queries.path.checks import path_is_free
-from .core.queries.pose.clearances import pose_clearance
-from .core.queries.pose.collisions import pose_is_free
+from .core.path.checks import path_is_free
+from .core.pose.clearances import pose_clearance
+from .core.pose.collisions import pose_is_free
+from .core.runtime.decorators import load
 from .engine.handle import Handle
 
 __all__ = ["clearance", "is_free", "is_free_path"]

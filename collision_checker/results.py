@@ -10,8 +10,8 @@ import numpy as np
 
 from .core.codes import FREE, Reason, Status
 from .core.geometry import Array
-from .core.queries.path.checks import ANSWER
-from .core.queries.state import JOB
+from .core.layers import JOB
+from .core.path.checks import ANSWER
 from .engine.frozen import Frozen, read_only
 from .engine.limits import MAX_COORDINATE, MAX_PATH_POSES
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.geometry import Array
+from .core.layers import Body
 from .core.pieces import FILL, SOLID
-from .core.queries.state import Body
 from .engine.frozen import Frozen, read_only
 from .engine.geojson import parts_of
 from .engine.handle import Handle

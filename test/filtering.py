@@ -4,8 +4,8 @@ import copy
 
 import numpy as np
 
-from collision_checker.core.memory import array_at
-from collision_checker.core.queries.pose.filter.tiles import POSES_ASKED, SLOTS, TO_VISITS
+from collision_checker.core.filter.tiles import POSES_ASKED, SLOTS, TO_VISITS
+from collision_checker.core.runtime.memory import array_at
 
 
 def unfiltered(checker):

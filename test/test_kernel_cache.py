@@ -16,7 +16,7 @@ PROGRAM = """
 import json, numpy as np
 from collision_checker.core.broadphase.sweep_and_prune import ENTRY, fill_sweep
 from collision_checker.core.geometry import BOX
-from collision_checker.core.jit import loaded_kernels
+from collision_checker.core.runtime.decorators import loaded_kernels
 
 entries = np.zeros(1, ENTRY)
 fill_sweep(np.array([(1, 2, 3, 4)], BOX), np.zeros(1, np.int64), 0, entries)
@@ -26,7 +26,7 @@ print(json.dumps([entries[0].xmin, "compiled" if kernel.stats.cache_misses else 
 
 # A kernel outside core/ with a helper from another folder, as the monitor's have from engine/transforms.py.
 OUTER_KERNEL = """
-from ..core.jit import inline, kernel
+from ..core.runtime.decorators import inline, kernel
 from ..engine.transforms import wrapped
 
 _wrapped = inline(wrapped)
@@ -37,7 +37,7 @@ def turn(angle):
 """
 OUTER_PROGRAM = """
 import json
-from collision_checker.core.jit import loaded_kernels
+from collision_checker.core.runtime.decorators import loaded_kernels
 from collision_checker.monitor.outer import turn
 
 angle = turn(1.0)
@@ -135,7 +135,7 @@ def test_with_nowhere_safe_to_write_it_compiles_in_memory(install):
 def test_warming_up_loads_every_kernel():
     program = """
 import pathlib, re, collision_checker as cc
-from collision_checker.core.jit import loaded_kernels
+from collision_checker.core.runtime.decorators import loaded_kernels
 cc.warm_up()
 files = pathlib.Path("collision_checker/core").rglob("*.py")
 sources = [file.read_text() for file in files if "3d" not in file.name]

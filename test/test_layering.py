@@ -11,12 +11,12 @@ import pytest
 ROOT = Path(__file__).parents[1]
 SOURCES = sorted(path.relative_to(ROOT) for path in (ROOT / "collision_checker").rglob("*.py"))
 FROM_THE_BOTTOM = [
+    ["core.runtime"],
     ["core"],
     ["core.broadphase", "core.narrowphase"],
-    ["core.queries"],
-    ["core.queries.pose"],
-    ["core.queries.sweep"],
-    ["core.queries.path"],
+    ["core.handle", "core.layers"],
+    ["core.filter", "core.pose"],
+    ["core.path"],
     ["engine"],
     ["public"],
     ["picture"],

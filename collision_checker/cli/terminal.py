@@ -31,7 +31,7 @@ def describe_error(error: Exception) -> str:
 
 
 def announce_compiling() -> None:
-    from ..core.jit import is_cached
+    from ..core.runtime.decorators import is_cached
 
     if not is_cached():
         notify("Compiling the geometry kernels. This happens once; later runs start quickly.")

@@ -2,10 +2,10 @@
 
 import math
 
-from .geometry import Array, cross, length, minus, tame
-from .jit import inline, kernel
+from .geometry import Array, cross, length, minus, wrap_large
 from .motion import is_half
 from .pieces import HOLE, POLYLINE
+from .runtime.decorators import inline, kernel
 from .tolerances import MAX_COORDINATE, NEXT_TO_NOTHING, NO_AREA
 
 SOUND, HALF_TURN, TIMES_FALL, TOO_FAST = range(4)
@@ -17,9 +17,9 @@ def lay_tracks(waypoints: Array, bounds: Array, continues: bool, other_way: bool
     """Unwrap the yaws, with half turns made the `other_way` if asked, and fill in the velocities."""
     for track in range(len(findings)):
         rows, finding, turns = waypoints[bounds[track] : bounds[track + 1]], SOUND, 0
-        previous = rows[0].yaw = tame(rows[0].yaw)
+        previous = rows[0].yaw = wrap_large(rows[0].yaw)
         for index in range(1, len(rows)):
-            a, b, yaw = rows[index - 1], rows[index], tame(rows[index].yaw)
+            a, b, yaw = rows[index - 1], rows[index], wrap_large(rows[index].yaw)
             wraps, period = round((yaw - previous) / math.tau), b.time - a.time
             turn = yaw - previous - math.tau * wraps
             if is_half(turn):

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .jit import inline
-from .tolerances import TAME_YAW
+from .runtime.decorators import inline
+from .tolerances import LARGE_YAW
 
 Array: TypeAlias = np.ndarray
 Integer: TypeAlias = int | np.int64
@@ -14,7 +14,7 @@ Record: TypeAlias = Any
 """One row of a record array. Kernels pass it by reference."""
 
 
-forward = np.uint64
+unsigned = np.uint64
 """Marks an index as counted from the front. Testing for a negative one took a third of the hottest loops."""
 
 
@@ -99,7 +99,7 @@ def transform_of(x: float, y: float, yaw: float) -> Transform:
     square = rest * rest
     sin = rest - rest * square * (1 / 6 - square * (1 / 120))
     versine = square * (1 / 2 - square * (1 / 24 - square * (1 / 720)))
-    base_cos, base_sin = _COSINES[forward(row)], _SINES[forward(row)]
+    base_cos, base_sin = _COSINES[unsigned(row)], _SINES[unsigned(row)]
     return Transform(
         x,
         y,
@@ -136,8 +136,8 @@ def seen_from(frame: Transform, at: Transform) -> Transform:
 
 
 @inline
-def tame(yaw: float) -> float:
-    return yaw if abs(yaw) <= TAME_YAW else math.atan2(math.sin(yaw), math.cos(yaw))
+def wrap_large(yaw: float) -> float:
+    return yaw if abs(yaw) <= LARGE_YAW else math.atan2(math.sin(yaw), math.cos(yaw))
 
 
 @inline
@@ -145,7 +145,7 @@ def shorter_turn(start: float, end: float) -> float:
     turn = end - start
     if abs(turn) <= math.pi:
         return turn
-    turn = tame(end) - tame(start)
+    turn = wrap_large(end) - wrap_large(start)
     return turn - math.tau * math.floor(turn / math.tau + 0.5)
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .codes import NONE
-from .geometry import Array, Point, Transform, forward, to_local
-from .jit import inline, kernel
+from .geometry import Array, Point, Transform, to_local, unsigned
+from .runtime.decorators import inline, kernel
 
 PATCH = 32
 """Edges are cut at every row and column that is a multiple of this, so that an update need trace only such
@@ -63,7 +63,7 @@ def _is_plain(cells: Array, row: int, column: int) -> bool:
     upper, lower = cells[row, column - 1 :], cells[row - 1, column - 1 :]
     differences = upper[0] ^ lower[0]
     for step in range(1, PATCH + 1):
-        differences |= (upper[forward(step)] ^ upper[0]) | (lower[forward(step)] ^ upper[0])
+        differences |= (upper[unsigned(step)] ^ upper[0]) | (lower[unsigned(step)] ^ upper[0])
     return differences == 0
 
 

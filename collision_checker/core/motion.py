@@ -13,7 +13,6 @@ from .geometry import (
     Array,
     Point,
     Record,
-    forward,
     length,
     lerp,
     minus,
@@ -21,10 +20,11 @@ from .geometry import (
     rotated,
     scaled,
     shorter_turn,
-    tame,
     transform_of,
+    unsigned,
+    wrap_large,
 )
-from .jit import helper, inline, kernel
+from .runtime.decorators import helper, inline, kernel
 from .tolerances import HALF_TURN_BAND, NEXT_TO_NOTHING
 
 KNOT = record_type(
@@ -85,7 +85,7 @@ def is_half(turn: float) -> bool:
 @inline
 def leg_between(a: Record, b: Record, side: int, arc: bool) -> Leg:
     turn = turn_between(a.yaw, b.yaw, side)
-    return Leg(a.x, a.y, tame(a.yaw), minus(b, a), turn, arc and abs(turn) > NEXT_TO_NOTHING)
+    return Leg(a.x, a.y, wrap_large(a.yaw), minus(b, a), turn, arc and abs(turn) > NEXT_TO_NOTHING)
 
 
 @inline
@@ -156,7 +156,7 @@ def moment_of(knot: Record) -> Moment:
 @inline
 def moment_at(knots: Array, station: float) -> Moment:
     leg = leg_at(knots, station)
-    a, b, share = knots[forward(leg)], knots[forward(leg + 1)], station - leg
+    a, b, share = knots[unsigned(leg)], knots[unsigned(leg + 1)], station - leg
     aside = _bulge(Point(a.chord_x, a.chord_y), b.yaw - a.yaw, share) if a.bend > 0 else Point(0.0, 0.0)
     return Moment(
         lerp(a.x, b.x, share) + aside.x,

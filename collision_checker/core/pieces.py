@@ -23,7 +23,7 @@ from .geometry import (
     record_type,
     store_box,
 )
-from .jit import helper, inline, kernel
+from .runtime.decorators import helper, inline, kernel
 from .tolerances import EVERYWHERE, HARMLESS_DENT, SAME_VERTEX
 
 POLYGON, HOLE, POLYLINE = range(3)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .jit import inline
+from .runtime.decorators import inline
 
 EPSILON = 2.0**-52
 
@@ -12,7 +12,7 @@ MAX_COORDINATE = 1e10
 EVERYWHERE = 4 * MAX_COORDINATE
 """Metres. No shape at any pose reaches this far from the origin."""
 
-TAME_YAW = 1024.0
+LARGE_YAW = 1024.0
 """Radians. A larger yaw is wrapped before anything is added to it."""
 
 HALF_TURN_BAND = 1e-9
@@ -71,7 +71,7 @@ def roundoff_allowance(extent: float, reach: float) -> float:
 
     The second term covers the error of a yaw, at `reach` from the axis.
     """
-    return 8 * EPSILON * (extent + TAME_YAW * (1 + 4 * reach))
+    return 8 * EPSILON * (extent + LARGE_YAW * (1 + 4 * reach))
 
 
 roundoff_for = inline(roundoff_allowance)

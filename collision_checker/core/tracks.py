@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from .geometry import Array, Box, Record, empty_box, forward, grown, including, record_type, store_box
-from .jit import inline, kernel
+from .geometry import Array, Box, Record, empty_box, grown, including, record_type, store_box, unsigned
+from .runtime.decorators import inline, kernel
 from .tolerances import EPSILON, MAX_COORDINATE
 
 WAYPOINT = record_type(time="f8", x="f8", y="f8", yaw="f8", vx="f8", vy="f8", omega="f8")
@@ -50,7 +50,7 @@ def waypoint_after(tracks: Tracks, mover: Record, time: float) -> int:
     low, high = mover.first_waypoint, mover.end_waypoint
     while low < high:
         middle = (low + high) >> 1
-        if tracks.waypoints[forward(middle)].time <= time:
+        if tracks.waypoints[unsigned(middle)].time <= time:
             low = middle + 1
         else:
             high = middle
@@ -60,8 +60,8 @@ def waypoint_after(tracks: Tracks, mover: Record, time: float) -> int:
 @inline
 def state_before(tracks: Tracks, mover: Record, upcoming: int, time: float) -> State:
     """The state at a time between waypoint `upcoming` and the one before it."""
-    first = tracks.waypoints[forward(mover.first_waypoint)]
-    a = tracks.waypoints[forward(max(upcoming - 1, mover.first_waypoint))]
+    first = tracks.waypoints[unsigned(mover.first_waypoint)]
+    a = tracks.waypoints[unsigned(max(upcoming - 1, mover.first_waypoint))]
     elapsed = time - a.time if mover.drifts else max(time - a.time, 0.0)
     inflation = mover.growth * max(time - first.time, 0.0)
     return State(a.x + a.vx * elapsed, a.y + a.vy * elapsed, a.yaw + a.omega * elapsed, inflation)

@@ -13,9 +13,9 @@ from ..core.broadphase.lattice import Lattice, pack_lattice, rank_bits
 from ..core.codes import NONE, OUTSIDE_MAP, UNKNOWN_CELL
 from ..core.geometry import Array, Box, Transform
 from ..core.grid import NO_GRID, PATCH, Grid, trace_outline
+from ..core.handle import pack_layer
+from ..core.layers import Layer
 from ..core.pieces import Geometry
-from ..core.queries.handle import pack_layer
-from ..core.queries.state import Layer
 from .layers import Cells, StillLayer, hiding, index_pieces
 from .limits import MAX_GRID_CELLS, MAX_GRID_EDGES, check_count
 from .outlines import POLYLINE, Outlines, cut

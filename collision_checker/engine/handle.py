@@ -9,12 +9,12 @@ import numpy as np
 from numba.core import cgutils, types
 from numba.extending import NativeValue, box, make_attribute_wrapper, models, register_model, unbox
 
-from ..core.cache import version
+from ..core.filter.tiles import POSES_ASKED, free_tilings
 from ..core.geometry import Array
-from ..core.memory import as_addresses
-from ..core.queries.handle import Contents, pack_contents, pack_layer
-from ..core.queries.pose.filter.tiles import POSES_ASKED, free_tilings
-from ..core.queries.state import Body
+from ..core.handle import Contents, pack_contents, pack_layer
+from ..core.layers import Body
+from ..core.runtime.cache import version
+from ..core.runtime.memory import as_addresses
 from .frozen import Frozen
 from .limits import DEFAULT_BUDGET, MAX_COORDINATE
 from .stack import Stack

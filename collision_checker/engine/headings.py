@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.geometry import POSE, Array, as_records
-from ..core.queries.path.headings import face_along_travel, find_unset_yaws
+from ..core.path.headings import face_along_travel, find_unset_yaws
 from .batches import Batch, one_path
 from .validation import check_choice
 

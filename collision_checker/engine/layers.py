@@ -12,9 +12,9 @@ import numpy as np
 from ..core.broadphase.index import bounds_of_boxes, build_index
 from ..core.geometry import BOX, Array
 from ..core.grid import NO_GRID, Grid
+from ..core.handle import pack_layer
+from ..core.layers import NO_TRACKS, Layer
 from ..core.pieces import FILL, Geometry
-from ..core.queries.handle import pack_layer
-from ..core.queries.state import NO_TRACKS, Layer
 from ..core.tolerances import EVERYWHERE
 from ..core.tracks import Tracks, sweep_boxes
 from .outlines import Outlines, cut, drawable

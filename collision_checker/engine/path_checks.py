@@ -7,9 +7,9 @@ import numpy as np
 
 from ..core.codes import BUDGET, SOLVER
 from ..core.geometry import Array
-from ..core.queries.path.checks import BEGIN, DESCRIBE, FINISH, MEASURE, answer_path, run_jobs
-from ..core.queries.path.jobs import join_stretches
-from ..core.queries.state import JOB
+from ..core.layers import JOB
+from ..core.path.checks import BEGIN, DESCRIBE, FINISH, MEASURE, answer_path, run_jobs
+from ..core.path.jobs import join_stretches
 from .batches import Batch
 from .handle import Handle
 from .limits import MAX_COORDINATE

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.geometry import POSE, Array, as_records
-from ..core.queries.pose.clearances import NEAREST, measure_gaps
-from ..core.queries.pose.collisions import mark_collisions
+from ..core.pose.clearances import NEAREST, measure_gaps
+from ..core.pose.collisions import mark_collisions
 from .handle import Handle
 from .limits import MAX_BATCH_POSES, MAX_COORDINATE, check_count
 from .threads import in_blocks

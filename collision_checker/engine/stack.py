@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.memory import Packed
+from ..core.runtime.memory import Packed
 from .layers import MovingLayer, StillLayer
 
 

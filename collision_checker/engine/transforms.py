@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.geometry import Array
-from ..core.tolerances import TAME_YAW
+from ..core.tolerances import LARGE_YAW
 
 
 def wrapped(angles: Any) -> Any:
@@ -16,7 +16,7 @@ def wrapped(angles: Any) -> Any:
 
 def unwrapped(yaws: Array) -> Array:
     """Each yaw plus whole turns, so that every step is the shorter turn."""
-    tame = np.where(np.abs(yaws) <= TAME_YAW, yaws, np.arctan2(np.sin(yaws), np.cos(yaws)))
+    tame = np.where(np.abs(yaws) <= LARGE_YAW, yaws, np.arctan2(np.sin(yaws), np.cos(yaws)))
     return tame - math.tau * np.append(0.0, np.rint((tame[1:] - tame[:-1]) / math.tau).cumsum())
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.geometry import Array, Record, record_type
-from ..core.jit import inline, kernel
+from ..core.runtime.decorators import inline, kernel
 
 BOX = record_type(
     x0="f8",

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..checker import Checker
 from ..core.geometry import Array
-from ..core.jit import inline, kernel
+from ..core.runtime.decorators import inline, kernel
 from ..scene import Scene
 from ..shapes import Shape, box
 from .returns import BEARING, LENGTH, START

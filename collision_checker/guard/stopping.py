@@ -31,7 +31,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.geometry import Array, Point, dot
-from ..core.jit import helper, inline, kernel_that_allocates
+from ..core.runtime.decorators import helper, inline, kernel_that_allocates
 from .base import Base, Bounds, Twist
 
 _FINE = 0.004

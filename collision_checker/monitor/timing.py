@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.geometry import Array
-from ..core.jit import inline, kernel
+from ..core.runtime.decorators import inline, kernel
 from ..engine.transforms import wrapped
 from ..engine.validation import for_kernels
 from .clock import FARTHEST_SCHEDULE, MOST_AHEAD, SECOND

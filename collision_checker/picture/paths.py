@@ -163,7 +163,7 @@ def _line(path: Array, key_poses: Array) -> Array:
 
 
 def _samples(checked: CheckedPath, path: Array, reach: float, end: float) -> Array:
-    """Those that were free, evenly thinned if they are many. They are spaced as core/queries/path has it."""
+    """Those that were free, evenly thinned if they are many. They are spaced as core/path has it."""
     chords, turns = steps_of(path)
     motions = lengths_of(chords, turns, checked.arcs) + reach * turns
     totals = np.append(0, np.maximum(np.ceil(motions / (checked.step or math.inf)), 1).cumsum())

@@ -12,7 +12,7 @@ from rclpy.clock import ClockType
 from rclpy.executors import SingleThreadedExecutor
 from visualization_msgs.msg import MarkerArray
 
-from ..core.jit import is_cached
+from ..core.runtime.decorators import is_cached
 from ..monitor import timing
 from ..monitor.cdr import decoding
 from ..monitor.faults import Code, Fault, fault_of, log

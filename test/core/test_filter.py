@@ -7,7 +7,6 @@ import shapely
 
 import collision_checker as cc
 from collision_checker.core.geometry import POSE, Point, Transform, as_records
-from collision_checker.core.lanes import store_lanes
 from collision_checker.core.narrowphase import segments
 from collision_checker.core.narrowphase.segments import (
     describe_side,
@@ -17,8 +16,9 @@ from collision_checker.core.narrowphase.segments import (
     segments_at,
     segments_from,
 )
-from collision_checker.core.queries.pose.clearances import NEAREST, measure_gaps
-from collision_checker.core.queries.pose.collisions import mark_collisions
+from collision_checker.core.pose.clearances import NEAREST, measure_gaps
+from collision_checker.core.pose.collisions import mark_collisions
+from collision_checker.core.runtime.lanes import store_lanes
 
 from ..api.common import CORNERS, U, clutter
 from ..filtering import filtered, unfiltered

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from visualization_msgs.msg import MarkerArray
 
-from collision_checker.core.cache import version_folder
+from collision_checker.core.runtime.cache import version_folder
 from collision_checker.msg import PathResult
 
 from .harness import COLLISION, FREE, LATCHED
@@ -108,7 +108,7 @@ def test_a_signal_during_compilation_exits_cleanly_and_no_service_was_offered(st
 
 REPORT_KERNELS = """
 import signal
-from collision_checker.core.jit import loaded_kernels
+from collision_checker.core.runtime.decorators import loaded_kernels
 signal.signal(signal.SIGUSR1, lambda *_: print("kernels:", sorted(loaded_kernels), flush=True))
 """
 

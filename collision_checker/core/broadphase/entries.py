@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geometry import Array, Box, record_type
-from ..jit import inline
+from ..runtime.decorators import inline
 
 ENTRY = record_type(
     xmin="f8",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..geometry import Array, Box, common, empty_box, forward, joined, overlap
-from ..jit import inline, kernel
+from ..geometry import Array, Box, common, empty_box, joined, overlap, unsigned
+from ..runtime.decorators import inline, kernel
 from .entries import EMPTY_INDEX, ENTRY, Gathered, Index
 from .lattice import gather_in_lattice
 from .sorting import radix_order
@@ -53,5 +53,5 @@ def gather(index: Index, box: Box, found: Array) -> Gathered:
         return gathered
     kept = 0
     for item in found[: gathered.found]:
-        found[forward(kept)], kept = item, kept + int(not index.hidden[forward(item)])
+        found[unsigned(kept)], kept = item, kept + int(not index.hidden[unsigned(item)])
     return Gathered(kept, gathered.work)

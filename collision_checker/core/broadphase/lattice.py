@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry import POINT, Array, Box, Point, empty_box, forward, including, overlap, to_local, to_world
+from ..geometry import POINT, Array, Box, Point, empty_box, including, overlap, to_local, to_world, unsigned
 from ..grid import NO_GRID, Grid
-from ..jit import inline, kernel, linked
-from ..lanes import count_bits, lowest_bit
-from ..memory import packing
 from ..pieces import PIECE, SOLID, Geometry
+from ..runtime.decorators import inline, kernel, linked
+from ..runtime.lanes import count_bits, lowest_bit
+from ..runtime.memory import packing
 from .entries import Gathered
 
 
@@ -59,7 +59,7 @@ def gather_in_lattice(address: int, box: Box, found: Array, so_far: Gathered) ->
     first_row, end_row = _cells_between(local.ymin, local.ymax, grid.resolution, grid.cells.shape[0])
     for row in range(first_row, end_row):
         for word in range(first >> 6, (end + 63) >> 6):
-            blocked = bits[forward(row), forward(word)]
+            blocked = bits[unsigned(row), unsigned(word)]
             wanted, work = blocked & -1 << max(first - 64 * word, 0), work + 1
             while wanted and 64 * word + lowest_bit(wanted) < end:
                 column, before = 64 * word + lowest_bit(wanted), blocked & ~wanted
@@ -70,8 +70,8 @@ def gather_in_lattice(address: int, box: Box, found: Array, so_far: Gathered) ->
                 if overlap(Box(x, y, x, y), box):
                     from_end = ranks[row, word] + count_bits(before) - size
                     item, corner = len(pieces) + from_end, len(vertices) + from_end
-                    piece, vertex = pieces[forward(item)], vertices[forward(corner)]
+                    piece, vertex = pieces[unsigned(item)], vertices[unsigned(corner)]
                     piece.x, piece.y, vertex.x, vertex.y, piece.first, piece.count = x, y, x, y, corner, 1
                     piece.kind, piece.reason, piece.leads = SOLID, grid.cells[row, column], True
-                    found[forward(count)], count = item, count + 1
+                    found[unsigned(count)], count = item, count + 1
     return Gathered(count, work)

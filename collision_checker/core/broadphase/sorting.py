@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..geometry import Array
-from ..jit import helper, inline, kernel, kernel_that_allocates
+from ..runtime.decorators import helper, inline, kernel, kernel_that_allocates
 
 _DIGIT_BITS = 11
 _DIGITS = 6

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from ..geometry import Array, Box, Record, empty_box, forward, joined, longer_side, overlap, store_box
-from ..jit import helper, inline, kernel, kernel_that_allocates
+from ..geometry import Array, Box, Record, empty_box, joined, longer_side, overlap, store_box, unsigned
+from ..runtime.decorators import helper, inline, kernel, kernel_that_allocates
 from ..tolerances import EPSILON
 from .entries import ENTRY, LEVEL, Gathered, Index, pair_code
 
@@ -145,12 +145,12 @@ def _scan(index: Index, first: int, end: int, row: int, box: Box, found: Array, 
     while True:
         meeting = 0  # a bit for each entry
         for member in range(_GROUP):
-            entry = index.entries[forward(group + member)]
+            entry = index.entries[unsigned(group + member)]
             # Rows share buckets, and an entry must be found only in its own.
             meeting |= int(overlap(entry, box) & ((entry.key == row) | (row == _ANY_ROW))) << member
         meeting &= (1 << min(int(end) - group, _GROUP)) - 1
         for member in range(_GROUP):
-            found[forward(count)] = index.entries[forward(group + member)].number
+            found[unsigned(count)] = index.entries[unsigned(group + member)].number
             count += meeting >> member & 1
         group += _GROUP
         if group >= end:
@@ -176,7 +176,7 @@ def gather_in_level(index: Index, level: Record, box: Box, found: Array, so_far:
             so_far = _scan(index, starts[base], starts[base + end - level.buckets], row, box, found, so_far)
             end = level.buckets
         so_far = _scan(
-            index, starts[forward(base + first)], starts[forward(base + end)], row, box, found, so_far
+            index, starts[unsigned(base + first)], starts[unsigned(base + end)], row, box, found, so_far
         )
     return so_far
 

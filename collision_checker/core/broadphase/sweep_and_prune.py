@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..geometry import Array, Box, Record, overlap, store_box
-from ..jit import helper, inline, kernel, kernel_that_allocates
+from ..runtime.decorators import helper, inline, kernel, kernel_that_allocates
 from .entries import ENTRY, Gathered, Index, pair_code
 
 _STRIP_WIDTH = 4.0

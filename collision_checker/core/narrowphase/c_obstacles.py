@@ -18,16 +18,16 @@ from ..geometry import (
     Transform,
     cross,
     dot,
-    forward,
     length,
     minus,
     record_type,
     scaled,
     to_local,
     unrotated,
+    unsigned,
 )
-from ..jit import helper, inline
 from ..pieces import Convex
+from ..runtime.decorators import helper, inline
 from .containment import NOWHERE
 from .gjk import direction_to, extreme
 
@@ -118,7 +118,7 @@ def _after(index: int, count: int) -> int:
 def _add_curve(
     union: Union, region: Record, start: Point, side: Point, a: Convex, own: int, slides: bool
 ) -> None:
-    curve, size = union.curves[forward(union.tally.curves)], length(side)
+    curve, size = union.curves[unsigned(union.tally.curves)], length(side)
     curve.x, curve.y, curve.length, curve.radius = start.x, start.y, size, region.radius
     curve.cos, curve.sin = scaled(side, 1 / size) if size > 0 else side
     curve.own_x, curve.own_y, curve.own_radius, curve.slides = (
@@ -182,7 +182,7 @@ def next_exit(union: Union) -> Exit:
             way = Exit(way.translation, way.one, way.one)
         # The latest regions are the likeliest to cover it.
         number = tally.regions - 1
-        while number >= 0 and not covers(union, union.regions[forward(number)], way.translation):
+        while number >= 0 and not covers(union, union.regions[unsigned(number)], way.translation):
             number -= 1
         tally.work -= 16 + tally.regions - number
         if number < 0:
@@ -216,7 +216,7 @@ def _spans(union: Union, curve: Record, point: Point) -> bool:
 
 @inline
 def _queue_crossings(union: Union, one: int, other: int) -> None:
-    a, b = union.curves[forward(one)], union.curves[forward(other)]
+    a, b = union.curves[unsigned(one)], union.curves[unsigned(other)]
     a, b = (a, b) if a.length > 0 else (b, a)
     offset = minus(b, a)
     if b.length > 0:
@@ -252,9 +252,9 @@ def _push(heap: Array, tally: Record, point: Point, one: int, other: int) -> Non
     if slot == len(heap):
         tally.work = -1
         return
-    while slot > 0 and heap[forward(slot - 1 >> 1)].square > square:
-        heap[forward(slot)], slot = heap[forward(slot - 1 >> 1)], slot - 1 >> 1
-    way, tally.exits = heap[forward(slot)], tally.exits + 1
+    while slot > 0 and heap[unsigned(slot - 1 >> 1)].square > square:
+        heap[unsigned(slot)], slot = heap[unsigned(slot - 1 >> 1)], slot - 1 >> 1
+    way, tally.exits = heap[unsigned(slot)], tally.exits + 1
     way.x, way.y, way.square, way.one, way.other = point.x, point.y, square, one, other
 
 
@@ -263,11 +263,11 @@ def _pop(union: Union) -> Exit:
     heap, last, slot = union.exits, union.tally.exits - 1, 0
     way, union.tally.exits = Exit(Point(heap[0].x, heap[0].y), heap[0].one, heap[0].other), last
     while 2 * slot + 1 < last:
-        child = 2 * slot + 1 + int(heap[forward(2 * slot + 2)].square < heap[forward(2 * slot + 1)].square)
-        if heap[forward(child)].square >= heap[forward(last)].square:
+        child = 2 * slot + 1 + int(heap[unsigned(2 * slot + 2)].square < heap[unsigned(2 * slot + 1)].square)
+        if heap[unsigned(child)].square >= heap[unsigned(last)].square:
             break
-        heap[forward(slot)], slot = heap[forward(child)], child
-    heap[forward(slot)] = heap[forward(last)]
+        heap[unsigned(slot)], slot = heap[unsigned(child)], child
+    heap[unsigned(slot)] = heap[unsigned(last)]
     return way
 
 

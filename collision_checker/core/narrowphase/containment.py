@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ..geometry import Array, Point, cross, minus
-from ..jit import helper, inline
 from ..pieces import CUTOUT, FILL, Geometry
+from ..runtime.decorators import helper, inline
 
 NOWHERE = -1
 

@@ -8,9 +8,21 @@ direction, and a simplex of one or two such vertices walks towards the origin.
 import math
 from typing import NamedTuple
 
-from ..geometry import Array, Point, Transform, cross, dot, forward, length, minus, rotated, scaled, unrotated
-from ..jit import inline
+from ..geometry import (
+    Array,
+    Point,
+    Transform,
+    cross,
+    dot,
+    length,
+    minus,
+    rotated,
+    scaled,
+    unrotated,
+    unsigned,
+)
 from ..pieces import Convex
+from ..runtime.decorators import inline
 from ..tolerances import EPSILON, NEXT_TO_NOTHING
 
 _SPARE_ITERATIONS = 16
@@ -41,8 +53,8 @@ def extreme(points: Array, origin: Point, direction: Point) -> int:
 @inline
 def _support(a: Convex, at: Transform, b: Convex, direction: Point) -> Point:
     """The vertex of b - a that lies least far along a direction."""
-    of_a = a.points[forward(extreme(a.points, Point(0.0, 0.0), unrotated(direction, at)))]
-    of_b = b.points[forward(extreme(b.points, Point(at.x, at.y), scaled(direction, -1.0)))]
+    of_a = a.points[unsigned(extreme(a.points, Point(0.0, 0.0), unrotated(direction, at)))]
+    of_b = b.points[unsigned(extreme(b.points, Point(at.x, at.y), scaled(direction, -1.0)))]
     return minus(minus(of_b, at), rotated(of_a, at))
 
 

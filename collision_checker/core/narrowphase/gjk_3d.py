@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..jit import helper, inline, kernel
+from ..runtime.decorators import helper, inline, kernel
 
 Floats = NDArray[np.float64]
 

@@ -15,8 +15,8 @@ from ..geometry import (
     to_world,
     unrotated,
 )
-from ..jit import helper, inline
 from ..pieces import Convex
+from ..runtime.decorators import helper, inline
 from ..tolerances import EPSILON
 from .gjk import Separation, extreme, separate
 

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from ..geometry import Array, Box, Point, Record, Transform, empty_box, forward, including, minus, to_local
-from ..jit import helper, inline
+from ..geometry import Array, Box, Point, Record, Transform, empty_box, including, minus, to_local, unsigned
 from ..pieces import Geometry
+from ..runtime.decorators import helper, inline
 from ..tolerances import LEAST_DEPTH
 from .segments import gaps_to_rectangle, segment_between
 
@@ -50,7 +50,7 @@ def has_formula(body: Rectangle, piece: Record) -> bool:
 def ends_of(geometry: Geometry, piece: Record, at: Transform) -> tuple[Point, Point]:
     """In the body's frame."""
     start, end = piece.first, piece.first + piece.count - 1
-    return to_local(geometry.vertices[forward(start)], at), to_local(geometry.vertices[forward(end)], at)
+    return to_local(geometry.vertices[unsigned(start)], at), to_local(geometry.vertices[unsigned(end)], at)
 
 
 @inline

@@ -32,15 +32,26 @@ from ..geometry import (
     Transform,
     cross,
     dot,
-    forward,
     length,
     minus,
     record_type,
     scaled,
     unrotated,
+    unsigned,
 )
-from ..jit import inline
-from ..lanes import LANES, Lanes, copysign, if_less, lanes_at, maximum, minimum, spread, sqrt, store_lanes
+from ..runtime.decorators import inline
+from ..runtime.lanes import (
+    LANES,
+    Lanes,
+    copysign,
+    if_less,
+    lanes_at,
+    maximum,
+    minimum,
+    spread,
+    sqrt,
+    store_lanes,
+)
 from ..tolerances import NEXT_TO_NOTHING
 
 ERROR_PER_METRE = 160 * 2.0**-24
@@ -81,9 +92,9 @@ def segment_between(start: Record, end: Record) -> Segments:
 def put_segment(numbers: Array, at: int, start: Point, end: Point, radius: float) -> None:
     """Write one lane. `at` is its block's place plus its number."""
     segment = segment_between(start, end)
-    numbers[forward(at + X)], numbers[forward(at + Y)] = segment.x, segment.y
-    numbers[forward(at + COS)], numbers[forward(at + SIN)] = segment.cos, segment.sin
-    numbers[forward(at + HALF_LENGTH)], numbers[forward(at + RADIUS)] = segment.half_length, radius
+    numbers[unsigned(at + X)], numbers[unsigned(at + Y)] = segment.x, segment.y
+    numbers[unsigned(at + COS)], numbers[unsigned(at + SIN)] = segment.cos, segment.sin
+    numbers[unsigned(at + HALF_LENGTH)], numbers[unsigned(at + RADIUS)] = segment.half_length, radius
 
 
 @inline

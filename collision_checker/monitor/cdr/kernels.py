@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.jit import inline, kernel
+from ...core.runtime.decorators import inline, kernel
 from ...engine.outlines import HOLE, POLYGON, POLYLINE
 from ...engine.transforms import quaternion_yaw
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.geometry import Array
-from ...core.jit import inline, kernel
-from ...core.queries.pose.collisions import pose_is_free
+from ...core.pose.collisions import pose_is_free
+from ...core.runtime.decorators import inline, kernel
 from ...core.tolerances import MAX_COORDINATE
 
 TABLE_SIDE = 256

@@ -1,0 +1,117 @@
+"""Conservative advancement of one convex piece past another.
+
+GJK finds an empty slab between the two. Until the motion has used up that slab, nothing can touch, however
+many knots that takes; so step that far, and measure again. Without turning, this is the GJK ray cast.
+"""
+
+import math
+
+from ..codes import BUDGET, SOLVER, UNKNOWN
+from ..geometry import (
+    Array,
+    Point,
+    Record,
+    Transform,
+    minus,
+    rotated,
+    seen_from,
+    transform_of,
+    unrotated,
+    unsigned,
+)
+from ..layers import give_up
+from ..motion import moment_at
+from ..narrowphase.gjk import separate
+from ..runtime.decorators import inline
+from .safe_steps import NEVER, PiecePair, Slab, pivot_of, safe_by_lever_arm, safe_by_pivot, turns_matter
+
+
+@inline
+def _first_guess(pair: PiecePair, station: float) -> Point:
+    """GJK needs no unit vector when no gap is enough to stop it."""
+    return minus(pair.bound, pair.knots[unsigned(int(station))])
+
+
+@inline
+def _measure(pair: PiecePair, station: float, guess: Point, job: Record) -> Slab:
+    """Gives up on the job if it must."""
+    now = moment_at(pair.knots, station)
+    at, frame = transform_of(now.x, now.y, now.yaw), Transform(0.0, 0.0, 1.0, 0.0)
+    if now.other_yaw != 0:
+        frame = transform_of(0.0, 0.0, now.other_yaw)
+        at, guess = seen_from(frame, at), unrotated(guess, frame)
+    at = Transform(at.x - pair.set_back.x, at.y - pair.set_back.y, at.cos, at.sin)
+    gap, normal = separate(pair.a, at, pair.b, guess, math.inf)
+    job.work -= 32 + 2 * (len(pair.a.points) + len(pair.b.points))
+    if job.work < 0 or math.isnan(gap):
+        give_up(job, BUDGET if job.work < 0 else SOLVER)
+    return Slab(
+        now, gap - now.inflation, rotated(normal, frame) if now.other_yaw != 0 else normal, at, normal
+    )
+
+
+@inline
+def _keep(slab: Slab, job: Record) -> None:
+    job.slab_gap, job.slab_x, job.slab_y = slab.gap + slab.now.inflation, slab.normal.x, slab.normal.y
+
+
+@inline
+def first_contact(pair: PiecePair, margin: float, tolerance: float, job: Record) -> float:
+    """A station no later than the first within `margin`, and within half the tolerance of it; or NEVER."""
+    station, normal = pair.low, _first_guess(pair, pair.low)
+    while station <= pair.high:
+        slab = _measure(pair, station, normal, job)
+        if job.status == UNKNOWN:
+            break
+        if slab.gap <= margin + tolerance / 2:
+            _keep(slab, job)
+            return station
+        room = slab.gap - margin - job.roundoff
+        safe = safe_by_lever_arm(pair, station, slab, room, 1)
+        if turns_matter(pair, slab, room, safe):
+            safe = safe_by_pivot(pair, station, slab, pivot_of(pair, slab), room - tolerance / 8, 1, safe)
+        if not safe > station:
+            give_up(job, SOLVER)
+            break
+        station, normal = safe, slab.normal
+    return NEVER
+
+
+@inline
+def closest_approach(pair: PiecePair, slack: float, stack: Array, job: Record) -> float:
+    """Lower `job.gap` until the pair is proved never to come `slack` closer. Returns where, or NEVER.
+
+    Each measurement clears the stations on both sides of it, and what is left is bisected.
+    """
+    closest, depth, normal = NEVER, 1, _first_guess(pair, (pair.low + pair.high) / 2)
+    stack[0].low, stack[0].high = pair.low, pair.high
+    while depth > 0:
+        depth -= 1
+        low, high = stack[depth].low, stack[depth].high
+        station = (low + high) / 2
+        if (low == 0) != (high == len(pair.knots) - 1) and (low > pair.low or high < pair.high):
+            station = low if low == 0 else high  # bisection would only creep up on an end
+        slab = _measure(pair, station, normal, job)
+        if depth + 2 > len(stack) or slab.gap == -math.inf:
+            give_up(job, SOLVER)
+        if job.status == UNKNOWN:
+            break
+        if slab.gap < job.gap:
+            job.gap, closest = slab.gap, station
+            _keep(slab, job)
+        room, normal = slab.gap - job.gap + slack, slab.normal
+        rest = PiecePair(pair.a, pair.b, pair.set_back, pair.bound, pair.knots, pair.speed, low, high)
+        behind = safe_by_lever_arm(rest, station, slab, room, -1)
+        ahead = safe_by_lever_arm(rest, station, slab, room, 1)
+        if turns_matter(rest, slab, room, behind) or turns_matter(rest, slab, room, ahead):
+            pivot = pivot_of(rest, slab)
+            behind = safe_by_pivot(rest, station, slab, pivot, room, -1, behind)
+            ahead = safe_by_pivot(rest, station, slab, pivot, room, 1, ahead)
+        # The side that was cleared less is where the gap falls, and is searched first.
+        first, then = (low, behind), (ahead, high)
+        if ahead - station < station - behind:
+            first, then = then, first
+        for opens, closes in (then, first):
+            if opens < closes:
+                stack[depth].low, stack[depth].high, depth = opens, closes, depth + 1
+    return closest

@@ -1,1 +1,0 @@
-"""Questions about poses and paths, answered with the two phases."""
