@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .core.codes import MALFORMED_PATH
 from .core.geometry import Array
-from .core.path.checks import path_is_free
+from .core.path.checks import LONGEST_PART, path_is_free
 from .core.pose.collisions import pose_is_free
 from .core.tolerances import finest_tolerance
 from .engine.batches import NOT_GIVEN, Batch, is_plain, many_paths, one_path
@@ -18,7 +18,7 @@ from .engine.frozen import Frozen
 from .engine.handle import Handle
 from .engine.headings import drive, relocate
 from .engine.limits import DEFAULT_BUDGET, MAX_THREADS
-from .engine.path_checks import STRETCH, Options, PathCheck, check_short_path, options_of
+from .engine.path_checks import Options, PathCheck, check_short_path, options_of
 from .engine.pose_checks import as_pose, collisions, gaps, nearest
 from .engine.stack import Stack
 from .engine.validation import as_amount, as_count
@@ -37,6 +37,8 @@ class Checker(Frozen):
     A gap of `margin` or less is always a collision, and one above `margin + tolerance` never is. A check
     of paths that would take more than `budget` units of work, each a few nanoseconds, answers UNKNOWN.
     """
+
+    _filtered = True  # the tests turn the filter off, and compare
 
     def __init__(
         self,
@@ -106,12 +108,15 @@ class Checker(Frozen):
         """The signed gap at each of (..., 3) poses, or `limit` if that is less. A non-finite pose is NaN."""
         return gaps(self._handle, poses, times, limit, self._threads)
 
-    def is_free_path(self, path: ArrayLike, times: ArrayLike | None = None) -> bool:
+    def is_free_path(
+        self, path: ArrayLike, times: ArrayLike | None = None, *, between: str = "straight"
+    ) -> bool:
         """Whether `check_path` would prove the path FREE."""
         handle = self._handle
-        if times is None and is_plain(path) and not handle.stack.moving:
-            return path_is_free(handle.address, path, NOT_GIVEN)
-        return self.check_path(path, times=times).free
+        plain = times is None and is_plain(path) and len(path) <= LONGEST_PART
+        if plain and not handle.stack.moving and between in ("straight", "arc"):
+            return path_is_free(handle.address, path, NOT_GIVEN, between == "arc")
+        return self.check_path(path, times=times, between=between).free
 
     def nearest(
         self, poses: ArrayLike, times: ArrayLike | None = None, *, limit: float = math.inf
@@ -152,12 +157,12 @@ class Checker(Frozen):
             and times is None
             and margins is None
             and is_plain(path)
-            and len(path) <= STRETCH
+            and len(path) <= LONGEST_PART
         ):
             poses, times, margins = path, NOT_GIVEN, NOT_GIVEN
         else:
             batch = one_path(path, times, margins)
-            if heading != "given" or batch.yawless or len(batch.poses) > STRETCH:
+            if heading != "given" or batch.yawless or len(batch.poses) > LONGEST_PART:
                 return self._check(batch, heading, options)[0]
             poses, times, margins = batch.poses, batch.times, batch.margins
         core = _core_of(self._footprint) if options.leaves else self._handle
@@ -187,16 +192,21 @@ class Checker(Frozen):
 
     def _check(self, batch: Batch, heading: str, options: Options) -> PathResults:
         driven, core = drive(batch, heading), _core_of(self._footprint) if options.leaves else None
-        jobs = PathCheck(self._handle, driven.batch, options, core, self._threads).run(self._budget)
-        relocate(jobs, batch, driven)
+        results = PathCheck(self._handle, driven.batch, options, core, self._threads).run(self._budget)
+        relocate(results, batch, driven)
         for number in batch.faults:
-            jobs[number].reason = MALFORMED_PATH
-        return PathResults(jobs, driven.tangent, batch.faults, self._scene._stack.id_of)
+            results[number].reason = MALFORMED_PATH
+        return PathResults(results, driven.tangent, batch.faults, self._scene._stack.id_of)
 
     @functools.cached_property
     def _handle(self) -> Handle:
         handle = Handle(
-            self._scene._stack, self._footprint._body, self._margin, self._tolerance, self._budget
+            self._scene._stack,
+            self._footprint._body,
+            self._margin,
+            self._tolerance,
+            self._budget,
+            self._filtered,
         )
         # If two threads get here, neither may replace a handle whose address the other has given to a kernel.
         return vars(self).setdefault("_handle", handle)

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .core.broadphase.entries import PAIR_MASK, PAIR_SHIFT
-from .core.codes import UNKNOWN, Reason
+from .core.codes import Reason
 from .core.geometry import BOX, Array
-from .core.layers import JOB, make_scratch
+from .core.path.casts import CONTACT, Search
 from .core.path.conflicts import meeting_times
-from .core.path.piece_pairs import CONTACT, Search
+from .core.scratch import make_scratch
 from .core.tracks import sweep_boxes
 from .engine.layers import MovingLayer
 from .engine.limits import MAX_OBSTACLES, budget_for
@@ -83,20 +83,20 @@ def _period(layer: MovingLayer, horizon: float | None) -> tuple[float, float]:
 
 def _meetings(layer: MovingLayer, start: float, end: float, margin: float) -> Iterable[tuple[Array, Array]]:
     """The codes of the pairs that meet, and their times, for each window of time in turn."""
-    tracks, search = layer.tracks, Search(CONTACT, margin, _TOLERANCE)
+    tracks, search = layer.tracks, Search(CONTACT, margin, _TOLERANCE, 0.0)
     boxes, padding = np.empty(len(tracks.movers), BOX), (margin + _TOLERANCE) / 2
     standing, swept = (sweep_boxes(tracks, start, until, padding, boxes) for until in (start, end))
     windows = min(max(math.ceil((swept / standing - 1) / _SIZES_PER_WINDOW), 1), _MAX_WINDOWS)
 
-    sweep, jobs = SweepAndPrune(), np.zeros(1, JOB)
-    scratch = make_scratch(0, len(layer.geometry.pieces), layer.longest_track)
-    jobs[0].work = budget_for(len(tracks.waypoints))
+    sweep = SweepAndPrune()
+    scratch = make_scratch(len(layer.geometry.pieces), layer.longest_track)
+    scratch.effort[0].work = budget_for(len(tracks.waypoints))
     edges = np.linspace(start, end, windows + 1).tolist()
     for opens, closes in itertools.pairwise(edges):
         sweep_boxes(tracks, opens, closes, padding, boxes)
         pairs = sweep._pair_codes(boxes, "auto")
         times = np.empty(len(pairs))
-        meeting_times(layer.geometry, tracks, pairs, opens, closes, search, scratch, jobs, times)
-        if jobs[0].status == UNKNOWN:
-            raise RuntimeError(explain(Reason(jobs[0].reason)))
+        meeting_times(layer.geometry, tracks, pairs, (opens, closes), search, scratch, times)
+        if scratch.effort[0].fault:
+            raise RuntimeError(explain(Reason(scratch.effort[0].fault)))
         yield pairs[times < np.inf], times[times < np.inf]

@@ -15,7 +15,7 @@ from .core.pose.collisions import pose_is_free
 from .core.runtime.decorators import load
 from .engine.handle import Handle
 
-__all__ = ["clearance", "is_free", "is_free_path"]
+__all__ = ["clearance", "is_free", "is_free_arcs", "is_free_path"]
 
 
 @register_jitable
@@ -27,11 +27,22 @@ def is_free(handle: Handle, x: float, y: float, yaw: float, time: float = math.n
 @register_jitable
 def is_free_path(handle: Handle, path: Array, times: Array | None = None) -> bool:
     """As `Checker.is_free_path`, for an (N, 3) array."""
+    return _is_free(handle, path, times, False)
+
+
+@register_jitable
+def is_free_arcs(handle: Handle, path: Array, times: Array | None = None) -> bool:
+    """The same, with `between="arc"`."""
+    return _is_free(handle, path, times, True)
+
+
+@register_jitable
+def _is_free(handle: Handle, path: Array, times: Array | None, arcs: bool) -> bool:
     poses = np.ascontiguousarray(np.asarray(path, np.float64))
     seconds = poses.reshape(-1)[:0] if times is None else np.ascontiguousarray(np.asarray(times, np.float64))
     if poses.shape[1:] != (3,) or (times is not None and seconds.shape != poses.shape[:1]):
         raise ValueError("path must have the shape (N, 3), and times (N,)")
-    return path_is_free(handle.address, poses, seconds)
+    return path_is_free(handle.address, poses, seconds, arcs)
 
 
 @register_jitable

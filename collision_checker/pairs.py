@@ -70,21 +70,21 @@ def time_of_impact(a: ShapeLike, a_motion: ArrayLike, b: ShapeLike, b_motion: Ar
     if (motions[:, 0, 2] != motions[:, 1, 2]).any():
         tolerance = max(tolerance, _TURNING_TOLERANCE)
     stack = Stack(Group(None, layer, 1, None))
-    job = _finish(
+    result = _finish(
         Handle(stack, first._body, 0.0, tolerance, period=(0.0, 1.0)),
         one_path(motions[0], (0.0, 1.0)),
         Options(),
     )
-    return None if job.status == FREE else float(job.fraction)
+    return None if result.status == FREE else float(result.fraction)
 
 
 def _finish(handle: Handle, path: Batch, options: Options) -> np.record:
-    job = PathCheck(handle, path, options).run(DEFAULT_BUDGET)[0]
-    if options.clearance and np.isnan(job.clearance) and job.status == FREE:
+    result = PathCheck(handle, path, options).run(DEFAULT_BUDGET)[0]
+    if options.clearance and np.isnan(result.clearance) and result.status == FREE:
         raise RuntimeError(explain(Reason.BUDGET))
-    if job.status == UNKNOWN:
-        raise RuntimeError(explain(Reason(job.reason)))
-    return job
+    if result.status == UNKNOWN:
+        raise RuntimeError(explain(Reason(result.reason)))
+    return result
 
 
 def _as_motion(motion: ArrayLike, name: str) -> Array:

@@ -39,8 +39,8 @@ def cast_rays(stack: Stack, starts: ArrayLike, ends: ArrayLike) -> RayHits:
     paths[:, 0, :2], paths[:, 1, :2] = first, last
     tolerance = finest_tolerance(float(np.abs(paths).max(initial=stack.extent)), 0.0)
     handle = Handle(stack, DOT._body, 0.0, tolerance)
-    jobs = PathCheck(handle, many_paths(paths, None, None), Options()).run(budget_for(len(paths)))
-    found = PathResults(jobs, False, {}, stack.id_of)
+    records = PathCheck(handle, many_paths(paths, None, None), Options()).run(budget_for(len(paths)))
+    found = PathResults(records, False, {}, stack.id_of)
     if UNKNOWN in found.status:
         ray = int((found.status == UNKNOWN).argmax())
         raise RuntimeError(f"ray {ray}: {found[ray].reason}")

@@ -10,15 +10,12 @@ import numpy as np
 
 from .core.codes import FREE, Reason, Status
 from .core.geometry import Array
-from .core.layers import JOB
-from .core.path.checks import ANSWER
 from .engine.frozen import Frozen, read_only
 from .engine.limits import MAX_COORDINATE, MAX_PATH_POSES
 
 __all__ = ["PathResult", "PathResults", "Reason", "Status"]
 
 _STATUSES, _REASONS = tuple(Status), {reason.value: reason for reason in Reason}
-_answer_of = operator.itemgetter(*map(list(JOB.names or ()).index, ANSWER))
 
 _EXPLANATIONS = {
     Reason.NONE: "",
@@ -92,7 +89,7 @@ class PathResult:
 def result_of(
     answer: tuple[Any, ...], id_of: Callable[[int], Any], tangent: bool = False, fault: str = ""
 ) -> PathResult:
-    """From the ANSWER fields of a job."""
+    """From the fields of a RESULT."""
     result = object.__new__(PathResult)
     fields = result.__dict__
     fields["status"], fields["_unread"] = _STATUSES[answer[0]], (answer, id_of, tangent, fault)
@@ -127,22 +124,22 @@ def _fields_of(
 class PathResults(Frozen):
     """The fields of `PathResult` as read-only arrays, a row for each path. `results[i]` is one path's."""
 
-    _jobs: Array
+    _records: Array
     _tangent: Array | bool
     _faults: Mapping[int, str]
     _id_of: Callable[[int], Any]
 
     def __init__(
-        self, jobs: Array, tangent: Array | bool, faults: Mapping[int, str], id_of: Callable[[int], Any]
+        self, records: Array, tangent: Array | bool, faults: Mapping[int, str], id_of: Callable[[int], Any]
     ) -> None:
         # One call in place of four of Frozen.__setattr__.
-        vars(self).update(_jobs=jobs, _tangent=tangent, _faults=faults, _id_of=id_of)
+        vars(self).update(_records=records, _tangent=tangent, _faults=faults, _id_of=id_of)
 
     def __reduce__(self) -> Any:
-        return PathResults, (self._jobs, self._tangent, self._faults, self._id_of)
+        return PathResults, (self._records, self._tangent, self._faults, self._id_of)
 
     def __len__(self) -> int:
-        return len(self._jobs)
+        return len(self._records)
 
     def __iter__(self) -> Iterator[PathResult]:
         return map(self.__getitem__, range(len(self)))
@@ -150,9 +147,7 @@ class PathResults(Frozen):
     def __getitem__(self, index: int) -> PathResult:
         number = range(len(self))[operator.index(index)]
         tangent = self._tangent if isinstance(self._tangent, bool) else self._tangent[number]
-        return result_of(
-            _answer_of(self._jobs.item(number)), self._id_of, tangent, self._faults.get(number, "")
-        )
+        return result_of(self._records.item(number), self._id_of, tangent, self._faults.get(number, ""))
 
     def __repr__(self) -> str:
         counts = np.bincount(self.status, minlength=len(Status))
@@ -163,7 +158,7 @@ class PathResults(Frozen):
     @staticmethod
     def _column(*fields: str) -> "functools.cached_property[Array]":
         def read(self: "PathResults") -> Array:
-            columns = [self._jobs[field] for field in fields]
+            columns = [self._records[field] for field in fields]
             return read_only(np.column_stack(columns) if len(columns) > 1 else columns[0].copy())
 
         return functools.cached_property(read)
@@ -185,7 +180,7 @@ class PathResults(Frozen):
 
     @property
     def free(self) -> Array:
-        return read_only(self._jobs["status"] == FREE)
+        return read_only(self._records["status"] == FREE)
 
     @functools.cached_property
     def obstacle(self) -> Array:

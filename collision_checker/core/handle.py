@@ -5,34 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from .geometry import Array, unsigned
-from .layers import (
-    DEEPEST_BISECTION,
-    EMPTY_BODY,
-    EMPTY_LAYER,
-    INTERVAL,
-    SHORTLIST,
-    SWEPT_BOX_MEMO,
-    SWEPT_BOX_MEMOS,
-    WINDOW,
-    Body,
-    Layer,
-    Scratch,
-)
-from .motion import KNOT
+from .layers import EMPTY_BODY, EMPTY_LAYER, Body, Layer
 from .runtime.decorators import inline
-from .runtime.memory import allocate, array_at, free, packing
+from .runtime.memory import packing
 
 EXAMPLE = 0
 """Stands for a handle among the examples of a linked function."""
-
-_KNOT_BYTES, _INTERVAL_BYTES, _MEMO_BYTES = KNOT.itemsize, INTERVAL.itemsize, SWEPT_BOX_MEMO.itemsize
 
 
 class Contents(NamedTuple):
     body: Body
     layers: Array  # the address of each, those that stand still first
+    still: int  # how many stand still
     first_obstacles: Array  # of each layer
     counting: Array  # see Scratch
+    filtered: bool  # False turns all of filter/ off
     tilings: Array  # the filter's
     margin: float
     tolerance: float
@@ -45,7 +32,7 @@ class Contents(NamedTuple):
 _NUMBERS = np.empty(0, np.int64)
 pack_layer, read_layer = packing(EMPTY_LAYER)
 pack_contents, contents_of = packing(
-    Contents(EMPTY_BODY, _NUMBERS, _NUMBERS, _NUMBERS, _NUMBERS, 0.0, 0.0, 0, 0.0, 0, 0)
+    Contents(EMPTY_BODY, _NUMBERS, 0, _NUMBERS, _NUMBERS, True, _NUMBERS, 0.0, 0.0, 0, 0.0, 0, 0)
 )
 
 
@@ -74,30 +61,3 @@ def layer_at(handle: int, number: int) -> Layer:
         first,
         own.time_offset,
     )
-
-
-@inline
-def borrow_scratch(handle: int) -> Scratch:
-    """Room of this call's own, so that any number of threads may share a handle."""
-    contents = contents_of(handle)
-    items, knots = contents.most_found + SHORTLIST + 1, WINDOW + 2
-    merged, memos = knots + contents.longest_track + 1, SWEPT_BOX_MEMOS if contents.longest_track else 0
-    to_knots = 2 * 8 * items
-    to_merged = to_knots + knots * _KNOT_BYTES
-    to_stack = to_merged + merged * _KNOT_BYTES
-    to_memos = to_stack + DEEPEST_BISECTION * _INTERVAL_BYTES
-    start = allocate(to_memos + memos * _MEMO_BYTES)
-    return Scratch(
-        array_at(start, items, np.int64),
-        array_at(start + 8 * items, items, np.int64),
-        array_at(start + to_knots, knots, KNOT),
-        array_at(start + to_merged, merged, KNOT),
-        array_at(start + to_stack, DEEPEST_BISECTION, INTERVAL),
-        array_at(start + to_memos, memos, SWEPT_BOX_MEMO),
-        contents.counting,
-    )
-
-
-@inline
-def return_scratch(scratch: Scratch) -> None:
-    free(scratch.found.ctypes.data)

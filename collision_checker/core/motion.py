@@ -42,7 +42,7 @@ KNOT = record_type(
 """Between two knots all changes at a steady rate, but for the bend. Station 2.5 is half way from 2 to 3."""
 
 
-class Leg(NamedTuple):
+class MotionSegment(NamedTuple):
     """The motion from one pose to the next."""
 
     x: float
@@ -53,14 +53,23 @@ class Leg(NamedTuple):
     curved: bool
 
 
-class Legs(NamedTuple):
+class Trajectory(NamedTuple):
+    """Some knots, and bounds on the motion through them."""
+
     knots: Array
     stride: float  # no leg is longer, and the origin is always within half of this of a knot
-    stray: float  # and within this of a chord
+    deviation: float  # and within this of a chord
     inflation: float  # the most at any knot
 
 
-class Moment(NamedTuple):
+class TimedPose(NamedTuple):
+    x: float
+    y: float
+    yaw: float
+    time: float  # NaN if there is none
+
+
+class MotionState(NamedTuple):
     x: float
     y: float
     yaw: float
@@ -83,9 +92,9 @@ def is_half(turn: float) -> bool:
 
 
 @inline
-def leg_between(a: Record, b: Record, side: int, arc: bool) -> Leg:
+def leg_between(a: Record, b: Record, side: int, arc: bool) -> MotionSegment:
     turn = turn_between(a.yaw, b.yaw, side)
-    return Leg(a.x, a.y, wrap_large(a.yaw), minus(b, a), turn, arc and abs(turn) > NEXT_TO_NOTHING)
+    return MotionSegment(a.x, a.y, wrap_large(a.yaw), minus(b, a), turn, arc and abs(turn) > NEXT_TO_NOTHING)
 
 
 @inline
@@ -101,26 +110,26 @@ def _bulge(chord: Point, turn: float, share: float) -> Point:
 
 
 @inline
-def moment_on(leg: Leg, share: float) -> Moment:
+def state_on(leg: MotionSegment, share: float) -> MotionState:
     aside = _bulge(leg.chord, leg.turn, share) if leg.curved else Point(0.0, 0.0)
     x, y = leg.x + (leg.chord.x * share + aside.x), leg.y + (leg.chord.y * share + aside.y)
-    return Moment(x, y, leg.yaw + leg.turn * share, 0.0, 0.0)
+    return MotionState(x, y, leg.yaw + leg.turn * share, 0.0, 0.0)
 
 
 @inline
-def part_of(leg: Leg, start: float, end: float) -> Leg:
-    a, b = moment_on(leg, start), moment_on(leg, end)
-    return Leg(a.x, a.y, a.yaw, minus(b, a), leg.turn * (end - start), leg.curved)
+def part_of(leg: MotionSegment, start: float, end: float) -> MotionSegment:
+    a, b = state_on(leg, start), state_on(leg, end)
+    return MotionSegment(a.x, a.y, a.yaw, minus(b, a), leg.turn * (end - start), leg.curved)
 
 
 @inline
-def length_of(leg: Leg) -> float:
+def length_of(leg: MotionSegment) -> float:
     """Of the origin's way."""
     return length(leg.chord) * (leg.turn / 2 / _sine(leg.turn / 2) if leg.curved else 1.0)
 
 
 @inline
-def sweep_of(leg: Leg, reach: float) -> float:
+def sweep_of(leg: MotionSegment, reach: float) -> float:
     """No point within `reach` of the origin travels farther than this."""
     return length_of(leg) + reach * abs(leg.turn)
 
@@ -132,9 +141,19 @@ def bend_of(chord: Point, turn: float) -> float:
 
 
 @inline
-def stray_of(bend: float) -> float:
+def deviation_of(bend: float) -> float:
     """The farthest that a leg is from its chord."""
     return bend / 8
+
+
+@inline
+def largest_deviation(poses: Array) -> float:
+    """Of the arcs that join some poses, from their chords."""
+    bend = 0.0
+    for index in range(len(poses) - 1):
+        a, b = poses[index], poses[index + 1]
+        bend = max(bend, bend_of(minus(b, a), turn_between(a.yaw, b.yaw, 1)))
+    return deviation_of(bend)
 
 
 @inline
@@ -149,16 +168,16 @@ def leg_at(knots: Array, station: float) -> int:
 
 
 @inline
-def moment_of(knot: Record) -> Moment:
-    return Moment(knot.x, knot.y, knot.yaw, knot.other_yaw, knot.inflation)
+def state_of(knot: Record) -> MotionState:
+    return MotionState(knot.x, knot.y, knot.yaw, knot.other_yaw, knot.inflation)
 
 
 @inline
-def moment_at(knots: Array, station: float) -> Moment:
+def state_among(knots: Array, station: float) -> MotionState:
     leg = leg_at(knots, station)
     a, b, share = knots[unsigned(leg)], knots[unsigned(leg + 1)], station - leg
     aside = _bulge(Point(a.chord_x, a.chord_y), b.yaw - a.yaw, share) if a.bend > 0 else Point(0.0, 0.0)
-    return Moment(
+    return MotionState(
         lerp(a.x, b.x, share) + aside.x,
         lerp(a.y, b.y, share) + aside.y,
         lerp(a.yaw, b.yaw, share),
@@ -180,5 +199,5 @@ def place_along(path: Array, arc: bool, stations: Array, poses: Array) -> None:
     """Write the pose at each station of a path of two or more poses."""
     for index in range(len(stations)):
         first, pose = leg_at(path, stations[index]), poses[index]
-        now = moment_on(leg_between(path[first], path[first + 1], 1, arc), stations[index] - first)
+        now = state_on(leg_between(path[first], path[first + 1], 1, arc), stations[index] - first)
         pose.x, pose.y, pose.yaw = now.x, now.y, now.yaw

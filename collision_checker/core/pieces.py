@@ -115,24 +115,11 @@ def cut_into_pieces(
 
 
 @inline
-def _describe_origin(piece: Record, kind: int, count: int) -> None:
-    piece.x = piece.y = piece.outer = piece.inner = piece.radius = piece.lever_arm = 0.0
-    piece.first, piece.count, piece.kind, piece.reason, piece.leads = 0, count, kind, OBSTACLE, count > 0
-
-
-@inline
 def _describe_plane(piece: Record, owner: int, box: Record) -> None:
-    _describe_origin(piece, FILL, 0)
-    piece.owner, piece.past_fill = owner, 0
+    piece.x = piece.y = piece.outer = piece.inner = piece.radius = piece.lever_arm = 0.0
+    piece.first = piece.count = piece.past_fill = 0
+    piece.kind, piece.reason, piece.leads, piece.owner = FILL, OBSTACLE, False, owner
     store_box(box, Box(-EVERYWHERE, -EVERYWHERE, EVERYWHERE, EVERYWHERE))
-
-
-@inline
-def point_geometry(vertices: Array, pieces: Array) -> Geometry:
-    """The origin, written in arrays of one item."""
-    vertices[0].x = vertices[0].y = 0.0
-    _describe_origin(pieces[0], SOLID, 1)
-    return Geometry(vertices, pieces)
 
 
 @inline

@@ -31,7 +31,7 @@ class Handle(Frozen):
 
     stack: Stack
     address: int
-    _settings: tuple[Body, float, float, int]
+    _settings: tuple[Body, float, float, int, bool]
 
     _numba_type_ = HandleType(f"collision_checker.Handle({version()})")
     _tilings = np.zeros(3, np.int64)  # for __del__, if __init__ fails
@@ -43,6 +43,7 @@ class Handle(Frozen):
         margin: float = 0.0,
         tolerance: float = 0.0,
         budget: int = DEFAULT_BUDGET,
+        filtered: bool = True,
         period: tuple[float, float] | None = None,
     ) -> None:
         layers, pieces, most_found, longest_track = (
@@ -63,8 +64,10 @@ class Handle(Frozen):
             Contents(
                 body,
                 as_addresses([packed.address for _, packed in layers]),
+                len(stack.packed),
                 np.array([first for first, _ in layers], np.int64),
                 _counting(pieces.bit_length()),
+                filtered,
                 tilings,
                 margin,
                 tolerance,
@@ -77,7 +80,7 @@ class Handle(Frozen):
         vars(self).update(
             stack=stack,
             address=contents.address,
-            _settings=(body, margin, tolerance, budget),
+            _settings=(body, margin, tolerance, budget, filtered),
             _tilings=tilings,
             _kept_alive=(layers, contents),
         )

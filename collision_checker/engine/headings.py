@@ -43,18 +43,18 @@ def unset_yaws(batch: Batch) -> tuple[Array, Array]:
     return found, missed_by_auto
 
 
-def relocate(jobs: Array, given: Batch, driven: Driven) -> None:
+def relocate(results: Array, given: Batch, driven: Driven) -> None:
     """Restate segments and fractions for the caller's own paths. A turn is at its next segment's start."""
     if driven.origins is None:
         return
-    paths = np.flatnonzero(jobs["segment"] >= 0)
-    pose = driven.batch.offsets[paths] + jobs["segment"][paths]
+    paths = np.flatnonzero(results["segment"] >= 0)
+    pose = driven.batch.offsets[paths] + results["segment"][paths]
     origin = driven.origins[pose]
     turning = origin == driven.origins[np.minimum(pose + 1, driven.batch.offsets[paths + 1] - 1)]
     first = given.offsets[paths]
     segment = np.minimum(origin, np.maximum(given.offsets[paths + 1] - 2, first))
-    jobs["fraction"][paths] = np.where(turning, origin - segment, jobs["fraction"][paths])
-    jobs["segment"][paths] = segment - first
+    results["fraction"][paths] = np.where(turning, origin - segment, results["fraction"][paths])
+    results["segment"][paths] = segment - first
 
 
 def apply_heading(path: ArrayLike, heading: str) -> tuple[Array, Array, str]:

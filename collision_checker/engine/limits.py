@@ -1,6 +1,6 @@
 """How much the library takes. Past a limit it refuses at once, rather than run out of memory or time."""
 
-from ..core.path.jobs import MAX_POSES as MAX_PATH_POSES
+from ..core.path.inspection import MAX_POSES as MAX_PATH_POSES
 from ..core.tolerances import MAX_COORDINATE
 
 __all__ = ["MAX_COORDINATE", "MAX_PATH_POSES"]

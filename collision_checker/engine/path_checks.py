@@ -6,18 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.codes import BUDGET, SOLVER
-from ..core.geometry import Array
-from ..core.layers import JOB
-from ..core.path.checks import BEGIN, DESCRIBE, FINISH, MEASURE, answer_path, run_jobs
-from ..core.path.jobs import join_stretches
+from ..core.geometry import POSE, Array, as_records
+from ..core.path import answers
+from ..core.path.checks import LONGEST_PART, REQUEST, answer_path, check_paths
+from ..core.path.results import RESULT, join_parts
 from .batches import Batch
 from .handle import Handle
-from .limits import MAX_COORDINATE
+from .limits import MAX_COORDINATE, MAX_PATH_POSES
 from .threads import in_blocks
 from .validation import as_amount, check_choice
-
-STRETCH = 4096
-"""Segments. Longer paths are cut here whatever the number of threads, so that answers never depend on it."""
 
 _FEW_MOVERS = 48
 """Indexing no more than these for a path's own period takes longer than it saves."""
@@ -44,7 +41,10 @@ def indexed_for(handle: Handle, times: Array, poses: int) -> Handle:
         return handle
     if len(times) == 0:
         raise ValueError("the scene has moving obstacles: pass times=, one in seconds for each pose")
-    if poses <= STRETCH and sum(len(layer.tracks.movers) for _, layer in handle.stack.moving) <= _FEW_MOVERS:
+    if (
+        poses <= LONGEST_PART
+        and sum(len(layer.tracks.movers) for _, layer in handle.stack.moving) <= _FEW_MOVERS
+    ):
         return handle
     start, end = float(times.min()), float(times.max())
     if not -MAX_COORDINATE <= start <= end <= MAX_COORDINATE:
@@ -56,17 +56,17 @@ def indexed_for(handle: Handle, times: Array, poses: int) -> Handle:
 def check_short_path(
     handle: Handle, core: Handle, poses: Array, times: Array, margins: Array, options: Options
 ) -> tuple[Any, ...]:
-    """The ANSWER for a path of no more than a stretch, as `PathCheck` would give it."""
+    """The RESULT of a path of one part, as `PathCheck` would give it."""
     if handle.stack.moving:
         handle = indexed_for(handle, times, len(poses))
-    answer = answer_path(handle.address, core.address, poses, times, margins, *options)
+    answer = answer_path(handle.address, poses, times, margins, *options, core.address)
     if options.clearance and answer[1] in (BUDGET, SOLVER):
         return check_short_path(handle, core, poses, times, margins, options._replace(clearance=False))
     return answer
 
 
 class PathCheck:
-    """One call's paths. `core` is needed to leave a contact: see `run_jobs`."""
+    """One call's paths. `core` is needed to leave a contact: see `answers.Options`."""
 
     def __init__(
         self, handle: Handle, batch: Batch, options: Options, core: Handle | None = None, threads: int = 1
@@ -76,56 +76,76 @@ class PathCheck:
         self._credit = np.zeros(1, np.int64)
 
     def run(self, budget: int) -> Array:
-        """A finished job for each path. One whose clearance is out of reach gets its verdict without."""
+        """A RESULT for each path. One whose clearance is out of reach gets its verdict without."""
         firsts, ends = self._batch.offsets[:-1], self._batch.offsets[1:]
-        jobs = self._within(budget, firsts, ends)
-        if self._options.clearance and not jobs["status"].all():
+        results = self._within(budget, firsts, ends)
+        if self._options.clearance and not results["status"].all():
             self._options = self._options._replace(clearance=False)
-            again = np.flatnonzero(np.isin(jobs["reason"], (BUDGET, SOLVER)))
-            jobs[again] = self._within(budget, firsts[again], ends[again])
-        return jobs
+            again = np.flatnonzero(np.isin(results["reason"], (BUDGET, SOLVER)))
+            results[again] = self._within(budget, firsts[again], ends[again])
+        return results
 
     def _within(self, budget: int, firsts: Array, ends: Array) -> Array:
         """Half the budget is shared equally among all paths, and half among those that needed more."""
         self._credit[0] = budget
         if len(firsts) <= 1:
             return self._answer(firsts, ends, budget)
-        jobs = self._answer(firsts, ends, budget // 2 // len(firsts))
-        again = np.flatnonzero(jobs["reason"] == BUDGET)
+        results = self._answer(firsts, ends, budget // 2 // len(firsts))
+        again = np.flatnonzero(results["reason"] == BUDGET)
         if 0 < len(again) < len(firsts) and self._credit[0] >= 0:
-            jobs[again] = self._answer(firsts[again], ends[again], budget // 2 // len(again))
-        if self._credit[0] < 0:
-            self._run(FINISH, FINISH, jobs)  # whichever blocks had finished by then
-        return jobs
+            results[again] = self._answer(firsts[again], ends[again], budget // 2 // len(again))
+        # Without credit no path is searched, whichever blocks had finished when it ran out.
+        return results if self._credit[0] >= 0 else self._answer(firsts, ends, 0)
 
     def _answer(self, firsts: Array, ends: Array, work: int) -> Array:
-        """Finished jobs for these paths, each with so much work to spend."""
-        jobs, poses = np.empty(len(firsts), JOB), len(self._batch.poses)
-        jobs["first"], jobs["last"], jobs["work"] = firsts, ends - 1, work
-        # What is excused is known only to the stretch that holds the first pose.
-        if poses <= STRETCH or self._options.leaves or (ends - firsts).max(initial=0) <= STRETCH + 1:
-            in_blocks(lambda block: self._run(BEGIN, FINISH, jobs[block]), len(jobs), poses, self._threads)
-            return jobs
-        self._run(BEGIN, BEGIN, jobs)
-        parts, bounds = _cut_into_stretches(jobs)
-        in_blocks(lambda block: self._run(BEGIN + 1, MEASURE, parts[block]), len(parts), poses, self._threads)
-        join_stretches(parts, bounds, jobs)
-        self._run(DESCRIBE, FINISH, jobs)
-        return jobs
+        """For these paths, each with so much work to spend.
 
-    def _run(self, first_task: int, last_task: int, jobs: Array) -> None:
-        handles, batch = (self._handle.address, self._core.address), self._batch
-        paths = (batch.poses, batch.times, batch.margins)
-        step, arcs, leaves, clearance = self._options
-        run_jobs(*handles, *paths, step, arcs, leaves, clearance, first_task, last_task, self._credit, jobs)
+        Long ones are cut whatever the number of threads, so that answers never depend on it.
+        """
+        requests = np.empty(len(firsts), REQUEST)
+        requests["first"], requests["end"], requests["work"] = firsts, ends, work
+        # What is excused is known only to the part that holds the first pose, and samples are limited in all.
+        stays_whole = self._options.leaves or 0 < self._options.step < math.inf
+        if (
+            stays_whole
+            or len(self._batch.poses) <= LONGEST_PART
+            or (ends - firsts).max(initial=0) <= LONGEST_PART + 1
+        ):
+            return self._check(requests)
+        parts, bounds = _cut_into_parts(requests)
+        of_parts = self._check(parts)
+        results, poses = of_parts[bounds[:-1]], as_records(self._batch.poses, POSE)
+        for path in np.flatnonzero(np.diff(bounds) > 1):
+            own = of_parts[bounds[path] : bounds[path + 1]]
+            join_parts(
+                poses[firsts[path] : ends[path]], self._options.arcs, LONGEST_PART, own, results[path:]
+            )
+        return results
+
+    def _check(self, requests: Array) -> Array:
+        results, batch = np.empty(len(requests), RESULT), self._batch
+        given = (
+            self._handle.address,
+            batch.poses,
+            batch.times,
+            batch.margins,
+            answers.Options(*self._options, True, self._core.address),
+        )
+
+        def check(block: slice) -> None:
+            check_paths(*given, requests[block], self._credit, results[block])
+
+        in_blocks(check, len(requests), len(batch.poses), self._threads)
+        return results
 
 
-def _cut_into_stretches(jobs: Array) -> tuple[Array, Array]:
-    """Jobs for the stretches, and the bounds of each path's among them. They share the path's work."""
-    counts = np.maximum(-((jobs["first"] - jobs["last"]) // STRETCH), 1)
+def _cut_into_parts(requests: Array) -> tuple[Array, Array]:
+    """Requests for the parts, and the bounds of each path's among them. They share the path's work."""
+    poses = requests["end"] - requests["first"]
+    counts = np.where(poses > MAX_PATH_POSES, 1, np.maximum(-((1 - poses) // LONGEST_PART), 1))
     bounds = np.append(0, np.cumsum(counts))
-    stretches = np.repeat(jobs, counts)
-    stretches["first"] += STRETCH * (np.arange(len(stretches)) - np.repeat(bounds[:-1], counts))
-    stretches["last"] = np.minimum(stretches["first"] + STRETCH, stretches["last"])
-    stretches["work"] //= np.repeat(counts, counts)
-    return stretches, bounds
+    parts, siblings = np.repeat(requests, counts), np.repeat(counts, counts)
+    parts["first"] += LONGEST_PART * (np.arange(len(parts)) - np.repeat(bounds[:-1], counts))
+    np.minimum(parts["first"] + LONGEST_PART + 1, parts["end"], out=parts["end"], where=siblings > 1)
+    parts["work"] //= siblings
+    return parts, bounds

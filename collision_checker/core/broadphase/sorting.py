@@ -83,3 +83,13 @@ def sort_items(items: Array) -> int:
             items[slot] = item
         gap, work = gap // 3, work + 4 * (len(items) - gap)
     return max(work, 0)
+
+
+@inline
+def sort_distinct(keys: Array, into: Array) -> None:
+    """By counting the keys below each. That has no branch to guess wrongly, and compares in vectors."""
+    for key in keys:
+        rank = 0
+        for index in range(len(keys)):
+            rank += keys[index] < key
+        into[np.uint64(rank)] = key

@@ -91,13 +91,13 @@ def centre_of(slot: Record, scale: float) -> Transform:
 
 
 @inline
-def most_stray(scale: float, lever: float) -> float:
+def most_deviation(scale: float, lever: float) -> float:
     """How far a point within `lever` of the origin can be from where its bin's centre puts it."""
     return _MOST_ROUNDING * (1 / scale + _TURN_PER_ROUNDING * lever)
 
 
 @inline
-def stray_from(slot: Record, at: Record, scale: float, lever: float) -> float:
+def deviation_from(slot: Record, at: Record, scale: float, lever: float) -> float:
     """The same, at one of the bin's poses."""
     aside = Point(at.x * scale - (slot.column + 0.5), at.y * scale - (slot.row + 0.5))
     turned = Point(at.cos * _STEPS - slot.cos, at.sin * _STEPS - slot.sin)

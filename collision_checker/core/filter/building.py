@@ -64,7 +64,7 @@ def tiling_for(handle: int, question: int, poses: int) -> int:
     """Its address, or 0 while there is none. `poses` are about to be asked."""
     tilings = contents_of(handle).tilings
     tiling = published(tilings, question)
-    if tiling == 0 and suits_filter(body_of(handle)):
+    if tiling == 0 and contents_of(handle).filtered and suits_filter(body_of(handle)):
         tilings[POSES_ASKED] += poses  # threads may lose a count, which does no harm
         if tilings[POSES_ASKED] >= _POSES_FOR_A_TILING:
             _start_tiling(handle, question)
@@ -134,7 +134,7 @@ def _build_tile(handle: int, address: int, column: int, row: int, room: int) -> 
         sort_items(nearby.keys[:count])
         end, farthest = _write_blocks(handle, nearby, count, corner, draft)
         tile.error = tiling.slack + ERROR_PER_METRE * (farthest + 1.5 * side + 2 * body_of(handle).reach)
-        tile.words = fill_cells(handle, tiling, draft, end)
+        tile.words = fill_cells(handle, tiling, draft, end, lists[3 * room :])
         kept = allocate(4 * tile.words)
         words, into = memory_of(draft).words, array_at(kept, tile.words, np.int32)
         for index in range(len(words)):

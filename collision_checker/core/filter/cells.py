@@ -4,11 +4,15 @@ import math
 
 import numpy as np
 
-from ..geometry import POINT, POSE, Array, Point, Record, unsigned
-from ..layers import Body
+from ..broadphase.index import gather
+from ..broadphase.sorting import sort_items
+from ..codes import NONE
+from ..geometry import Array, Point, Record, box_around, unsigned
+from ..grid import reason_at
+from ..handle import contents_of, layer_at
+from ..narrowphase.containment import NOWHERE, fill_holding, in_convex
 from ..narrowphase.segments import BLOCK, COS, HALF_LENGTH, RADIUS, SIN, Segments, X, Y, distances_to_point
-from ..pieces import PIECE, point_geometry
-from ..pose.contacts import mark_standing
+from ..pieces import SOLID, convex_of
 from ..runtime.decorators import helper, inline
 from ..runtime.lanes import LANES, lanes_at, minimum, spread, store_lanes
 from ..runtime.memory import allocate, array_at, free, on_stack
@@ -27,15 +31,16 @@ from .tiles import (
 
 LONGEST_LIST = 128
 _CELLS = ACROSS**2
+_UNASKED = -1
 _HALF_DIAGONAL = 0.7072
 """Of a cell, rounded up: how far the anchor can be from the centre."""
 
 
 @helper
-def fill_cells(handle: int, tiling: Record, tile: int, blocks_end: int) -> int:
+def fill_cells(handle: int, tiling: Record, tile: int, blocks_end: int, found: Array) -> int:
     """Write the cells and their lists, and return where those end."""
     (words, numbers), error = memory_of(tile), tile_at(tile).error
-    stray, touching = _HALF_DIAGONAL * tiling.cell + error, tiling.range if tiling.for_contacts else 0.0
+    deviation, touching = _HALF_DIAGONAL * tiling.cell + error, tiling.range if tiling.for_contacts else 0.0
     blocks, end = (blocks_end - TO_BLOCKS) // BLOCK, blocks_end
     memory = allocate(4 * _CELLS * (blocks + 1))
     table = array_at(memory, _CELLS * (blocks + 1), np.float32)
@@ -43,13 +48,13 @@ def fill_cells(handle: int, tiling: Record, tile: int, blocks_end: int) -> int:
     nearest = table[blocks * _CELLS :]
     for cell in range(_CELLS):
         # A body's gap to a block is its distance from the centre, less something between these two.
-        most_taken, surely_taken, start = tiling.outer + stray, tiling.inner - stray, end
+        most_taken, surely_taken, start = tiling.outer + deviation, tiling.inner - deviation, end
         most = tiling.range if tiling.for_contacts else min(tiling.range, nearest[cell] - surely_taken)
         state = CLEAR
         if nearest[cell] - surely_taken < touching:
             state = BLOCKED
         elif nearest[cell] - most_taken <= most:
-            state = DOUBTFUL if max(nearest[cell], tiling.inner + touching) <= stray else LISTED
+            state = DOUBTFUL if max(nearest[cell], tiling.inner + touching) <= deviation else LISTED
             for block in range(blocks):
                 gap = table[unsigned(block * _CELLS + cell)] - most_taken
                 if gap <= most:
@@ -58,7 +63,7 @@ def fill_cells(handle: int, tiling: Record, tile: int, blocks_end: int) -> int:
                         end, state = end - 2, DOUBTFUL
             numbers[end], end = math.inf, end + 2
         words[TO_CELLS + cell] = start << 2 | state
-    _block_inside(handle, tiling, tile, nearest)
+    _block_inside(handle, tiling, tile, nearest, found)
     free(memory)
     return end
 
@@ -108,7 +113,7 @@ def _insert(words: Array, numbers: Array, start: int, end: int, gap: float, bloc
 
 
 @inline
-def _block_inside(handle: int, tiling: Record, tile: int, nearest: Array) -> None:
+def _block_inside(handle: int, tiling: Record, tile: int, nearest: Array, found: Array) -> None:
     """Find the cells whose centres are inside an obstacle.
 
     A body that crosses no outline is inside just if its cell's centre is, provided that it covers that centre
@@ -119,19 +124,32 @@ def _block_inside(handle: int, tiling: Record, tile: int, nearest: Array) -> Non
         memory_of(tile).words[TO_CELLS:TO_BLOCKS],
         corner_of(tiling, tile_at(tile).column, tile_at(tile).row),
     )
-    centres, inside, like = on_stack(_CELLS, POSE), on_stack(_CELLS, np.bool_), on_stack(_CELLS, np.int64)
-    asked, apart = 0, tiling.cell + tile_at(tile).error
+    inside, apart = on_stack(_CELLS, np.int64), tiling.cell + tile_at(tile).error
     for cell in range(_CELLS):
-        like[cell] = -1
+        inside[cell] = _UNASKED
         for other in (cell - ACROSS, cell - 1 if cell % ACROSS else -1):
-            if other >= 0 and like[other] >= 0 and max(nearest[cell], nearest[other]) > apart:
-                like[cell] = like[other]
-        if like[cell] < 0 and cells[cell] & 3 in (CLEAR, LISTED):
-            centre, pose = _centre(tiling, cell), centres[asked]
-            pose.x, pose.y, pose.yaw = corner.x + centre.x, corner.y + centre.y, 0.0
-            like[cell], inside[asked], asked = asked, False, asked + 1
-    dot = Body(point_geometry(on_stack(1, POINT), on_stack(1, PIECE)), 0.0, 0.0, 0.0, False)
-    mark_standing(handle, dot, 0.0, centres[:asked], inside)
-    for cell in range(_CELLS):
-        if cells[cell] & 3 in (CLEAR, LISTED) and inside[like[cell]]:
-            cells[cell] = BLOCKED
+            if other >= 0 and inside[other] != _UNASKED and max(nearest[cell], nearest[other]) > apart:
+                inside[cell] = inside[other]
+        if cells[cell] & 3 in (CLEAR, LISTED):
+            if inside[cell] == _UNASKED:
+                centre = _centre(tiling, cell)
+                inside[cell] = _is_inside(handle, Point(corner.x + centre.x, corner.y + centre.y), found)
+            if inside[cell]:
+                cells[cell] = BLOCKED
+
+
+@helper
+def _is_inside(handle: int, point: Point, found: Array) -> bool:
+    for number in range(contents_of(handle).still):
+        layer = layer_at(handle, number)
+        if reason_at(layer.grid, point) != NONE:
+            return True
+        items = found[: gather(layer.broadphase, box_around(point, 0.0), found).found]
+        sort_items(items)
+        if fill_holding(layer.geometry, items, point).piece != NOWHERE:
+            return True
+        for item in items:
+            piece = layer.geometry.pieces[item]
+            if piece.kind == SOLID and in_convex(convex_of(layer.geometry, piece).points, point):
+                return True
+    return False

@@ -1,10 +1,10 @@
 """Shorter lists, for poses that crowd together.
 
 A cell's list serves every yaw, so most of its segments are far from being any one pose's nearest. No point of
-the body strays more than d within a bin, so no gap differs by more than d from that at the bin's centre. If
+the body deviates more than d within a bin, so no gap differs by more than d from that at the bin's centre. If
 the least there is g, or 0 in an overlap, a segment beyond g + 2 d is never the nearest. The rest are put in
 blocks of their own, nearest first, and laid out as a tile with a single list. Its bounds are those at
-the centre, and a probe says how far it strays from there.
+the centre, and a probe says how far it deviates from there.
 """
 
 import math
@@ -17,9 +17,9 @@ from ..narrowphase.segments import BLOCK, clear_block
 from ..runtime.decorators import helper, inline, linked
 from ..runtime.lanes import LANES, below, lanes_at, least, lowest_bit, store_lanes
 from ..runtime.memory import on_stack
-from .bins import centre_of, make_room, most_stray, reserve, stray_from, visit
+from .bins import centre_of, deviation_from, make_room, most_deviation, reserve, visit
 from .cells import LONGEST_LIST
-from .probes import PROBE, gaps_to_block
+from .poses import PROBE, gaps_to_block
 from .tiles import TO_CELLS, memory_of, tile_at, tiling_at
 
 POSES_FOR_SHORTLISTS = 1024
@@ -30,7 +30,7 @@ _VISITS = 6
 _BINS_ACROSS_A_CELL = 2
 _MOST_SEGMENTS = LONGEST_LIST * LANES
 _MOST_BYTES = 4 * (TO_CELLS + (LONGEST_LIST + 1) * (2 + BLOCK))
-_RANKS_PER_STRAY = 64
+_RANKS_PER_DEVIATION = 64
 
 
 @linked(0, 0, np.empty(0, PROBE), 0.0)
@@ -45,21 +45,21 @@ def shorten_lists(bins: int, tiling: int, probes: Array, limit: float) -> bool:
                 centre = on_stack(1, PROBE)[0]
                 centre.x, centre.y, centre.cos, centre.sin = centre_of(slot, scale)
                 centre.tile, centre.entry = probe.tile, probe.entry
-                _write_shortlist(bins, slot, tiling, centre, limit, most_stray(scale, lever))
+                _write_shortlist(bins, slot, tiling, centre, limit, most_deviation(scale, lever))
             if slot.address:
                 probe.tile, probe.entry = slot.address, TO_CELLS
-                probe.stray = stray_from(slot, probe, scale, lever)
+                probe.deviation = deviation_from(slot, probe, scale, lever)
     return crowding
 
 
 @helper
 def _write_shortlist(
-    bins: int, slot: Record, tiling: int, centre: Record, limit: float, stray: float
+    bins: int, slot: Record, tiling: int, centre: Record, limit: float, deviation: float
 ) -> None:
     source, error = memory_of(centre.tile), tile_at(centre.tile).error
-    stray += 4 * error  # of the gaps here and there, and what a contender may have beyond the least
-    keys, step = on_stack(_MOST_SEGMENTS, np.int64), stray / _RANKS_PER_STRAY
-    count = _rank_segments(tiling, centre, min(limit, tiling_at(tiling).range), stray, keys)
+    deviation += 4 * error  # of the gaps here and there, and what a candidate may have beyond the least
+    keys, step = on_stack(_MOST_SEGMENTS, np.int64), deviation / _RANKS_PER_DEVIATION
+    count = _rank_segments(tiling, centre, min(limit, tiling_at(tiling).range), deviation, keys)
     sort_items(keys[:count])
     blocks = (count + LANES - 1) // LANES
     first = (TO_CELLS + 2 * blocks + LANES) & -LANES
@@ -78,20 +78,20 @@ def _write_shortlist(
 
 
 @inline
-def _rank_segments(tiling: int, centre: Record, limit: float, stray: float, keys: Array) -> int:
+def _rank_segments(tiling: int, centre: Record, limit: float, deviation: float, keys: Array) -> int:
     """Write each that may be the nearest as its gap, in steps, << 32 | its place. Returns how many."""
     (words, numbers), seen = memory_of(centre.tile), on_stack(_MOST_SEGMENTS, np.float32)
-    blocks, count, most = 0, 0, limit + stray
+    blocks, count, most = 0, 0, limit + deviation
     # The list's bounds hold for the bin's poses, though its centre may be in another cell.
     while numbers[unsigned(centre.entry + 2 * blocks)] <= most:
         gaps = gaps_to_block(tiling, centre, centre.entry + 2 * blocks, -math.inf, most)
         store_lanes(seen, blocks * LANES, gaps)
-        blocks, most = blocks + 1, min(most, max(least(gaps), 0.0) + 2 * stray)
+        blocks, most = blocks + 1, min(most, max(least(gaps), 0.0) + 2 * deviation)
     for block in range(blocks):
         lanes = below(lanes_at(seen, block * LANES), most)
         while lanes:
             lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
-            rank = int(max(seen[unsigned(block * LANES + lane)], 0.0) * _RANKS_PER_STRAY / stray)
+            rank = int(max(seen[unsigned(block * LANES + lane)], 0.0) * _RANKS_PER_DEVIATION / deviation)
             keys[unsigned(count)] = rank << 32 | int(words[unsigned(centre.entry + 2 * block + 1)]) + lane
             count += 1
     return count

@@ -2,10 +2,10 @@
 
 A C-obstacle is all the translations at which one piece of the body overlaps one piece of an obstacle: their
 Minkowski difference, a convex polygon with rounded corners. The nearest point outside several is either the
-foot of one side or arc, or a crossing of two. These `exits` wait in a heap, nearest first. So do
+foot of one side or arc, or a crossing of two. These `candidates` wait in a heap, nearest first. So do
 the curves themselves, as only those that the search reaches need be crossed with each other.
 
-Everything is in the body's frame. Each C-obstacle is grown by `standoff`, so that an exit is strictly clear.
+Everything is in the body's frame. Each C-obstacle is grown by `standoff`, so that a candidate is clear.
 """
 
 import math
@@ -47,10 +47,12 @@ CURVE = record_type(
     slides="?",  # along the side, the contact moves over the body rather than over the obstacle
 )
 
-EXIT = record_type(x="f8", y="f8", square="f8", one="i8", other="i8")
+CANDIDATE = record_type(x="f8", y="f8", square="f8", one="i8", other="i8")
 """A translation, its length squared, and the curves that it lies on; `other` is NOWHERE for a whole curve."""
 
-TALLY = record_type(regions="i8", curves="i8", queued="i8", opened="i8", exits="i8", covered="i8", work="i8")
+TALLY = record_type(
+    regions="i8", curves="i8", queued="i8", opened="i8", candidates="i8", covered="i8", work="i8"
+)
 
 _ANY_DIRECTION = Point(math.cos(1.0), math.sin(1.0))
 """No side is likely to face this way."""
@@ -60,7 +62,7 @@ class Union(NamedTuple):
     regions: Array
     curves: Array
     opened: Array  # the curves that have been reached
-    exits: Array
+    candidates: Array
     tally: Record  # how many of each. `work` is what is left, and negative if that or any room ran out
     standoff: float
 
@@ -162,24 +164,24 @@ def covers(union: Union, region: Record, point: Record) -> bool:
     return False
 
 
-class Exit(NamedTuple):
+class Candidate(NamedTuple):
     translation: Point
     one: int  # the curves that it lies on
     other: int
 
 
 @helper
-def next_exit(union: Union) -> Exit:
+def next_candidate(union: Union) -> Candidate:
     """The nearest that no region covers, of those not yet given. `one` is NOWHERE if there is none."""
     tally = union.tally
     for one in range(tally.queued, tally.curves):
-        _push(union.exits, union.tally, _nearest_on(union.curves[one]), one, NOWHERE)
+        _push(union.candidates, union.tally, _nearest_on(union.curves[one]), one, NOWHERE)
     tally.queued = tally.curves
-    while tally.exits > 0 and tally.work >= 0:
+    while tally.candidates > 0 and tally.work >= 0:
         way = _pop(union)
         if way.other == NOWHERE:
             _open(union, way.one)
-            way = Exit(way.translation, way.one, way.one)
+            way = Candidate(way.translation, way.one, way.one)
         # The latest regions are the likeliest to cover it.
         number = tally.regions - 1
         while number >= 0 and not covers(union, union.regions[unsigned(number)], way.translation):
@@ -187,7 +189,7 @@ def next_exit(union: Union) -> Exit:
         tally.work -= 16 + tally.regions - number
         if number < 0:
             return way
-    return Exit(Point(0.0, 0.0), NOWHERE, NOWHERE)
+    return Candidate(Point(0.0, 0.0), NOWHERE, NOWHERE)
 
 
 @inline
@@ -225,7 +227,7 @@ def _queue_crossings(union: Union, one: int, other: int) -> None:
         if -4 * union.standoff <= along <= a.length + 4 * union.standoff:
             crossing = _from(a, _along(a), along, a.radius)
             if _spans(union, b, crossing):
-                _push(union.exits, union.tally, crossing, one, other)
+                _push(union.candidates, union.tally, crossing, one, other)
         return
     if a.length > 0:
         axis, middle = _along(a), dot(offset, _along(a))
@@ -238,7 +240,7 @@ def _queue_crossings(union: Union, one: int, other: int) -> None:
     for sign in range(-1, 2 if square >= 0 else -1, 2):
         crossing = _from(a, axis, middle + sign * math.sqrt(square), aside)
         if _spans(union, a, crossing):
-            _push(union.exits, union.tally, crossing, one, other)
+            _push(union.candidates, union.tally, crossing, one, other)
 
 
 @inline
@@ -248,20 +250,20 @@ def _from(start: Record, axis: Point, along: float, right: float) -> Point:
 
 @helper
 def _push(heap: Array, tally: Record, point: Point, one: int, other: int) -> None:
-    slot, square = tally.exits, dot(point, point)
+    slot, square = tally.candidates, dot(point, point)
     if slot == len(heap):
         tally.work = -1
         return
     while slot > 0 and heap[unsigned(slot - 1 >> 1)].square > square:
         heap[unsigned(slot)], slot = heap[unsigned(slot - 1 >> 1)], slot - 1 >> 1
-    way, tally.exits = heap[unsigned(slot)], tally.exits + 1
+    way, tally.candidates = heap[unsigned(slot)], tally.candidates + 1
     way.x, way.y, way.square, way.one, way.other = point.x, point.y, square, one, other
 
 
 @inline
-def _pop(union: Union) -> Exit:
-    heap, last, slot = union.exits, union.tally.exits - 1, 0
-    way, union.tally.exits = Exit(Point(heap[0].x, heap[0].y), heap[0].one, heap[0].other), last
+def _pop(union: Union) -> Candidate:
+    heap, last, slot = union.candidates, union.tally.candidates - 1, 0
+    way, union.tally.candidates = Candidate(Point(heap[0].x, heap[0].y), heap[0].one, heap[0].other), last
     while 2 * slot + 1 < last:
         child = 2 * slot + 1 + int(heap[unsigned(2 * slot + 2)].square < heap[unsigned(2 * slot + 1)].square)
         if heap[unsigned(child)].square >= heap[unsigned(last)].square:

@@ -5,12 +5,12 @@ many knots that takes; so step that far, and measure again. Without turning, thi
 """
 
 import math
+from typing import NamedTuple
 
-from ..codes import BUDGET, SOLVER, UNKNOWN
+from ..codes import SOLVER
 from ..geometry import (
     Array,
     Point,
-    Record,
     Transform,
     minus,
     rotated,
@@ -19,11 +19,19 @@ from ..geometry import (
     unrotated,
     unsigned,
 )
-from ..layers import give_up
-from ..motion import moment_at
+from ..motion import state_among
 from ..narrowphase.gjk import separate
 from ..runtime.decorators import inline
+from ..scratch import gave_up, give_up, spend
 from .safe_steps import NEVER, PiecePair, Slab, pivot_of, safe_by_lever_arm, safe_by_pivot, turns_matter
+
+
+class Cast(NamedTuple):
+    """The best that a search has found among some knots."""
+
+    station: float  # of the first contact or the closest approach, or NEVER
+    gap: float  # the least that was measured: the truth is no more
+    clearance: float  # the least that was proved: the truth is no less
 
 
 @inline
@@ -33,73 +41,69 @@ def _first_guess(pair: PiecePair, station: float) -> Point:
 
 
 @inline
-def _measure(pair: PiecePair, station: float, guess: Point, job: Record) -> Slab:
-    """Gives up on the job if it must."""
-    now = moment_at(pair.knots, station)
+def _measure(pair: PiecePair, station: float, guess: Point, effort: Array) -> Slab:
+    now = state_among(pair.knots, station)
     at, frame = transform_of(now.x, now.y, now.yaw), Transform(0.0, 0.0, 1.0, 0.0)
     if now.other_yaw != 0:
         frame = transform_of(0.0, 0.0, now.other_yaw)
         at, guess = seen_from(frame, at), unrotated(guess, frame)
     at = Transform(at.x - pair.set_back.x, at.y - pair.set_back.y, at.cos, at.sin)
     gap, normal = separate(pair.a, at, pair.b, guess, math.inf)
-    job.work -= 32 + 2 * (len(pair.a.points) + len(pair.b.points))
-    if job.work < 0 or math.isnan(gap):
-        give_up(job, BUDGET if job.work < 0 else SOLVER)
+    spend(effort, 32 + 2 * (len(pair.a.points) + len(pair.b.points)))
+    if math.isnan(gap):
+        give_up(effort, SOLVER)
     return Slab(
         now, gap - now.inflation, rotated(normal, frame) if now.other_yaw != 0 else normal, at, normal
     )
 
 
 @inline
-def _keep(slab: Slab, job: Record) -> None:
-    job.slab_gap, job.slab_x, job.slab_y = slab.gap + slab.now.inflation, slab.normal.x, slab.normal.y
-
-
-@inline
-def first_contact(pair: PiecePair, margin: float, tolerance: float, job: Record) -> float:
+def time_of_impact(
+    pair: PiecePair, margin: float, tolerance: float, roundoff: float, effort: Array
+) -> float:
     """A station no later than the first within `margin`, and within half the tolerance of it; or NEVER."""
     station, normal = pair.low, _first_guess(pair, pair.low)
     while station <= pair.high:
-        slab = _measure(pair, station, normal, job)
-        if job.status == UNKNOWN:
+        slab = _measure(pair, station, normal, effort)
+        if gave_up(effort):
             break
         if slab.gap <= margin + tolerance / 2:
-            _keep(slab, job)
             return station
-        room = slab.gap - margin - job.roundoff
+        room = slab.gap - margin - roundoff
         safe = safe_by_lever_arm(pair, station, slab, room, 1)
         if turns_matter(pair, slab, room, safe):
             safe = safe_by_pivot(pair, station, slab, pivot_of(pair, slab), room - tolerance / 8, 1, safe)
         if not safe > station:
-            give_up(job, SOLVER)
+            give_up(effort, SOLVER)
             break
         station, normal = safe, slab.normal
     return NEVER
 
 
 @inline
-def closest_approach(pair: PiecePair, slack: float, stack: Array, job: Record) -> float:
-    """Lower `job.gap` until the pair is proved never to come `slack` closer. Returns where, or NEVER.
+def least_gap(pair: PiecePair, best: Cast, slack: float, stack: Array, effort: Array) -> tuple[float, float]:
+    """Lower the best gap until the pair is proved never to come `slack` closer. Returns where, and the gap.
 
     Each measurement clears the stations on both sides of it, and what is left is bisected.
     """
-    closest, depth, normal = NEVER, 1, _first_guess(pair, (pair.low + pair.high) / 2)
+    closest, least = best.station, best.gap
+    normal = _first_guess(pair, (pair.low + pair.high) / 2)
     stack[0].low, stack[0].high = pair.low, pair.high
+    depth = 1
     while depth > 0:
         depth -= 1
         low, high = stack[depth].low, stack[depth].high
         station = (low + high) / 2
         if (low == 0) != (high == len(pair.knots) - 1) and (low > pair.low or high < pair.high):
             station = low if low == 0 else high  # bisection would only creep up on an end
-        slab = _measure(pair, station, normal, job)
+        slab = _measure(pair, station, normal, effort)
         if depth + 2 > len(stack) or slab.gap == -math.inf:
-            give_up(job, SOLVER)
-        if job.status == UNKNOWN:
+            give_up(effort, SOLVER)
+        if gave_up(effort):
             break
-        if slab.gap < job.gap:
-            job.gap, closest = slab.gap, station
-            _keep(slab, job)
-        room, normal = slab.gap - job.gap + slack, slab.normal
+        if slab.gap < least:
+            least, closest = slab.gap, station
+        room, normal = slab.gap - least + slack, slab.normal
         rest = PiecePair(pair.a, pair.b, pair.set_back, pair.bound, pair.knots, pair.speed, low, high)
         behind = safe_by_lever_arm(rest, station, slab, room, -1)
         ahead = safe_by_lever_arm(rest, station, slab, room, 1)
@@ -114,4 +118,4 @@ def closest_approach(pair: PiecePair, slack: float, stack: Array, job: Record) -
         for opens, closes in (then, first):
             if opens < closes:
                 stack[depth].low, stack[depth].high, depth = opens, closes, depth + 1
-    return closest
+    return closest, least

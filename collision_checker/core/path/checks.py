@@ -1,174 +1,187 @@
-"""Whole checks of paths on a handle: each task in turn, against every layer."""
+"""Whole checks of paths: the filter first, and then the exact search for whatever it has left."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from ..codes import FREE, UNKNOWN
-from ..geometry import POSE, Array, Record
-from ..handle import EXAMPLE, body_of, borrow_scratch, contents_of, layer_at, layer_count, return_scratch
-from ..layers import JOB, WINDOW, Query, Scratch, check_credit, moves, read_only, settle
+from ..codes import BUDGET, FREE, NONE
+from ..filter.covers import RUN
+from ..filter.paths import LONGEST_RUN, SHORTEST_RUN, follow_runs
+from ..filter.swept_boxes import forget_swept_boxes
+from ..geometry import POSE, Array, Record, record_type, unsigned
+from ..handle import EXAMPLE, body_of, contents_of
+from ..motion import largest_deviation
+from ..narrowphase.rectangles import rectangle_of
 from ..runtime.decorators import inline, linked
 from ..runtime.memory import array_at, on_stack
-from .continuous import sweep
-from .jobs import finish_job, start_job
-from .piece_pairs import CLEARANCE, CONTACT, PRESSING
-from .sampled import describe_located, is_near_at_start, sample, seed, test_start
-from .swept_boxes import forget_swept_boxes
-from .windows import margin_at
+from ..scratch import borrow_scratch, gave_up, give_up, return_scratch
+from .answers import Options, answer
+from .inspection import inspect, largest_magnitude
+from .leaving import NO_CONTACT
+from .queries import Path, PathQuery, read_only
+from .results import RESULT, write_unknown
 
-BEGIN, FIND_TOUCH, TEST_CORE, PRESS, SAMPLE, TEST_START, SWEEP, GLANCE, SEED, MEASURE, DESCRIBE, FINISH = (
-    range(12)
-)
-"""The tasks of a job, in their order. The verdict is known after SWEEP.
+REQUEST = record_type(first="i8", end="i8", work="i8")
+"""A path's rows among all the poses, and what it may spend."""
 
-GLANCE is a MEASURE that looks only nearby. For a short path it usually saves the search for a SEED.
-"""
+LONGEST_PART = 32 * LONGEST_RUN
+"""Segments. The filter takes no more at once, so callers cut a longer path into parts."""
+
+_RUNS_AT_ONCE = 16
+"""Of short paths. Their poses stay in the first cache."""
+
+_MOST_RUNS = LONGEST_PART // LONGEST_RUN
+_PENDING = record_type(roundoff="f8", first_run="i8", end_run="i8")
 
 _TABLE, _NUMBERS = read_only(0, 3), read_only(0)
-_PATH = (EXAMPLE, EXAMPLE, _TABLE, _NUMBERS, _NUMBERS, 0.0, False, False, False)
+_PATHS = EXAMPLE, _TABLE, _NUMBERS, _NUMBERS
 
 
-@linked(*_PATH, 0, 0, np.empty(0, np.int64), np.empty(0, JOB), from_python=True)
-def run_jobs(
+@linked(
+    *_PATHS,
+    Options(0.0, False, False, False, False, EXAMPLE),
+    np.empty(0, REQUEST),
+    np.empty(0, np.int64),
+    np.empty(0, RESULT),
+    from_python=True,
+)
+def check_paths(
     handle: int,
-    core: int,
-    poses: Array,
+    table: Array,
     times: Array,
     margins: Array,
-    step: float,
-    arcs: bool,
-    leaves: bool,
-    clearance: bool,
-    first_task: int,
-    last_task: int,
+    options: Options,
+    requests: Array,
     credit: Array,
-    jobs: Array,
+    results: Array,
 ) -> None:
-    """Jobs bring their poses' range and their work. To leave a contact, `core` holds the body's core."""
+    """A path may overspend by its last step. That is taken from the one `credit`, which all threads share."""
     contents, scratch = contents_of(handle), borrow_scratch(handle)
-    records, slight = array_at(poses.ctypes.data, len(poses), POSE), math.inf
-    for disc in body_of(core).geometry.pieces:
-        slight = min(slight, disc.radius)
-    query = Query(records, times, margins, contents.margin, contents.tolerance, step, arcs, slight, credit)
-    tasks = (2 << last_task) - (1 << first_task)
-    tasks &= ~(0 if leaves else 1 << FIND_TOUCH | 1 << TEST_CORE | 1 << PRESS)
-    tasks &= ~(0 if step > 0 else 1 << SAMPLE) & ~(0 if clearance else 1 << GLANCE | 1 << SEED | 1 << MEASURE)
-    forget_swept_boxes(scratch.swept_boxes)
-    for index in range(len(jobs)):
-        job = jobs[index]
-        if first_task == BEGIN:
-            start_job(query, contents.extent, contents.body.reach, job)
-        check_credit(query, job)
-        for task in range(BEGIN + 1, FINISH):
-            needed = tasks >> task & 1 != 0 and _begin(task, query, contents.body.reach, job)
-            for number in range(layer_count(handle) if needed else 0):
-                if job.status != UNKNOWN:
-                    _run_task(task, handle, core, number, query, clearance, scratch, job)
-        settle(query, job)
-        if last_task == FINISH:
-            finish_job(query, clearance, job)
+    whole = Path(array_at(table.ctypes.data, len(table), POSE), times, margins, options.arcs, 0)
+    pending, runs = on_stack(_RUNS_AT_ONCE, _PENDING), on_stack(_MOST_RUNS, RUN)
+    forget_swept_boxes(scratch.memos)
+    first = 0
+    while first < len(requests):
+        end, count = first, 0
+        while end < min(first + _RUNS_AT_ONCE, len(requests)):
+            path, result, entry = _path_of(whole, requests[end]), results[end], pending[end - first]
+            wanted = _runs_for(handle, path, options)
+            if end > first and count + wanted > _RUNS_AT_ONCE:
+                break
+            result.reason, entry.roundoff, result.s = inspect(handle, path, options.step)
+            entry.first_run = entry.end_run = count
+            if result.reason == NONE and credit[0] >= 0:
+                entry.end_run = count = count + wanted
+                _cut_into_runs(handle, path, requests[end].first, options, entry, runs)
+            end += 1
+        if count:
+            follow_runs(handle, whole.poses, runs[:count], contents.tolerance, scratch.found)
+
+        for number in range(first, end):
+            path, result, entry = _path_of(whole, requests[number]), results[number], pending[number - first]
+            scratch.effort[0].work, scratch.effort[0].fault = requests[number].work, result.reason
+            if credit[0] < 0:
+                give_up(scratch.effort, BUDGET)
+            if not gave_up(scratch.effort):
+                query = PathQuery(path, contents.margin, contents.tolerance, entry.roundoff, NO_CONTACT)
+                answer(handle, query, options, runs[entry.first_run : entry.end_run], scratch, result)
+            if gave_up(scratch.effort):
+                write_unknown(result, path, scratch.effort[0].fault)
+                credit[0] += min(scratch.effort[0].work, 0)
+        first = end
     return_scratch(scratch)
 
 
 @inline
-def _begin(task: int, query: Query, reach: float, job: Record) -> bool:
-    """Whether the job needs a task. If so, it is made ready for it."""
-    if task < GLANCE:
-        return job.started_in_contact or not TEST_CORE <= task <= PRESS
-    if task == DESCRIBE or job.status != FREE:
-        return task == DESCRIBE and job.segment >= 0
-    if task == GLANCE:
-        job.glanced = query.step == 0 and job.last - job.first <= WINDOW and not job.started_in_contact
-        if job.glanced:
-            job.gap = query.margin + 2 * reach + query.tolerance
-        return job.glanced
-    if job.glanced and job.segment < 0:
-        job.gap, job.clearance, job.glanced = math.inf, math.inf, False
-    return not job.glanced
+def _path_of(whole: Path, request: Record) -> Path:
+    rows = slice(request.first, request.end)
+    return Path(whole.poses[rows], whole.times[rows], whole.margins[rows], whole.arcs, 0)
 
 
 @inline
-def _run_task(
-    task: int,
-    handle: int,
-    core: int,
-    number: int,
-    query: Query,
-    clearance: bool,
-    scratch: Scratch,
-    job: Record,
+def _runs_for(handle: int, path: Path, options: Options) -> int:
+    """0 if the filter does not take the path."""
+    contents, segments = contents_of(handle), len(path.poses) - 1
+    suits = contents.filtered and contents.still > 0 and options.step == 0
+    return -(-segments // LONGEST_RUN) if suits and SHORTEST_RUN <= segments <= LONGEST_PART else 0
+
+
+@inline
+def _cut_into_runs(
+    handle: int, path: Path, first_pose: int, options: Options, entry: Record, runs: Array
 ) -> None:
-    """Each branch reads the layer for itself, or all of it would be loaded for the many that do nothing."""
-    # Samples could not show that a body passes through what it starts in contact with.
-    leaving = job.started_in_contact
-    swept = query.step == 0 or leaving or moves(layer_at(handle, number))
-    if swept and task in (PRESS, SWEEP, GLANCE, MEASURE):
-        goal = PRESSING if task == PRESS else CONTACT if task == SWEEP else CLEARANCE
-        sweep(query, handle, number, goal, scratch, job)
-    elif task == DESCRIBE:
-        describe_located(query, body_of(handle), layer_at(handle, number), scratch, job)
-    elif task == SEED and swept:
-        seed(query, body_of(handle), layer_at(handle, number), scratch, job)
-    elif task == SAMPLE and not swept:
-        sample(query, body_of(handle), layer_at(handle, number), clearance, scratch, job)
-    elif task == FIND_TOUCH and not leaving:
-        within = margin_at(query, job, 0, 0.0) + query.tolerance
-        job.started_in_contact = is_near_at_start(
-            query, body_of(handle), layer_at(handle, number), within, scratch, job
+    segments, count, start = len(path.poses) - 1, entry.end_run - entry.first_run, 0
+    for number in range(count):
+        run, end = (
+            runs[unsigned(entry.first_run + number)],
+            segments if number + 1 == count else (number + 1) * segments // count,
         )
-    elif task == TEST_CORE:
-        test_start(query, body_of(core), layer_at(handle, number), 0.0, scratch, job)
-    elif task == TEST_START and swept and not leaving:
-        body, layer = body_of(handle), layer_at(handle, number)
-        if layer.has_interior or body.has_interior:
-            test_start(query, body, layer, margin_at(query, job, 0, 0.0), scratch, job)
+        run.first, run.segments, run.leader = first_pose + start, end - start, entry.first_run
+        run.roundoff, run.limit = entry.roundoff, math.inf
+        run.margin = contents_of(handle).margin + largest_magnitude(path.margins[start : end + 1])
+        if path.arcs:
+            run.margin += largest_deviation(path.poses[start : end + 1])
+        start = end
+    if (
+        count
+        and options.clearance
+        and not path.arcs
+        and _turns(path)
+        and rectangle_of(body_of(handle).geometry).is_body
+    ):
+        runs[entry.first_run].limit = 0.0
 
 
 @inline
-def _one_job(handle: int, poses: Array, credit: Array, job: Record) -> None:
-    job.first, job.last = 0, len(poses) - 1
-    job.work = credit[0] = contents_of(handle).budget
+def _turns(path: Path) -> bool:
+    """If not, the exact search takes exact steps, and gives a clearance to a micrometre."""
+    for pose in path.poses:  # noqa: SIM110 (numba has no generators here)
+        if abs(pose.yaw - path.poses[0].yaw) > 1e-3:
+            return True
+    return False
 
 
-@linked(EXAMPLE, _TABLE, _NUMBERS, from_python=True)
-def path_is_free(handle: int, poses: Array, times: Array) -> bool:
+@inline
+def _check_one(
+    handle: int, table: Array, times: Array, margins: Array, options: Options, results: Array
+) -> None:
+    requests, credit = on_stack(1, REQUEST), on_stack(1, np.int64)
+    requests[0].first, requests[0].end = 0, len(table)
+    requests[0].work = credit[0] = contents_of(handle).budget
+    check_paths(handle, table, times, margins, options, requests, credit, results)
+
+
+@linked(EXAMPLE, _TABLE, _NUMBERS, False, from_python=True)
+def path_is_free(handle: int, table: Array, times: Array, arcs: bool) -> bool:
     """False too if the arrays do not fit each other, or movers have no times."""
-    if poses.shape[1] != 3 or len(times) != (
-        len(poses) if contents_of(handle).longest_track or len(times) else 0
-    ):
+    timed = contents_of(handle).longest_track > 0 or len(times) > 0
+    if table.shape[1] != 3 or len(times) != (len(table) if timed else 0):
         return False
-    jobs, credit = on_stack(1, JOB), on_stack(1, np.int64)
-    _one_job(handle, poses, credit, jobs[0])
-    run_jobs(handle, handle, poses, times, times[:0], 0.0, False, False, False, BEGIN, SWEEP, credit, jobs)
-    return jobs[0].status == FREE
+    results = on_stack(1, RESULT)
+    _check_one(handle, table, times, times[:0], Options(0.0, arcs, False, False, False, handle), results)
+    return results[0].status == FREE
 
 
-@linked(*_PATH, from_python=True)
+@linked(*_PATHS, 0.0, False, False, False, EXAMPLE, from_python=True)
 def answer_path(
     handle: int,
-    core: int,
-    poses: Array,
+    table: Array,
     times: Array,
     margins: Array,
     step: float,
     arcs: bool,
     leaves: bool,
     clearance: bool,
+    core: int,
 ) -> tuple[Any, ...]:
-    """The ANSWER fields of one path's job."""
-    jobs, credit = on_stack(1, JOB), on_stack(1, np.int64)
-    job = jobs[0]
-    _one_job(handle, poses, credit, job)
-    run_jobs(handle, core, poses, times, margins, step, arcs, leaves, clearance, BEGIN, FINISH, credit, jobs)
-    verdict = job.status, job.reason, job.proved, job.started_in_contact, job.obstacle, job.clearance, job.s
-    spot = job.segment, job.fraction, job.travelled, job.time, job.x, job.y, job.yaw
-    return verdict + spot + (job.point_x, job.point_y, job.normal_x, job.normal_y)
-
-
-ANSWER = [
-    *("status", "reason", "proved", "started_in_contact", "obstacle", "clearance", "s"),
-    *("segment", "fraction", "travelled", "time", "x", "y", "yaw"),
-    *("point_x", "point_y", "normal_x", "normal_y"),
-]
+    """The fields of one path's RESULT. Python passes plain numbers faster than it does Options."""
+    results = on_stack(1, RESULT)
+    _check_one(handle, table, times, margins, Options(step, arcs, leaves, clearance, True, core), results)
+    r = results[0]
+    verdict = r.status, r.reason, r.proved, r.started_in_contact, r.obstacle, r.clearance, r.s
+    return (
+        verdict
+        + (r.segment, r.fraction, r.travelled, r.time, r.x, r.y, r.yaw)
+        + (r.point_x, r.point_y, r.normal_x, r.normal_y)
+    )

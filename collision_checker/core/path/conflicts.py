@@ -3,18 +3,17 @@
 import math
 
 from ..broadphase.entries import PAIR_MASK, PAIR_SHIFT
-from ..codes import FREE, UNKNOWN
+from ..filter.swept_boxes import forget_swept_boxes, knots_near, swept_box_of, swept_box_through
 from ..geometry import Array, Record
-from ..layers import Scratch
-from ..motion import Moment
+from ..motion import MotionState, Trajectory
 from ..pieces import Geometry
 from ..runtime.decorators import inline, kernel
+from ..scratch import Scratch, gave_up
 from ..tolerances import roundoff_for
 from ..tracks import Tracks, state_at, state_before, waypoint_after
-from .leaving import NO_START
-from .movers import meet_mover, nested
-from .piece_pairs import Search
-from .swept_boxes import forget_swept_boxes, knots_near, swept_box_of, swept_box_through
+from .casts import CONTACT, NO_CAST, Search, Sweep
+from .leaving import NO_CONTACT
+from .movers import Mover, cast_at_mover, nested
 
 
 @kernel
@@ -22,41 +21,48 @@ def meeting_times(
     geometry: Geometry,
     tracks: Tracks,
     pairs: Array,
-    start: float,
-    end: float,
+    period: tuple[float, float],
     search: Search,
     scratch: Scratch,
-    jobs: Array,
     times: Array,
 ) -> None:
-    """Write each pair's time, or inf. Stops if the one job, which holds the budget, becomes UNKNOWN."""
-    job = jobs[0]
-    job.status = FREE
-    forget_swept_boxes(scratch.swept_boxes)
+    """Write each pair's time, or inf. Stops if the scratch's effort fails."""
+    start, end = period
+    forget_swept_boxes(scratch.memos)
     for index in range(len(pairs)):
         a, b = tracks.movers[pairs[index] >> PAIR_SHIFT], tracks.movers[pairs[index] & PAIR_MASK]
         times[index] = math.inf
         opens = max(start, a.since, b.since)
-        if opens > min(end, a.until, b.until) or job.status == UNKNOWN:
+        if opens > min(end, a.until, b.until) or gave_up(scratch.effort):
             continue
         body = Geometry(geometry.vertices, geometry.pieces[a.first_piece : a.end_piece])
-        knots = scratch.knots[: _load_track(tracks, a, opens, min(end, a.until), scratch.knots, job)]
+        count, roundoff = _load_track(tracks, a, opens, min(end, a.until), scratch.knots)
+        knots = scratch.knots[:count]
         if b.end_piece - b.first_piece + len(body.pieces) > 2:
             there = state_at(tracks, b, opens)
-            now = Moment(knots[0].x - there.x, knots[0].y - there.y, knots[0].yaw, there.yaw, 0.0)
+            now = MotionState(knots[0].x - there.x, knots[0].y - there.y, knots[0].yaw, there.yaw, 0.0)
             if nested(body, now, geometry, b, scratch.counting):
                 times[index] = opens
                 continue
         closes = knots[-1].time
         own = swept_box_through(knots, knots[0], knots[-1], opens, closes, a)
-        other = swept_box_of(tracks, pairs[index] & PAIR_MASK, opens, closes, scratch.swept_boxes[0], job)
+        other = swept_box_of(
+            tracks, pairs[index] & PAIR_MASK, opens, closes, scratch.memos[0], scratch.effort
+        )
         near = knots_near(knots, own, other, search.margin + search.tolerance)
-        times[index] = meet_mover(body, knots, near, geometry, tracks, b, search, NO_START, scratch, job).time
+        sweep = Sweep(
+            body, Trajectory(knots, 0.0, 0.0, 0.0), Search(CONTACT, search.margin, search.tolerance, roundoff)
+        )
+        times[index] = cast_at_mover(
+            sweep, near, Mover(geometry, tracks, b), NO_CONTACT, NO_CAST, scratch
+        ).time
 
 
 @inline
-def _load_track(tracks: Tracks, mover: Record, start: float, end: float, knots: Array, job: Record) -> int:
-    upcoming, time, count, extent = waypoint_after(tracks, mover, start), start, 0, 0.0
+def _load_track(tracks: Tracks, mover: Record, start: float, end: float, knots: Array) -> tuple[int, float]:
+    """Returns the number of knots, and the round-off among them."""
+    upcoming, time = waypoint_after(tracks, mover, start), start
+    count, extent = 0, 0.0
     while True:
         state, knot = state_before(tracks, mover, upcoming, time), knots[count]
         knot.x, knot.y, knot.yaw, knot.inflation = state
@@ -64,8 +70,7 @@ def _load_track(tracks: Tracks, mover: Record, start: float, end: float, knots: 
         extent = max(extent, max(abs(state.x), abs(state.y)) + state.inflation + mover.reach * abs(state.yaw))
         count += 1
         if time == end and count > 1:
-            job.roundoff = roundoff_for(extent, mover.reach)
-            return count
+            return count, roundoff_for(extent, mover.reach)
         time = end
         if upcoming < mover.end_waypoint and tracks.waypoints[upcoming].time < end:
             time, upcoming = tracks.waypoints[upcoming].time, upcoming + 1

@@ -5,7 +5,7 @@ import math
 from ..geometry import Array, Record, length, minus, shorter_turn
 from ..runtime.decorators import helper, inline, kernel
 from ..tolerances import ALONG_TRAVEL, MAX_COORDINATE, MEANINGFUL_STEP, SAME_YAW
-from .jobs import largest_magnitude
+from .inspection import largest_magnitude
 
 
 @inline

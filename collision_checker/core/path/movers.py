@@ -7,43 +7,49 @@ import numpy as np
 
 from ..codes import TOO_FINE
 from ..geometry import Array, Point, Record, Transform, dot, lerp, minus, seen_from, transform_of, unsigned
-from ..layers import EMPTY_LAYER, EXAMPLE_JOB, Scratch, give_up, make_scratch
-from ..motion import Legs, Moment, curve, leg_at, moment_at, moment_of, stray_of
+from ..layers import EMPTY_LAYER
+from ..motion import MotionState, Trajectory, curve, deviation_of, leg_at, state_among, state_of
 from ..narrowphase.containment import NOWHERE
-from ..pieces import Geometry, is_outline
+from ..pieces import Geometry, convex_of, is_outline
 from ..pose.enclosure import enclosure_among
 from ..runtime.decorators import helper, inline, linked
+from ..scratch import EXAMPLE_SCRATCH, Scratch, give_up, spend
 from ..tolerances import ROUNDOFFS_PER_TOLERANCE, roundoff_for
 from ..tracks import MOVER, Tracks, is_present, state_at, state_before, waypoint_after
-from .leaving import NO_START, Start
-from .piece_pairs import CONTACT, Search, meet_piece
+from .advancement import Cast
+from .casts import CONTACT, EXAMPLE_SWEEP, NO_CAST, Search, Sweep, Target, is_better
+from .leaving import NO_CONTACT, AllowedContact, cast_at_piece, is_leaving
 from .safe_steps import NEVER, Circle
 
 
-class Meeting(NamedTuple):
-    station: float  # among the body's knots; NEVER if there is none
+class Mover(NamedTuple):
+    geometry: Geometry  # of its whole layer, as are the tracks
+    tracks: Tracks
+    own: Record
+
+
+_EXAMPLE_MOVER = Mover(EMPTY_LAYER.geometry, EMPTY_LAYER.tracks, np.zeros(1, MOVER)[0])
+
+
+class Encounter(NamedTuple):
+    cast: Cast  # its station is among the body's knots
     time: float  # the mover's. Worked out from the station, it could be rounded past the mover's end
-    piece: int  # of the obstacle
+    piece: int  # of the mover; NOWHERE if it has appeared around the body, or within it
 
 
 class Merged(NamedTuple):
-    legs: Legs
+    motion: Trajectory
     extent: float  # the largest coordinate of the mover, or turn at its reach
-
-
-@inline
-def no_meeting() -> Meeting:
-    return Meeting(NEVER, NEVER, NOWHERE)
 
 
 @inline
 def _merge_with_track(knots: Array, tracks: Tracks, mover: Record, merged: Array) -> Merged:
     """The robot's motion relative to a mover, with a knot wherever either has one, while it is there."""
     upcoming = waypoint_after(tracks, mover, knots[0].time)
-    count, knot, previous, own_previous = 0, 0, Point(0.0, 0.0), moment_of(knots[0])
+    count, knot, previous, own_previous = 0, 0, Point(0.0, 0.0), state_of(knots[0])
     stride = bend = inflation = extent = 0.0
     while knot < len(knots):
-        time, station, own = knots[unsigned(knot)].time, float(knot), moment_of(knots[unsigned(knot)])
+        time, station, own = knots[unsigned(knot)].time, float(knot), state_of(knots[unsigned(knot)])
         waypoint_time = (
             tracks.waypoints[unsigned(upcoming)].time if upcoming < mover.end_waypoint else math.inf
         )
@@ -52,7 +58,7 @@ def _merge_with_track(knots: Array, tracks: Tracks, mover: Record, merged: Array
                 break
             time = min(waypoint_time, mover.until)
             station -= (knots[knot].time - time) / (knots[knot].time - knots[knot - 1].time)
-            own = moment_at(knots, station)
+            own = state_among(knots, station)
         else:
             knot += 1
         upcoming += int(waypoint_time <= time)
@@ -73,12 +79,14 @@ def _merge_with_track(knots: Array, tracks: Tracks, mover: Record, merged: Array
         extent = max(extent, max(abs(other.x), abs(other.y)) + other.inflation + mover.reach * abs(other.yaw))
     if count == 1:
         merged[1] = merged[0]
-    stray = stray_of(bend)
-    return Merged(Legs(merged[: max(count, 2)], math.sqrt(stride) + 2 * stray, stray, inflation), extent)
+    deviation = deviation_of(bend)
+    return Merged(
+        Trajectory(merged[: max(count, 2)], math.sqrt(stride) + 2 * deviation, deviation, inflation), extent
+    )
 
 
 @helper
-def nested(body: Geometry, now: Moment, geometry: Geometry, mover: Record, counting: Array) -> bool:
+def nested(body: Geometry, now: MotionState, geometry: Geometry, mover: Record, counting: Array) -> bool:
     """Whether the one is inside the other, where no outlines need cross."""
     if len(body.pieces) + mover.end_piece - mover.first_piece <= 2:
         return False
@@ -95,62 +103,47 @@ def frame_of(tracks: Tracks, mover: Record, time: float) -> tuple[Transform, flo
 
 
 @inline
-def _start_seen_from(tracks: Tracks, mover: Record, start: Start) -> Start:
-    frame, inflation = frame_of(tracks, mover, start.time)
-    inflation = inflation if is_present(mover, start.time, 0.0) else -math.inf
-    return Start(seen_from(frame, start.at), start.time, inflation, start.within, start.slight)
+def _seen_from(tracks: Tracks, mover: Record, allowed: AllowedContact) -> AllowedContact:
+    frame, inflation = frame_of(tracks, mover, allowed.time)
+    inflation = inflation if is_present(mover, allowed.time, 0.0) else -math.inf
+    return AllowedContact(
+        seen_from(frame, allowed.at), allowed.time, inflation, allowed.within, allowed.depth
+    )
 
 
-_SCRATCH, _GEOMETRY = make_scratch(0), EMPTY_LAYER.geometry
-_MOVER = (_GEOMETRY, EMPTY_LAYER.tracks, np.zeros(1, MOVER)[0])
-
-
-@linked(
-    _GEOMETRY,
-    _SCRATCH.knots,
-    slice(0, 0),
-    *_MOVER,
-    Search(CONTACT, 0.0, 0.0),
-    NO_START,
-    _SCRATCH,
-    EXAMPLE_JOB,
-)
-def meet_mover(
-    body: Geometry,
-    knots: Array,
-    near: slice,
-    geometry: Geometry,
-    tracks: Tracks,
-    mover: Record,
-    search: Search,
-    start: Start,
-    scratch: Scratch,
-    job: Record,
-) -> Meeting:
-    """The first contact or a closer approach, among the knots that are `near`."""
+@linked(EXAMPLE_SWEEP, slice(0, 0), _EXAMPLE_MOVER, NO_CONTACT, NO_CAST, EXAMPLE_SCRATCH)
+def cast_at_mover(
+    sweep: Sweep, near: slice, other: Mover, allowed: AllowedContact, best: Cast, scratch: Scratch
+) -> Encounter:
+    """The first contact or a closer approach, among the knots that are `near`. The station is NEVER if none."""
+    (body, (knots, _, _, _), search), (geometry, tracks, mover) = sweep, other
+    best, met = Cast(NEVER, best.gap, best.clearance), NOWHERE
     if near.stop == 0 or knots[near.start].time > mover.until or knots[near.stop - 1].time < mover.since:
-        return no_meeting()
-    legs, extent = _merge_with_track(knots[near], tracks, mover, scratch.relative)
-    job.work -= 4 * len(legs.knots)
-    job.roundoff = max(job.roundoff, roundoff_for(extent, mover.reach))
-    if not job.roundoff * ROUNDOFFS_PER_TOLERANCE <= search.tolerance:
-        give_up(job, TOO_FINE)
-    if job.started_in_contact:
-        start = _start_seen_from(tracks, mover, start)
-    best, met = NEVER, NOWHERE
-    if search.goal == CONTACT and knots[0].time < mover.since == legs.knots[0].time:
-        job.work -= len(body.pieces) * (mover.end_piece - mover.first_piece)
-        if nested(body, moment_of(legs.knots[0]), geometry, mover, scratch.counting):
-            best, met = 0.0, mover.end_piece - 1
+        return Encounter(best, NEVER, met)
+    motion, extent = _merge_with_track(knots[near], tracks, mover, scratch.relative)
+    spend(scratch.effort, 4 * len(motion.knots))
+    roundoff = max(search.roundoff, roundoff_for(extent, mover.reach))
+    if not roundoff * ROUNDOFFS_PER_TOLERANCE <= search.tolerance:
+        give_up(scratch.effort, TOO_FINE)
+    if is_leaving(allowed):
+        allowed = _seen_from(tracks, mover, allowed)
+    if search.goal == CONTACT and knots[0].time < mover.since == motion.knots[0].time:
+        spend(scratch.effort, len(body.pieces) * (mover.end_piece - mover.first_piece))
+        if nested(body, state_of(motion.knots[0]), geometry, mover, scratch.counting):
+            best = Cast(0.0, best.gap, best.clearance)
+    relative = Sweep(body, motion, Search(search.goal, search.margin, search.tolerance, roundoff))
     for index in range(mover.first_piece, mover.end_piece):
         piece = geometry.pieces[unsigned(index)]
         if is_outline(piece):
             bound = Circle(0.0, 0.0, piece.lever_arm + piece.radius)
-            station = meet_piece(body, geometry, piece, bound, legs, search, start, scratch, job, best)
-            best, met = station, met if station == best else index
-    if best == NEVER:
-        return no_meeting()
-    leg = leg_at(legs.knots, best)
-    a, b, share = legs.knots[leg], legs.knots[leg + 1], best - leg
-    time = min(lerp(a.time, b.time, share), b.time)
-    return Meeting(near.start + lerp(a.station, b.station, share), time, met)
+            found = cast_at_piece(
+                relative, Target(convex_of(geometry, piece), bound, Point(0.0, 0.0)), allowed, best, scratch
+            )
+            met = index if is_better(found, best) else met
+            best = found
+    if best.station == NEVER:
+        return Encounter(best, NEVER, met)
+    leg = leg_at(motion.knots, best.station)
+    a, b, share = motion.knots[leg], motion.knots[leg + 1], best.station - leg
+    station = near.start + lerp(a.station, b.station, share)
+    return Encounter(Cast(station, best.gap, best.clearance), min(lerp(a.time, b.time, share), b.time), met)

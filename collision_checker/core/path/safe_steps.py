@@ -32,7 +32,7 @@ from ..geometry import (
     unrotated,
     unsigned,
 )
-from ..motion import Moment, moment_of, velocity_on
+from ..motion import MotionState, state_of, velocity_on
 from ..pieces import Convex
 from ..runtime.decorators import inline
 from ..tolerances import EPSILON, PARABOLA_SHARE
@@ -64,7 +64,7 @@ class PiecePair(NamedTuple):
 
 
 class Slab(NamedTuple):
-    now: Moment
+    now: MotionState
     gap: float
     normal: Point  # in the world's frame
     at: Transform  # of a in b's frame
@@ -179,7 +179,7 @@ def safe_by_pivot(
         return safe
     knot, end, room = _next_knot(safe, way), _end_knot(pair, way), room * PARABOLA_SHARE
     previous = station if knot == _next_knot(station, way) else float(knot - way)
-    start = slab.now if previous == station else moment_of(pair.knots[unsigned(knot - way)])
+    start = slab.now if previous == station else state_of(pair.knots[unsigned(knot - way)])
     while knot * way < end * way:
         turn, lever, loss = _about_pivot(pair, slab, pivot, start)
         share = 0.0
@@ -196,18 +196,18 @@ def safe_by_pivot(
         if not share >= 1:
             reached = _short_of(previous, knot, share, way)
             return reached if (reached - safe) * way > 0 else safe
-        start, previous, knot = moment_of(pair.knots[unsigned(knot)]), float(knot), knot + way
+        start, previous, knot = state_of(pair.knots[unsigned(knot)]), float(knot), knot + way
     return way * NEVER
 
 
 @inline
-def _ahead(pair: PiecePair, start: Moment, previous: float, knot: int, way: int) -> Moment:
+def _ahead(pair: PiecePair, start: MotionState, previous: float, knot: int, way: int) -> MotionState:
     """The moment at a knot, if the origin went straight on from the start."""
-    leg, then = knot - (way > 0), moment_of(pair.knots[unsigned(knot)])
+    leg, then = knot - (way > 0), state_of(pair.knots[unsigned(knot)])
     if pair.knots[unsigned(leg)].bend == 0:
         return then
     move = scaled(velocity_on(pair.knots[leg], pair.knots[leg + 1], previous - leg), knot - previous)
-    return Moment(start.x + move.x, start.y + move.y, then.yaw, then.other_yaw, then.inflation)
+    return MotionState(start.x + move.x, start.y + move.y, then.yaw, then.other_yaw, then.inflation)
 
 
 @inline

@@ -1,151 +1,80 @@
-"""Look at single poses of a path: its samples, or the spot that another search has located."""
+"""The sampled check: single poses of a path, against what stands still."""
 
 import math
 
-from ..codes import BUDGET, COLLISION, FREE, SOLVER, UNKNOWN
-from ..geometry import Record
-from ..layers import (
-    Body,
-    Layer,
-    Query,
-    Scratch,
-    Spot,
-    give_up,
-    key_of,
-    locate,
-    moves,
-    note_contact,
+from ..codes import SOLVER
+from ..handle import EXAMPLE, body_of, contents_of
+from ..motion import is_half, sweep_of
+from ..pose.distance import nearest_obstacle
+from ..pose.gaps import DistanceQuery, Nearest
+from ..runtime.decorators import inline, linked
+from ..scratch import EXAMPLE_SCRATCH, Scratch, gave_up, give_up, spend
+from .inspection import samples_in
+from .queries import (
+    EXAMPLE_PATH_QUERY,
+    Hit,
+    PathPoint,
+    PathQuery,
+    contact_at,
+    is_before,
+    leg_of,
+    margin_at,
+    no_hit,
+    point_on,
+    segments_in,
 )
-from ..motion import moment_on, sweep_of
-from ..narrowphase.containment import NOWHERE
-from ..pose.gaps import Look, Nearest
-from ..pose.nearest import describe, nearest
-from ..runtime.decorators import inline
-from .windows import Course, course_of, leg_of, margin_at, value_at
 
 _SAMPLE_WORK = 16  # even where nothing is near
-_SEED_SPACING = 2048
 
 
 @inline
-def samples_in(sweep: float, step: float) -> float:
-    return max(-(-sweep // step), 1.0) if step < sweep else 1.0
-
-
-@inline
-def _spot(course: Course, segment: int, fraction: float, job: Record) -> Spot:
-    time = value_at(course.times, segment, fraction, math.nan)
-    if fraction == 1:
-        end = course.poses[segment + 1]
-        return Spot(segment, fraction, end.x, end.y, end.yaw, time)
-    now = moment_on(leg_of(course, segment, job), fraction)
-    return Spot(segment, fraction, now.x, now.y, now.yaw, time)
-
-
-@inline
-def _first_spot(query: Query, job: Record) -> Spot:
-    pose = query.poses[job.first]
-    return Spot(0, 0.0, pose.x, pose.y, pose.yaw, value_at(query.times, job.first, 0.0, math.nan))
-
-
-@inline
-def _look(
-    body: Body, spot: Spot, layer: Layer, limit: float, witnessed: bool, scratch: Scratch, job: Record
+def nearest_at(
+    robot: int, handle: int, layers: tuple[int, int], at: PathPoint, limit: float, scratch: Scratch
 ) -> Nearest:
-    near = nearest(body, spot, layer, Look(limit, witnessed, job.work), scratch)
-    job.work -= near.work
-    if job.work < 0 or math.isnan(near.gap):
-        give_up(job, BUDGET if job.work < 0 else SOLVER)
+    """`nearest_obstacle`, within the search's budget."""
+    near = nearest_obstacle(
+        robot, handle, layers, at.pose, DistanceQuery(limit, True, scratch.effort[0].work), scratch
+    )
+    spend(scratch.effort, near.work)
+    if math.isnan(near.gap):
+        give_up(scratch.effort, SOLVER)
     return near
 
 
-@inline
-def _gap_below(limit: float, body: Body, spot: Spot, layer: Layer, scratch: Scratch, job: Record) -> float:
-    """Infinite if there is none, or if the job has been given up."""
-    near = _look(body, spot, layer, limit, False, scratch, job)
-    return math.inf if near.owner == NOWHERE or job.status == UNKNOWN else near.gap
+@linked(EXAMPLE, EXAMPLE_PATH_QUERY, 0.0, 0.0, False, EXAMPLE_SCRATCH)
+def sample(
+    handle: int, query: PathQuery, step: float, spacing: float, with_clearance: bool, scratch: Scratch
+) -> tuple[Hit, Hit, bool]:
+    """The first sample in contact, the closest one, and whether the gaps prove the way between them free.
 
-
-@inline
-def is_near_at_start(
-    query: Query, body: Body, layer: Layer, within: float, scratch: Scratch, job: Record
-) -> bool:
-    spot = _first_spot(query, job)
-    return _gap_below(within + job.roundoff, body, spot, layer, scratch, job) <= within
-
-
-@inline
-def test_start(query: Query, body: Body, layer: Layer, margin: float, scratch: Scratch, job: Record) -> None:
-    """This settles containment, which following outlines does not."""
-    if is_near_at_start(query, body, layer, margin + job.roundoff, scratch, job):
-        note_contact(job, _first_spot(query, job))
-
-
-@inline
-def seed(query: Query, body: Body, layer: Layer, scratch: Scratch, job: Record) -> None:
-    """Look at a few poses, so that the search for clearance starts with a close bound."""
-    course = course_of(query, job, False, 1)
-    for segment in range(0, max(len(course.poses) - 1, 1), _SEED_SPACING):
-        if job.status == FREE:
-            spot, limit = _spot(course, segment, 0.0, job), max(job.gap, query.tolerance)
-            _note_approach(job, spot, _gap_below(limit, body, spot, layer, scratch, job), job.roundoff)
-
-
-@inline
-def _note_approach(job: Record, spot: Spot, gap: float, doubt: float) -> None:
-    if job.status == FREE and gap < job.gap:
-        job.gap, job.clearance = gap, min(job.clearance, gap - doubt)
-        locate(job, spot)
-
-
-@inline
-def describe_located(query: Query, body: Body, layer: Layer, scratch: Scratch, job: Record) -> None:
-    """Say what is nearest at the job's own spot."""
-    # A contact after leaving has been described by the search that found it.
-    left = job.status == COLLISION and job.started_in_contact and job.segment + job.fraction > 0
-    if left or job.described == key_of(layer):
-        return
-    spot = Spot(job.segment, job.fraction, job.x, job.y, job.yaw, job.time)
-    known = margin_at(query, job, job.segment, job.fraction) if job.status == COLLISION else max(job.gap, 0.0)
-    # A mover is placed by the spot's time, whose last digit may be worth some way.
-    spare = query.tolerance + (1.0 if moves(layer) else 0.0)
-    near = _look(body, spot, layer, known + spare, True, scratch, job)
-    # In the sampled mode, a mover may be closest at a spot where nothing else was looked at.
-    unsampled = job.status == FREE and not moves(layer) and near.gap < job.clearance - query.tolerance
-    if job.status != UNKNOWN and near.owner != NOWHERE and near.gap < job.nearest and not unsampled:
-        describe(job, near, layer.first_obstacle)
-
-
-@inline
-def sample(query: Query, body: Body, layer: Layer, with_gap: bool, scratch: Scratch, job: Record) -> None:
+    `spacing` is the farthest that any point moves from one sample to the next.
+    """
+    path, still = query.path, (0, contents_of(handle).still)
+    contact, closest, proved = no_hit(), no_hit(), True
     for side in range(1, -2, -2):
-        _sample_course(query, course_of(query, job, True, side), body, layer, with_gap, scratch, job)
-        if not job.half_turn or job.status == UNKNOWN:
+        half_turn, widening_before = False, 0.0
+        for segment in range(segments_in(path)):
+            leg = leg_of(path, segment, side)
+            half_turn |= is_half(leg.turn)
+            count = int(samples_in(sweep_of(leg, body_of(handle).reach), step))
+            widening = abs(margin_at(query, segment, 1.0) - margin_at(query, segment, 0.0)) / count
+            for number in range(count + int(segment + 2 == len(path.poses))):
+                at = point_on(path, segment, number / count, side)
+                if gave_up(scratch.effort) or not is_before(at, contact.at):
+                    break
+                touching = margin_at(query, segment, at.fraction) + query.roundoff
+                proof = touching + (spacing + max(widening, widening_before)) / 2
+                widening_before = widening
+                spend(scratch.effort, _SAMPLE_WORK)
+                limit = max(proof + query.roundoff, closest.gap if with_clearance else 0.0)
+                near = nearest_at(handle, handle, still, at, limit, scratch)
+                proved &= near.gap > proof
+                if near.gap <= touching:
+                    contact = contact_at(at, near)
+                elif with_clearance and near.gap < closest.gap:
+                    closest = Hit(at, near.gap, near.gap, near)
+            if gave_up(scratch.effort) or segment >= contact.at.segment:
+                break
+        if not half_turn:
             break
-
-
-@inline
-def _sample_course(
-    query: Query, course: Course, body: Body, layer: Layer, with_gap: bool, scratch: Scratch, job: Record
-) -> None:
-    segments, margins, swell_before = len(course.poses) - 1, course.margins, 0.0
-    for segment in range(max(segments, 1)):
-        count = int(samples_in(sweep_of(leg_of(course, segment, job), body.reach), query.step))
-        swell = abs(value_at(margins, segment, 1.0, 0.0) - value_at(margins, segment, 0.0, 0.0)) / count
-        for number in range(count + int(segment + 1 == segments)):
-            if job.status == COLLISION and (segment, number / count) >= (job.segment, job.fraction):
-                return
-            spot = _spot(course, segment, number / count, job)
-            touching = query.margin + value_at(margins, segment, number / count, 0.0) + job.roundoff
-            proof, swell_before = touching + (job.s + max(swell, swell_before)) / 2, swell
-            limit = max(proof + job.roundoff, job.gap if with_gap and job.status == FREE else 0.0)
-            job.work -= _SAMPLE_WORK
-            gap = _gap_below(limit, body, spot, layer, scratch, job)
-            if job.status == UNKNOWN:
-                return
-            if gap <= touching:
-                note_contact(job, spot)
-                return
-            job.proved &= gap > proof
-            if with_gap:
-                _note_approach(job, spot, gap, 0.0)
+    return contact, closest, proved

@@ -7,7 +7,7 @@ import numpy as np
 from ..broadphase.sorting import sort_items
 from ..filter.bins import open_bins
 from ..filter.building import tiling_for
-from ..filter.probes import CONTENDERS_AT_ONCE, GAPS_AT_ONCE, PROBE, look_up, settle_gaps
+from ..filter.poses import CANDIDATES_AT_ONCE, GAPS_AT_ONCE, PROBE, look_up, settle_gaps
 from ..filter.shortlists import POSES_FOR_SHORTLISTS, shorten_lists
 from ..filter.tiles import BLOCKED, CLEAR, DISTANCES, DOUBTFUL, LISTED, UNTILED, tiling_at
 from ..geometry import (
@@ -22,17 +22,18 @@ from ..geometry import (
     transform_of,
     unsigned,
 )
-from ..handle import EXAMPLE, body_of, borrow_scratch, contents_of, layer_at, layer_count, return_scratch
-from ..layers import Scratch, Spot, moves
+from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count
+from ..motion import TimedPose
 from ..narrowphase.containment import NOWHERE
 from ..narrowphase.rectangles import Rectangle, ends_of, gap_to_segment, has_formula, rectangle_of
 from ..runtime.decorators import helper, inline, linked
 from ..runtime.memory import free, on_stack
+from ..scratch import Scratch, borrow_scratch, return_scratch
 from ..tolerances import MAX_COORDINATE, is_usable
 from .depth import deepest_overlap
+from .distance import nearest_obstacle
 from .enclosure import unenclosed
-from .gaps import NO_BUDGET, Look, Nearest, nearest_among, nothing, numbered
-from .nearest import nearest
+from .gaps import NO_BUDGET, DistanceQuery, Nearest, nearest_among, nothing, numbered
 
 NEAREST = record_type(
     by_x="f8",  # the gradient of the clearance
@@ -56,9 +57,9 @@ def measure_gaps(handle: int, poses: Array, times: Array, limit: float, gaps: Ar
     how many poses it could not help with.
     """
     tiling, scratch = tiling_for(handle, DISTANCES, len(poses)), borrow_scratch(handle)
-    timed, look = contents_of(handle).longest_track > 0, Look(limit, len(details) > 0, NO_BUDGET)
+    timed, query = contents_of(handle).longest_track > 0, DistanceQuery(limit, len(details) > 0, NO_BUDGET)
     states, probes = on_stack(GAPS_AT_ONCE, np.uint8), on_stack(GAPS_AT_ONCE, PROBE)
-    contenders, rectangle = on_stack(CONTENDERS_AT_ONCE, np.int64), rectangle_of(body_of(handle).geometry)
+    candidates, rectangle = on_stack(CANDIDATES_AT_ONCE, np.int64), rectangle_of(body_of(handle).geometry)
     crowding = tiling != 0 and len(poses) >= POSES_FOR_SHORTLISTS
     shortlists = open_bins(len(poses)) if crowding else 0
     areas, unsettled = open_bins(len(poses)), 0
@@ -69,21 +70,21 @@ def measure_gaps(handle: int, poses: Array, times: Array, limit: float, gaps: Ar
             for index in range(len(chunk) if limit > tiling_at(tiling).range else 0):
                 states[index] = DOUBTFUL if states[index] == CLEAR else states[index]
             crowding = crowding and shorten_lists(shortlists, tiling, probes[:count], limit)
-            settle_gaps(tiling, probes[:count], limit, states, contenders)
-        short_way = tiling != 0 and not (timed or look.witnessed)
+            settle_gaps(tiling, probes[:count], limit, states, candidates)
+        short_way = tiling != 0 and not (timed or query.witnessed)
         for index in range(len(chunk)):
             answers[index] = limit if short_way and states[index] in (CLEAR, LISTED) else math.nan
         if short_way and count:
-            _measure_by_formula(handle, rectangle, chunk, probes[:count], contenders, answers)
+            _measure_by_formula(handle, rectangle, chunk, probes[:count], candidates, answers)
         for index in range(len(chunk)):
             if math.isnan(answers[index]):
                 while slot < count and probes[slot].pose < index:
                     slot += 1
                 state, time = states[index] if tiling else UNTILED, times[first + index] if timed else 0.0
-                own = contenders[probes[slot].first : probes[slot].end] if state == LISTED else contenders[:0]
-                near, by_yaw = _measure(handle, chunk[index], time, state, own, look, scratch, areas)
+                own = candidates[probes[slot].first : probes[slot].end] if state == LISTED else candidates[:0]
+                near, by_yaw = _measure(handle, chunk[index], time, state, own, query, scratch, areas)
                 answers[index], unsettled = near.gap, unsettled + int(state >= DOUBTFUL)
-                if look.witnessed:
+                if query.witnessed:
                     _describe(details[first + index], near, by_yaw)
     free(shortlists)
     free(areas)
@@ -93,18 +94,18 @@ def measure_gaps(handle: int, poses: Array, times: Array, limit: float, gaps: Ar
 
 @helper
 def _measure_by_formula(
-    handle: int, body: Rectangle, poses: Array, probes: Array, contenders: Array, gaps: Array
+    handle: int, body: Rectangle, poses: Array, probes: Array, candidates: Array, gaps: Array
 ) -> None:
-    """Lower the gaps to those of the contenders, or make them NaN where the formula does not serve."""
-    x0, y0 = on_stack(CONTENDERS_AT_ONCE, np.float64), on_stack(CONTENDERS_AT_ONCE, np.float64)
-    x1, y1 = on_stack(CONTENDERS_AT_ONCE, np.float64), on_stack(CONTENDERS_AT_ONCE, np.float64)
-    radii, measured = on_stack(CONTENDERS_AT_ONCE, np.float64), on_stack(CONTENDERS_AT_ONCE, np.float64)
-    owners, count = on_stack(CONTENDERS_AT_ONCE, np.uint64), unsigned(0)
+    """Lower the gaps to those of the candidates, or make them NaN where the formula does not serve."""
+    x0, y0 = on_stack(CANDIDATES_AT_ONCE, np.float64), on_stack(CANDIDATES_AT_ONCE, np.float64)
+    x1, y1 = on_stack(CANDIDATES_AT_ONCE, np.float64), on_stack(CANDIDATES_AT_ONCE, np.float64)
+    radii, measured = on_stack(CANDIDATES_AT_ONCE, np.float64), on_stack(CANDIDATES_AT_ONCE, np.float64)
+    owners, count = on_stack(CANDIDATES_AT_ONCE, np.uint64), unsigned(0)
     for probe in probes:
         pose = poses[unsigned(probe.pose)]
         at = Transform(pose.x, pose.y, probe.cos, probe.sin)
         for number in range(probe.first, probe.end):
-            code = contenders[unsigned(number)]
+            code = candidates[unsigned(number)]
             geometry = layer_at(handle, code >> 32).geometry
             piece = geometry.pieces[unsigned(code & 0xFFFFFFFF)]
             if not has_formula(body, piece):
@@ -126,39 +127,39 @@ def _measure(
     pose: Record,
     time: float,
     state: int,
-    contenders: Array,
-    look: Look,
+    candidates: Array,
+    query: DistanceQuery,
     scratch: Scratch,
     areas: int,
 ) -> tuple[Nearest, float]:
     """What is nearest, and the gap's derivative by the yaw."""
     if not (is_usable(pose) and abs(time) <= MAX_COORDINATE):
         return nothing(math.nan, 0), math.nan
-    spot, at = Spot(0, 0.0, pose.x, pose.y, pose.yaw, time), transform_of(pose.x, pose.y, pose.yaw)
-    best = _nearest_of(handle, at, contenders, look)
-    for number in range(layer_count(handle) if state != BLOCKED else 0):
-        layer = layer_at(handle, number)
-        if (state >= DOUBTFUL or moves(layer)) and best.gap >= 0:
-            near = nearest(body_of(handle), spot, layer, Look(best.gap, look.witnessed, look.budget), scratch)
-            best = best if near.gap >= best.gap else numbered(near, layer.first_obstacle)
+    timed, contents = TimedPose(pose.x, pose.y, pose.yaw, time), contents_of(handle)
+    best = _nearest_of(handle, transform_of(pose.x, pose.y, pose.yaw), candidates, query)
+    unfiltered = 0 if state >= DOUBTFUL else contents.still, len(contents.layers)
+    if state != BLOCKED and best.gap >= 0 and unfiltered[0] < unfiltered[1]:
+        nearer = DistanceQuery(best.gap, query.witnessed, query.budget)
+        near = nearest_obstacle(handle, handle, unfiltered, timed, nearer, scratch)
+        best = best if near.gap >= best.gap else near
     if state == BLOCKED or best.gap < 0:
-        deepest, by_yaw = deepest_overlap(handle, spot, look, scratch, areas)
+        deepest, by_yaw = deepest_overlap(handle, timed, query, scratch, areas)
         if state == BLOCKED or deepest.gap < 0:
             return deepest, by_yaw
     return best, -cross(minus(best.point, pose), best.normal)
 
 
 @inline
-def _nearest_of(handle: int, at: Transform, contenders: Array, look: Look) -> Nearest:
-    best, start, body = nothing(look.limit, 0), 0, body_of(handle).geometry
+def _nearest_of(handle: int, at: Transform, candidates: Array, query: DistanceQuery) -> Nearest:
+    best, start, body = nothing(query.limit, 0), 0, body_of(handle).geometry
     if layer_count(handle) > 1:
-        sort_items(contenders)
-    while start < len(contenders):
-        number, end = contenders[start] >> 32, start
-        while end < len(contenders) and contenders[end] >> 32 == number:
-            contenders[end], end = contenders[end] & 0xFFFFFFFF, end + 1
-        layer, look_on = layer_at(handle, number), Look(best.gap, look.witnessed, look.budget)
-        near = nearest_among(body, at, layer.geometry, contenders[start:end], unenclosed(0), look_on)
+        sort_items(candidates)
+    while start < len(candidates):
+        number, end = candidates[start] >> 32, start
+        while end < len(candidates) and candidates[end] >> 32 == number:
+            candidates[end], end = candidates[end] & 0xFFFFFFFF, end + 1
+        layer, remaining = layer_at(handle, number), DistanceQuery(best.gap, query.witnessed, query.budget)
+        near = nearest_among(body, at, layer.geometry, candidates[start:end], unenclosed(0), remaining)
         best, start = numbered(near, layer.first_obstacle) if near.owner != NOWHERE else best, end
     return best
 

@@ -1,4 +1,4 @@
-"""Which obstacle a body is the deepest in, and the way out of it."""
+"""The one depth: which obstacle a body is the deepest in, and the way out of it."""
 
 import math
 
@@ -7,6 +7,7 @@ import numpy as np
 from ..broadphase.index import gather
 from ..broadphase.sorting import sort_items
 from ..codes import OBSTACLE
+from ..filter.surroundings import Obstacle, continues
 from ..geometry import (
     Transform,
     box_around,
@@ -19,30 +20,31 @@ from ..geometry import (
     transform_of,
 )
 from ..handle import EXAMPLE, body_of, layer_at, layer_count
-from ..layers import Layer, Scratch, Spot, make_scratch, moves
+from ..layers import Layer, moves
+from ..motion import TimedPose
 from ..narrowphase.containment import NOWHERE
 from ..runtime.decorators import inline, linked
+from ..scratch import EXAMPLE_SCRATCH, Scratch
 from ..tracks import is_present, state_at
+from .distance import EXAMPLE_POSE, nearest_obstacle
 from .enclosure import unenclosed
-from .escape import escape_from
-from .gaps import EXAMPLE_LOOK, Look, Nearest, nearest_among, nothing, numbered
-from .nearest import EXAMPLE_SPOT, nearest
-from .surroundings import Obstacle, continues
+from .gaps import EXAMPLE_QUERY, DistanceQuery, Nearest, nearest_among, nothing, numbered, with_work
+from .penetration import penetration_in
 
 _FEW_PIECES = 32
 """An obstacle of no more is searched without the broadphase."""
 
 
-@linked(EXAMPLE, EXAMPLE_SPOT, EXAMPLE_LOOK, make_scratch(0), 0)
+@linked(EXAMPLE, EXAMPLE_POSE, EXAMPLE_QUERY, EXAMPLE_SCRATCH, 0)
 def deepest_overlap(
-    handle: int, spot: Spot, look: Look, scratch: Scratch, areas: int
+    handle: int, pose: TimedPose, query: DistanceQuery, scratch: Scratch, areas: int
 ) -> tuple[Nearest, float]:
     """Minus the depth, or 0 if there is no overlap; and its derivative by the yaw. The owner counts through
     all layers. Where no way out is found, as when the body fits nowhere, the depth is only a lower bound."""
-    at, reach = transform_of(spot.x, spot.y, spot.yaw), body_of(handle).reach
-    best, by_yaw = nothing(0.0, 0), 0.0
+    at, reach = transform_of(pose.x, pose.y, pose.yaw), body_of(handle).reach
+    best, by_yaw, work = nothing(0.0, 0), 0.0, 0
     for number in range(layer_count(handle)):
-        layer, items = layer_at(handle, number), scratch.finders
+        layer, items = layer_at(handle, number), scratch.nearby
         if continues(handle, number):
             continue
         count = 1  # a grid is one obstacle
@@ -51,22 +53,21 @@ def deepest_overlap(
             sort_items(items[:count])
         previous, lost = NOWHERE, False
         for item in items[:count]:
-            obstacle, frame = _obstacle_of(layer, number, item, at, spot.time + layer.time_offset)
+            obstacle, frame = _obstacle_of(layer, number, item, at, pose.time + layer.time_offset)
             if obstacle.owner != NOWHERE and (moves(layer) or obstacle.owner != previous):
-                near, turning = _overlap_with(handle, obstacle, frame, look, scratch, areas)
+                near, turning = _overlap_with(handle, obstacle, frame, query, scratch, areas)
                 previous, lost = int(obstacle.owner), lost or math.isnan(near.gap)
+                work += near.work
+                if work > query.budget:
+                    return nothing(math.nan, work), math.nan
                 if near.gap < best.gap:
                     best, by_yaw = numbered(near, layer.first_obstacle), turning
-        for part in range(number, number + 1 + int(continues(handle, number + 1)) if lost else 0):
-            near = nearest(
-                body_of(handle), spot, layer_at(handle, part), Look(0.0, look.witnessed, look.budget), scratch
-            )
+        if lost:
+            overlapping = DistanceQuery(0.0, query.witnessed, query.budget)
+            near = nearest_obstacle(handle, handle, (number, number + 1), pose, overlapping, scratch)
             if near.gap < best.gap:
-                best, by_yaw = (
-                    numbered(near, layer.first_obstacle),
-                    -cross(minus(near.point, at), near.normal),
-                )
-    return best, by_yaw
+                best, by_yaw = near, -cross(minus(near.point, at), near.normal)
+    return with_work(best, work), by_yaw
 
 
 @inline
@@ -98,20 +99,27 @@ def _obstacle_of(
 
 @inline
 def _overlap_with(
-    handle: int, obstacle: Obstacle, frame: Transform, look: Look, scratch: Scratch, areas: int
+    handle: int, obstacle: Obstacle, frame: Transform, query: DistanceQuery, scratch: Scratch, areas: int
 ) -> tuple[Nearest, float]:
     body, geometry, at = body_of(handle).geometry, layer_at(handle, obstacle.layer).geometry, obstacle.at
     alone = obstacle.first != NOWHERE and obstacle.end == obstacle.first + 1 and len(body.pieces) == 1
     if alone:
-        scratch.found[0], within = obstacle.first, Look(obstacle.inflation, look.witnessed, look.budget)
+        scratch.found[0], within = (
+            obstacle.first,
+            DistanceQuery(obstacle.inflation, query.witnessed, query.budget),
+        )
         near = nearest_among(body, at, geometry, scratch.found[:1], unenclosed(0), within)
         gap, normal = near.gap - obstacle.inflation, near.normal
         point = minus(near.point, scaled(normal, obstacle.inflation))
-        by_yaw = -cross(minus(point, at), normal)
+        by_yaw, work = -cross(minus(point, at), normal), near.work
     else:
-        escape = escape_from(handle, obstacle, scratch.found, areas)
-        gap, normal, by_yaw = 0.0 - escape.depth, rotated(scaled(escape.direction, -1.0), at), escape.by_yaw
-        point = minus(to_world(escape.lever, at), scaled(normal, escape.depth))
+        way_out, work = penetration_in(handle, obstacle, scratch.found, areas)
+        gap, normal, by_yaw = (
+            0.0 - way_out.depth,
+            rotated(scaled(way_out.direction, -1.0), at),
+            way_out.by_yaw,
+        )
+        point = minus(to_world(way_out.lever, at), scaled(normal, way_out.depth))
     return Nearest(
-        gap, np.int64(obstacle.owner), OBSTACLE, rotated(normal, frame), to_world(point, frame), 0
+        gap, np.int64(obstacle.owner), OBSTACLE, rotated(normal, frame), to_world(point, frame), work
     ), by_yaw

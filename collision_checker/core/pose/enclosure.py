@@ -22,10 +22,11 @@ from ..geometry import (
     to_world,
 )
 from ..grid import Grid, reason_at
-from ..layers import Body, Layer, Scratch
+from ..layers import Body, Layer
 from ..narrowphase.containment import NOWHERE, fill_holding
 from ..pieces import EDGE, Geometry
 from ..runtime.decorators import helper, inline
+from ..scratch import Scratch
 
 _TRIM = 1024.0
 """Insets by which a probing edge is shortened, so that it stays inside all but the sharpest corners."""

@@ -13,6 +13,7 @@ from ..geometry import (
     Transform,
     length,
     minus,
+    rotated,
     scaled,
     to_world,
 )
@@ -29,7 +30,7 @@ from .enclosure import Enclosure, shares_area, stays_enclosed, unenclosed
 NO_BUDGET = 2**62
 
 
-class Look(NamedTuple):
+class DistanceQuery(NamedTuple):
     limit: float  # only a smaller gap is of interest
     witnessed: bool  # the point is wanted too
     budget: int
@@ -44,8 +45,12 @@ class Nearest(NamedTuple):
     work: int
 
 
-EXAMPLE_LOOK, _ORIGIN, _ITEMS = Look(0.0, False, 0), Transform(0.0, 0.0, 1.0, 0.0), np.empty(0, np.int64)
-_NEAREST = Nearest(0.0, 0, 0, Point(0.0, 0.0), Point(0.0, 0.0), 0)
+EXAMPLE_QUERY, _ORIGIN, _ITEMS = (
+    DistanceQuery(0.0, False, 0),
+    Transform(0.0, 0.0, 1.0, 0.0),
+    np.empty(0, np.int64),
+)
+EXAMPLE_NEAREST = Nearest(0.0, 0, 0, Point(0.0, 0.0), Point(0.0, 0.0), 0)
 
 
 @inline
@@ -65,15 +70,22 @@ def numbered(near: Nearest, first_obstacle: int) -> Nearest:
     return Nearest(near.gap, owner, near.reason, near.normal, near.point, near.work)
 
 
-@linked(EMPTY_BODY.geometry, _ORIGIN, EMPTY_BODY.geometry, _ITEMS, Enclosure(0, 0, 0.0, 0), EXAMPLE_LOOK)
+@inline
+def placed(near: Nearest, frame: Transform, inflation: float, owner: Integer) -> Nearest:
+    """What was measured in a mover's own frame, in the world's."""
+    point = to_world(minus(near.point, scaled(near.normal, inflation)), frame)
+    return Nearest(near.gap - inflation, owner, near.reason, rotated(near.normal, frame), point, near.work)
+
+
+@linked(EMPTY_BODY.geometry, _ORIGIN, EMPTY_BODY.geometry, _ITEMS, Enclosure(0, 0, 0.0, 0), EXAMPLE_QUERY)
 def nearest_among(
-    body: Geometry, at: Transform, geometry: Geometry, items: Array, inside: Enclosure, look: Look
+    body: Geometry, at: Transform, geometry: Geometry, items: Array, inside: Enclosure, query: DistanceQuery
 ) -> Nearest:
     """The least gap below the limit. Inside an obstacle, minus the way to that obstacle's outline.
 
     The order of the items changes nothing: none that might tie is passed over, and the lowest of a tie wins.
     """
-    best, best_item, work, radii, rounded_by = nothing(look.limit, 0), NOWHERE, 0, 0.0, 0.0
+    best, best_item, work, radii, rounded_by = nothing(query.limit, 0), NOWHERE, 0, 0.0, 0.0
     noise = least_depth_at(at.x, at.y, body.pieces[0].lever_arm)
     rectangle = Rectangle(Point(0.0, 0.0), Point(0.0, 0.0), 0.0, False)
     for item in items if len(body.pieces) == 1 else items[:0]:
@@ -86,7 +98,7 @@ def nearest_among(
             piece = geometry.pieces[item]
             offset = minus(piece, centre)
             work += 1
-            if work > look.budget:
+            if work > query.budget:
                 return nothing(math.nan, work)
             if not is_outline(piece) or (inside.owner != NOWHERE and piece.owner != inside.owner):
                 continue
@@ -103,7 +115,7 @@ def nearest_among(
                 return nothing(gap, work)
             gap = formula if formula > 0 else gap  # which is what the filter's callers measure
             if gap < best.gap or (gap == best.gap and item < best_item):
-                point = witness(a, at, b, normal) if look.witnessed else best.point
+                point = witness(a, at, b, normal) if query.witnessed else best.point
                 point = minus(point, scaled(normal, b.radius))
                 best = Nearest(gap, np.int64(piece.owner), np.int64(piece.reason), normal, point, 0)
                 best_item, radii, rounded_by = item, a.radius + b.radius, b.radius
@@ -124,16 +136,22 @@ def may_hide_overlap(near: Nearest, inside: Enclosure, body: Body, at: Transform
     return touching and (body.has_interior or inside.owner != NOWHERE)
 
 
-@linked(_NEAREST, EMPTY_BODY, _ORIGIN, EMPTY_LAYER, _ITEMS, EXAMPLE_LOOK, _ITEMS)
+@linked(EXAMPLE_NEAREST, EMPTY_BODY, _ORIGIN, EMPTY_LAYER, _ITEMS, EXAMPLE_QUERY, _ITEMS)
 def signed(
-    near: Nearest, body: Body, at: Transform, layer: Layer, items: Array, look: Look, counting: Array
+    near: Nearest,
+    body: Body,
+    at: Transform,
+    layer: Layer,
+    items: Array,
+    query: DistanceQuery,
+    counting: Array,
 ) -> Nearest:
     """Make a gap of zero negative, if the shapes do more than touch. The items are those beneath the body."""
     inset = least_depth_at(at.x, at.y, body.reach)
     work = near.work + len(body.geometry.pieces) * (len(body.geometry.pieces) + len(items))
-    if work > look.budget:
+    if work > query.budget:
         return nothing(math.nan, work)
-    deeper = Look(-inset, look.witnessed, look.budget - work)
+    deeper = DistanceQuery(-inset, query.witnessed, query.budget - work)
     crossing = nearest_among(body.geometry, at, layer.geometry, items, unenclosed(0), deeper)
     if not crossing.gap >= -inset:
         return with_work(crossing, work + crossing.work)

@@ -1,6 +1,6 @@
 """Eight float32 numbers at a time, as LLVM's portable vectors: AVX or SSE on x86, NEON on ARM.
 
-`+`, `-`, `*` and `abs` work on lanes, and a plain number stands for eight copies of itself. Each result is
+`+`, `-`, `*`, `/` and `abs` work on lanes, and a plain number stands for eight copies of itself. Each result is
 rounded once, as IEEE 754 says, but a product that is added may not be rounded at all. Given only plain
 numbers, a function works in float64, so that one formula serves both. With the JIT off, lanes are arrays.
 """
@@ -68,7 +68,8 @@ def _extend(operation: Any, typer: Callable[..., Any], emit: Callable[..., Any])
 
 
 _extend(abs, lambda a: _LANES if a == _LANES else None, _llvm("fabs"))
-for _operation, _instruction in [(operator.add, "fadd"), (operator.sub, "fsub"), (operator.mul, "fmul")]:
+_INSTRUCTIONS = {operator.add: "fadd", operator.sub: "fsub", operator.mul: "fmul", operator.truediv: "fdiv"}
+for _operation, _instruction in _INSTRUCTIONS.items():
     _extend(
         _operation,
         lambda a, b: _LANES(_LANES, _LANES) if _LANES in (a, b) else None,
@@ -100,6 +101,11 @@ def sqrt(a: Lanes) -> Lanes:
     return np.sqrt(a)
 
 
+@_compiled_as(_llvm("rint"))
+def rint(a: Lanes) -> Lanes:
+    return np.rint(a)
+
+
 @_compiled_as(_llvm("copysign"))
 def copysign(size: Lanes, sign: Lanes) -> Lanes:
     return np.copysign(size, sign)
@@ -110,16 +116,21 @@ def spread(number: float) -> Lanes:
     return np.full(LANES, number, np.float32)
 
 
-def _least(builder: Any, a: Any) -> Any:
+def _across(builder: Any, a: Any, comparison: str) -> Any:
     for swap in (4, 2, 1):
         b = builder.shuffle_vector(a, a, _INDICES([lane ^ swap for lane in range(LANES)]))
-        a = _if_less(builder, a, b, a, b)
+        a = builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
     return builder.fpext(builder.extract_element(a, cgutils.int32_t(0)), ir.DoubleType())
 
 
-@_compiled_as(_least, types.float64)
+@_compiled_as(lambda builder, a: _across(builder, a, "<"), types.float64)
 def least(a: Lanes) -> float:
     return float(a.min())
+
+
+@_compiled_as(lambda builder, a: _across(builder, a, ">"), types.float64)
+def greatest(a: Lanes) -> float:
+    return float(a.max())
 
 
 def _below(builder: Any, a: Any, b: Any) -> Any:
@@ -145,6 +156,24 @@ def lanes_at(numbers: np.ndarray, first: int) -> Lanes:
     return numbers[first : first + LANES].copy()
 
 
+def _strided(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    numbers, first, stride, last, origin = arguments
+    start = builder.gep(context.make_array(signature.args[0])(context, builder, numbers).data, [first])
+    wide = origins = ir.VectorType(ir.DoubleType(), LANES)(None)
+    for lane in range(LANES):
+        step = builder.mul(stride, stride.type(lane))
+        place = builder.gep(start, [builder.select(builder.icmp_signed("<", step, last), step, last)])
+        wide = builder.insert_element(wide, builder.load(place), cgutils.int32_t(lane))
+        origins = builder.insert_element(origins, origin, cgutils.int32_t(lane))
+    return builder.fptrunc(builder.fsub(wide, origins), _VECTOR)
+
+
+@natively(lambda numbers, *_: _LANES(numbers, types.intp, types.intp, types.intp, types.float64), _strided)
+def strided_lanes(numbers: np.ndarray, first: int, stride: int, last: int, origin: float) -> Lanes:
+    """Every so many float64 numbers from the first on, but none more than `last` after it; less an origin."""
+    return (numbers[first + np.minimum(np.arange(LANES) * stride, last)] - origin).astype(np.float32)
+
+
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     builder.store(arguments[2], _vector_at(context, builder, signature, arguments), align=4)
     return context.get_dummy_value()
@@ -158,6 +187,11 @@ def store_lanes(numbers: np.ndarray, first: int, lanes: Lanes) -> None:
 @natively(lambda _: types.int64(types.int64), lambda _, b, __, bits: b.cttz(bits[0], cgutils.false_bit))
 def lowest_bit(bits: int) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1
+
+
+@natively(lambda _: types.int64(types.int64), lambda _, b, __, bits: b.ctlz(bits[0], cgutils.false_bit))
+def leading_zeros(bits: int) -> int:
+    return 64 - (int(bits) % 2**64).bit_length()
 
 
 @natively(lambda _: types.int64(types.int64), lambda _, b, __, bits: b.ctpop(bits[0]))

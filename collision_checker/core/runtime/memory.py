@@ -144,6 +144,19 @@ def on_stack(count: int, dtype: Any) -> Array:
     return np.empty(count, dtype)
 
 
+def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    for_reading = map(cgutils.int32_t, (0, 3, 1))
+    callee = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0i8")
+    builder.call(callee, [builder.inttoptr(arguments[0], cgutils.voidptr_t), *for_reading])
+    return context.get_dummy_value()
+
+
+@natively(lambda address: types.none(types.intp), _prefetch)
+def prefetch(address: int) -> None:
+    """Start to bring an address into the processor's cache. It need not be valid."""
+
+
 def _slot(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(
         context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]]

@@ -1,12 +1,64 @@
-"""When two moving things may be near each other, judged by the straight lines that they roughly follow."""
+"""Rectangles that hold a body throughout a span of its path, and spare the exact search what stays clear.
+
+Two moving things are judged by the straight lines that they roughly follow.
+"""
 
 import math
 from typing import NamedTuple
 
-from ..geometry import Array, Point, Record, Transform, dot, lerp, minus, scaled, transform_of, unrotated
+from ..geometry import (
+    Array,
+    Box,
+    Point,
+    Record,
+    Transform,
+    dot,
+    empty_box,
+    grown,
+    including,
+    lerp,
+    minus,
+    overlap,
+    scaled,
+    to_local,
+    transform_of,
+    unrotated,
+    unsigned,
+)
+from ..layers import Body
+from ..motion import Trajectory
+from ..pieces import Geometry, convex_of, is_outline
 from ..runtime.decorators import inline
+from ..scratch import spend
 from ..tolerances import EPSILON, NEXT_TO_NOTHING, roundoff_for
 from ..tracks import Tracks, state_before, waypoint_after
+
+
+@inline
+def near_swept_rectangle(
+    motion: Trajectory, body: Body, geometry: Geometry, within: float, items: Array, effort: Array
+) -> int:
+    """Keep the items that are `within` a rectangle which holds the body throughout, along its middle yaw."""
+    knots = motion.knots
+    yaw = (knots[0].yaw + knots[-1].yaw) / 2
+    frame, origins, turn = transform_of(knots[0].x, knots[0].y, yaw), empty_box(), 0.0
+    for knot in knots:
+        origins = including(origins, to_local(knot, frame))
+        turn = max(turn, abs(knot.yaw - yaw))
+    spare = within + motion.deviation + motion.inflation
+    along = min(body.half_length + body.reach * turn, body.reach) + spare
+    across = min(body.half_width + body.reach * turn, body.reach) + spare
+    swept = Box(origins.xmin - along, origins.ymin - across, origins.xmax + along, origins.ymax + across)
+    kept = 0
+    for item in items:
+        piece, box = geometry.pieces[unsigned(item)], empty_box()
+        if is_outline(piece):
+            for point in convex_of(geometry, piece).points:
+                box = including(box, to_local(point, frame))
+            spend(effort, 1 + piece.count // 2)
+            items[unsigned(kept)] = item
+            kept += overlap(grown(box, piece.radius), swept)
+    return kept
 
 
 class SweptBox(NamedTuple):
@@ -24,12 +76,12 @@ def swept_box_through(
 ) -> SweptBox:
     """From state a to state b, large enough for a body of this size at all the timed points between."""
     move, rate, yaw = minus(b, a), 1 / max(closes - opens, NEXT_TO_NOTHING), (a.yaw + b.yaw) / 2
-    stray, turn = 0.0, abs(a.yaw - yaw)
+    deviation, turn = 0.0, abs(a.yaw - yaw)
     for index in range(len(points)):
         point = points[index]
         aside = minus(minus(point, a), scaled(move, (point.time - opens) * rate))
-        stray, turn = max(stray, dot(aside, aside)), max(turn, abs(point.yaw - yaw))
-    spare = math.sqrt(stray) + b.inflation
+        deviation, turn = max(deviation, dot(aside, aside)), max(turn, abs(point.yaw - yaw))
+    spare = math.sqrt(deviation) + b.inflation
     extent = max(abs(a.x), abs(a.y)) + abs(move.x) + abs(move.y) + spare + size.reach * abs(yaw)
     spare += 2 * roundoff_for(extent, size.reach)
     half_length = min(size.half_length + size.reach * turn, size.reach) + spare
@@ -45,7 +97,7 @@ def forget_swept_boxes(memos: Array) -> None:
 
 @inline
 def swept_box_of(
-    tracks: Tracks, number: int, opens: float, closes: float, memo: Record, job: Record
+    tracks: Tracks, number: int, opens: float, closes: float, memo: Record, effort: Array
 ) -> SweptBox:
     """A mover's swept box. A planner's candidates share their times, so `memo` often holds it already."""
     key = tracks.movers.ctypes.data + number  # the memos serve all layers
@@ -58,7 +110,7 @@ def swept_box_of(
         memo.x, memo.y, memo.cos, memo.sin = box.start
         memo.move_x, memo.move_y = box.move
         memo.half_length, memo.half_width = box.half_length, box.half_width
-    job.work -= memo.work  # even if it was known, so that no verdict depends on the path before
+    spend(effort, memo.work)  # even if it was known, so that no verdict depends on the path before
     start = Transform(memo.x, memo.y, memo.cos, memo.sin)
     return SweptBox(start, Point(memo.move_x, memo.move_y), memo.half_length, memo.half_width)
 

@@ -1,43 +1,53 @@
-"""The signed gap between a body at one pose and the nearest obstacle of a layer."""
+"""The one exact distance: from a body at a pose to the nearest obstacle."""
 
 import math
 
 from ..broadphase.index import gather
 from ..broadphase.sorting import sort_items
-from ..codes import OBSTACLE
 from ..geometry import (
     Array,
     Box,
     Integer,
     Point,
-    Record,
     Transform,
     box_around,
     length,
     minus,
-    rotated,
-    scaled,
     seen_from,
     to_world,
     transform_of,
 )
-from ..handle import read_layer
-from ..layers import EMPTY_BODY, EMPTY_LAYER, Body, Layer, Scratch, Spot, make_scratch, moves
+from ..handle import EXAMPLE, body_of, layer_at, read_layer
+from ..layers import EMPTY_BODY, EMPTY_LAYER, Body, Layer, moves
+from ..motion import TimedPose
 from ..narrowphase.containment import NOWHERE
 from ..pieces import is_outline
 from ..runtime.decorators import inline, linked
+from ..scratch import EXAMPLE_SCRATCH, Scratch
 from ..tolerances import EPSILON, LEAST_DEPTH, least_depth_at
 from ..tracks import is_present, state_at
 from .enclosure import enclosure_among, enclosure_in_layer, gather_beneath, unenclosed
-from .gaps import EXAMPLE_LOOK, Look, Nearest, may_hide_overlap, nearest_among, nothing, signed, with_work
+from .gaps import (
+    EXAMPLE_QUERY,
+    NO_BUDGET,
+    DistanceQuery,
+    Nearest,
+    may_hide_overlap,
+    nearest_among,
+    nothing,
+    numbered,
+    placed,
+    signed,
+    with_work,
+)
 
 _ORIGIN = Transform(0.0, 0.0, 1.0, 0.0)
-EXAMPLE_SPOT = Spot(0, 0.0, 0.0, 0.0, 0.0, 0.0)
-_EXAMPLES = EMPTY_BODY, _ORIGIN, EMPTY_LAYER, EXAMPLE_LOOK, make_scratch(0)
+EXAMPLE_POSE = TimedPose(0.0, 0.0, 0.0, 0.0)
+_EXAMPLES = EMPTY_BODY, _ORIGIN, EMPTY_LAYER, EXAMPLE_QUERY, EXAMPLE_SCRATCH
 
 
 @inline
-def _contenders(body: Body, at: Transform, pieces: Array, items: Array, owner: Integer) -> int:
+def _candidates(body: Body, at: Transform, pieces: Array, items: Array, owner: Integer) -> int:
     """Keep only the items that circles cannot rule out, the likeliest first."""
     own = body.geometry.pieces[-1]
     centre, most, likeliest = to_world(own, at), math.inf, NOWHERE
@@ -75,27 +85,29 @@ def _box_of_cap(at: Transform, radius: float, way: Point) -> Box:
 
 
 @linked(*_EXAMPLES)
-def _nearest_standing(body: Body, at: Transform, layer: Layer, look: Look, scratch: Scratch) -> Nearest:
+def _nearest_standing(
+    body: Body, at: Transform, layer: Layer, query: DistanceQuery, scratch: Scratch
+) -> Nearest:
     """Look ever farther, until the nearest found is within the range searched."""
     found, work = gather_beneath(body, at, layer, scratch)
-    if work > look.budget:
+    if work > query.budget:
         return nothing(math.nan, work)
     inside = enclosure_in_layer(body, at, layer, scratch.found[:found], scratch.counting)
     bounds, work = layer.broadphase.bounds, work + inside.work
-    limit, way = look.limit if inside.owner == NOWHERE else math.inf, _way_to(bounds, at)
+    limit, way = query.limit if inside.owner == NOWHERE else math.inf, _way_to(bounds, at)
     closest = max(length(way) - body.reach, 0.0) if layer.broadphase.size else 0.0
     if closest > limit:
         return nothing(limit, work)
     farthest = length(way) + (bounds.xmax - bounds.xmin) + (bounds.ymax - bounds.ymin)
     step = body.reach + 0.5
-    radius = min(look.limit, closest + step)
+    radius = min(query.limit, closest + step)
     while True:
         within = body.reach + radius + least_depth_at(at.x, at.y, body.reach + radius)
         found, scanned = gather(layer.broadphase, _box_of_cap(at, within, way), scratch.found)
-        count = _contenders(body, at, layer.geometry.pieces, scratch.found[:found], inside.owner)
+        count = _candidates(body, at, layer.geometry.pieces, scratch.found[:found], inside.owner)
         work += 4 + 2 * scanned
-        look_on = Look(limit, look.witnessed, look.budget - work)
-        best = nearest_among(body.geometry, at, layer.geometry, scratch.found[:count], inside, look_on)
+        remaining = DistanceQuery(limit, query.witnessed, query.budget - work)
+        best = nearest_among(body.geometry, at, layer.geometry, scratch.found[:count], inside, remaining)
         work += best.work
         needed = best.gap if inside.owner == NOWHERE else -best.gap
         if not needed > radius or not radius < farthest:
@@ -105,16 +117,16 @@ def _nearest_standing(body: Body, at: Transform, layer: Layer, look: Look, scrat
     if not may_hide_overlap(best, inside, body, at):
         return with_work(best, work)
     beneath = scratch.found[: gather_beneath(body, at, layer, scratch).found]
-    return signed(with_work(best, work), body, at, layer, beneath, look, scratch.counting)
+    return signed(with_work(best, work), body, at, layer, beneath, query, scratch.counting)
 
 
 @linked(*_EXAMPLES, 0.0)
 def _nearest_moving(
-    body: Body, at: Transform, layer: Layer, look: Look, scratch: Scratch, time: float
+    body: Body, at: Transform, layer: Layer, query: DistanceQuery, scratch: Scratch, time: float
 ) -> Nearest:
-    found, work = gather(layer.broadphase, box_around(at, body.reach + look.limit), scratch.found)
+    found, work = gather(layer.broadphase, box_around(at, body.reach + query.limit), scratch.found)
     work += sort_items(scratch.found[:found])
-    best = nothing(look.limit, 0)
+    best = nothing(query.limit, 0)
     for item in scratch.found[:found]:
         mover = layer.tracks.movers[item]
         state = state_at(layer.tracks, mover, time)
@@ -125,46 +137,63 @@ def _nearest_moving(
         frame = transform_of(state.x, state.y, state.yaw)
         local, items = seen_from(frame, at), scratch.counting[mover.first_piece : mover.end_piece]
         work += len(body.geometry.pieces) * len(items)
-        if work > look.budget:
+        if work > query.budget:
             return nothing(math.nan, work)
         inside = unenclosed(0)
         if body.has_interior or layer.has_interior:
             inside = enclosure_among(body.geometry, local, layer.geometry, items, scratch.counting)
         limit = max(best.gap + state.inflation, 0.0) if inside.owner == NOWHERE else math.inf
-        look_on = Look(limit, look.witnessed, look.budget - work)
-        near = nearest_among(body.geometry, local, layer.geometry, items, inside, look_on)
+        remaining = DistanceQuery(limit, query.witnessed, query.budget - work)
+        near = nearest_among(body.geometry, local, layer.geometry, items, inside, remaining)
         if may_hide_overlap(near, inside, body, local):
-            near = signed(near, body, local, layer, items, look_on, scratch.counting)
+            near = signed(near, body, local, layer, items, remaining, scratch.counting)
         work += near.work
         if math.isnan(near.gap):
             return nothing(near.gap, work)
         if near.owner != NOWHERE and near.gap - state.inflation < best.gap:
-            point = to_world(minus(near.point, scaled(near.normal, state.inflation)), frame)
-            normal = rotated(near.normal, frame)
-            best = Nearest(near.gap - state.inflation, mover.owner, OBSTACLE, normal, point, 0)
+            best = placed(near, frame, state.inflation, mover.owner)
     return with_work(best, work)
 
 
-@linked(EMPTY_BODY, EXAMPLE_SPOT, EMPTY_LAYER, EXAMPLE_LOOK, make_scratch(0))
-def nearest(body: Body, spot: Spot, layer: Layer, look: Look, scratch: Scratch) -> Nearest:
-    """The nearest obstacle, if its gap is below the limit, which is at least 0. A depth is a lower bound."""
-    at = transform_of(spot.x, spot.y, spot.yaw)
-    # Just past the limit may be a piece that only round-off put there, or a touch that hides an overlap.
-    past = look.limit + 2 * least_depth_at(at.x, at.y, body.reach + look.limit)
-    farther = Look(past, look.witnessed, look.budget)
-    if moves(layer):
-        near = _nearest_moving(body, at, layer, farther, scratch, spot.time + layer.time_offset)
-    else:
-        near = _nearest_standing(body, at, layer, farther, scratch)
-    if near.gap < 0 and layer.grid.patch != 0:
-        # Within an updated grid's blocked cells, one of the new edges may be nearer than the old ones.
-        other = _nearest_standing(body, at, read_layer(layer.grid.patch), farther, scratch)
-        near = with_work(other if near.gap < other.gap < 0 else near, near.work + other.work)
-    return nothing(look.limit, near.work) if near.gap >= look.limit else near
+@inline
+def distance_to_piece(body: Body, at: Transform, layer: Layer, item: int, scratch: Scratch) -> Nearest:
+    scratch.nearby[0], query = item, DistanceQuery(math.inf, True, NO_BUDGET)
+    return nearest_among(body.geometry, at, layer.geometry, scratch.nearby[:1], unenclosed(0), query)
 
 
 @inline
-def describe(job: Record, near: Nearest, first_obstacle: int) -> None:
-    job.nearest, job.obstacle, job.reason = near.gap, first_obstacle + near.owner, near.reason
-    job.point_x, job.point_y = near.point
-    job.normal_x, job.normal_y = near.normal
+def _nearest_in(
+    body: Body, at: Transform, time: float, layer: Layer, query: DistanceQuery, scratch: Scratch
+) -> Nearest:
+    if moves(layer):
+        return _nearest_moving(body, at, layer, query, scratch, time + layer.time_offset)
+    near = _nearest_standing(body, at, layer, query, scratch)
+    if near.gap < 0 and layer.grid.patch != 0:
+        # Within an updated grid's blocked cells, one of the new edges may be nearer than the old ones.
+        other = _nearest_standing(body, at, read_layer(layer.grid.patch), query, scratch)
+        return with_work(other if near.gap < other.gap < 0 else near, near.work + other.work)
+    return near
+
+
+@linked(EXAMPLE, EXAMPLE, (0, 0), EXAMPLE_POSE, EXAMPLE_QUERY, EXAMPLE_SCRATCH)
+def nearest_obstacle(
+    robot: int, scene: int, layers: tuple[int, int], pose: TimedPose, query: DistanceQuery, scratch: Scratch
+) -> Nearest:
+    """From one handle's body to a range of another's layers, if the gap is below the limit, which is at least 0.
+
+    An overlap ends the search. Its gap is negative, but only `depth.py` says how deep it is.
+    """
+    body, at = body_of(robot), transform_of(pose.x, pose.y, pose.yaw)
+    best, work = nothing(query.limit, 0), 0
+    for number in range(layers[0], layers[1]):
+        layer = layer_at(scene, number)
+        # Just past the limit may be a piece that only round-off put there, or a touch that hides an overlap.
+        past = best.gap + 2 * least_depth_at(at.x, at.y, body.reach + best.gap)
+        remaining = DistanceQuery(past, query.witnessed, query.budget - work)
+        near = _nearest_in(body, at, pose.time, layer, remaining, scratch)
+        work += near.work
+        if not near.gap >= best.gap:
+            best = numbered(near, layer.first_obstacle)
+        if not best.gap >= 0:
+            break
+    return with_work(best, work)

@@ -8,7 +8,6 @@ import numpy as np
 from ..broadphase.index import gather
 from ..broadphase.sorting import sort_items
 from ..codes import NONE
-from ..filter.bins import centre_of, make_room, most_stray, reserve, visit
 from ..geometry import (
     Array,
     Box,
@@ -49,6 +48,7 @@ from ..runtime.decorators import helper, inline
 from ..runtime.lanes import LANES, below, lanes_at, least, lowest_bit, minimum, spread, store_lanes
 from ..runtime.memory import array_at
 from ..tolerances import least_depth_at
+from .bins import centre_of, make_room, most_deviation, reserve, visit
 
 MOST_PIECES = 1 << 14
 _BYTES_PER_PIECE = 8 + 8 + 4 * BLOCK // LANES
@@ -143,7 +143,7 @@ def area_around(
     scale = _BINS_PER_REACH / max(lever + body.radius, _SMALLEST_BODY)
     make_room(areas, 1, _MOST_BYTES)
     slot = visit(areas, int(obstacle.layer << 32 | obstacle.owner), at, scale, lever)
-    centre, within = centre_of(slot, scale), most_stray(scale, lever) + body.radius + obstacle.inflation
+    centre, within = centre_of(slot, scale), most_deviation(scale, lever) + body.radius + obstacle.inflation
     within += 4 * least_depth_at(centre.x, centre.y, within + body_of(handle).reach)
     if slot.address == 0 or area_at(slot.address).within != within:  # a mover may grow
         count = _find(handle, obstacle, grown(_box_of(body.half, centre), within), found)

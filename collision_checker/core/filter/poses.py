@@ -35,12 +35,13 @@ from ..runtime.lanes import (
 )
 from ..runtime.memory import on_stack
 from ..tolerances import is_usable
-from .building import note_visit
+from .building import note_visit, tiling_for
 from .cells import LONGEST_LIST
 from .footprint import gaps_to_bounds, slabs_to_bounds
 from .tiles import (
     BLOCKED,
     CLEAR,
+    CONTACTS,
     DOUBTFUL,
     LISTED,
     UNTILED,
@@ -59,18 +60,18 @@ PROBE = record_type(
     least="f8",  # gap so far
     pose="i4",  # its number
     entry="i4",  # the next of its cell's list
-    first="i4",  # of its contenders
+    first="i4",  # of its candidates
     end="i4",
     x="f4",  # the pose in the tile's frame
     y="f4",
     cos="f8",
     sin="f8",
-    stray="f8",  # by which its gaps may be less than its list says
+    deviation="f8",  # by which its gaps may be less than its list says
 )
 """A pose whose cell has a list."""
 
 CONTACTS_AT_ONCE, GAPS_AT_ONCE = 256, 32
-CONTENDERS_AT_ONCE = GAPS_AT_ONCE * 16
+CANDIDATES_AT_ONCE = GAPS_AT_ONCE * 16
 _MOST_SEEN = GAPS_AT_ONCE * (LONGEST_LIST + 2) * LANES
 
 
@@ -97,7 +98,7 @@ def look_up(handle: int, tiling: int, poses: Array, states: Array, probes: Array
         count += place.state >> 1 & 1  # LISTED or DOUBTFUL
     for probe in probes[:count]:
         aim(probe, grid, poses[unsigned(probe.pose)])
-        probe.stray = 0.0
+        probe.deviation = 0.0
     return count
 
 
@@ -135,6 +136,24 @@ def try_block(address: int, probe: Record, state: int) -> tuple[int, bool]:
 
 
 @inline
+def state_of_one(handle: int, pose: Record) -> int:
+    """As `look_up` and `settle_contacts`, without their lists."""
+    tiling = tiling_for(handle, CONTACTS, 0)
+    if tiling == 0 or not is_usable(pose):
+        return UNTILED
+    column, row = cell_under(tiling_at(tiling), pose)
+    state, tile, entry = place_of(tiling, column, row)
+    more = BLOCKED < state < UNTILED
+    probe = on_stack(1, PROBE)[0]
+    if more:
+        probe.tile, probe.entry = tile, entry
+        aim(probe, tiling_at(tiling), pose)
+    while more:
+        state, more = try_block(tiling, probe, state)
+    return state
+
+
+@inline
 def settle_contacts(tiling: int, probes: Array, states: Array) -> None:
     """Turn the probes' states into CLEAR, BLOCKED or DOUBTFUL."""
     waiting, count = on_stack(CONTACTS_AT_ONCE, np.int64), len(probes)
@@ -150,10 +169,10 @@ def settle_contacts(tiling: int, probes: Array, states: Array) -> None:
 
 
 @linked(0, np.empty(0, PROBE), 0.0, np.empty(0, np.uint8), np.empty(0, np.int64))
-def settle_gaps(tiling: int, probes: Array, limit: float, states: Array, contenders: Array) -> None:
+def settle_gaps(tiling: int, probes: Array, limit: float, states: Array, candidates: Array) -> None:
     """Turn the probes' states into CLEAR beyond the limit, BLOCKED for an overlap, DOUBTFUL or LISTED.
 
-    Only the last has contenders: the pieces that may be the nearest, each as its layer << 32 | its item.
+    Only the last has candidates: the pieces that may be the nearest, each as its layer << 32 | its item.
     """
     seen, farthest, found = on_stack(_MOST_SEEN, np.float32), tiling_at(tiling).range, 0
     _measure_lists(tiling, probes, min(limit, farthest), seen)
@@ -166,14 +185,14 @@ def settle_gaps(tiling: int, probes: Array, limit: float, states: Array, contend
         elif not error < probe.least < farthest - error:
             state = DOUBTFUL
         elif state == LISTED:
-            found = _add_contenders(probe, seen, contenders, found)
-            if found == len(contenders):
+            found = _add_candidates(probe, seen, candidates, found)
+            if found == len(candidates):
                 found, state = first, DOUBTFUL
         states[unsigned(probe.pose)], probe.first, probe.end = state, first, found
 
 
 @inline
-def _add_contenders(probe: Record, seen: Array, codes: Array, found: int) -> int:
+def _add_candidates(probe: Record, seen: Array, codes: Array, found: int) -> int:
     """Those whose gaps are within twice the error of the least. Returns how many there are then."""
     words, most, previous = memory_of(probe.tile).words, probe.least + 2 * tile_at(probe.tile).error, -1
     for first in range(probe.first, probe.end, 4 * LANES):
@@ -199,7 +218,7 @@ def _measure_lists(tiling: int, probes: Array, limit: float, seen: Array) -> Non
         probe, gaps = probes[slot], spread(math.inf)
         error = tile_at(probe.tile).error
         most = limit + error
-        if memory_of(probe.tile).numbers[unsigned(probe.entry)] <= most + 2 * error + probe.stray:
+        if memory_of(probe.tile).numbers[unsigned(probe.entry)] <= most + 2 * error + probe.deviation:
             gaps = gaps_to_block(tiling, probe, probe.entry, -error, most + 2 * error)
         store_lanes(seen, slot * LANES, gaps)
         probe.least = min(most, least(gaps))
@@ -208,7 +227,7 @@ def _measure_lists(tiling: int, probes: Array, limit: float, seen: Array) -> Non
         error, numbers = tile_at(probe.tile).error, memory_of(probe.tile).numbers
         store_lanes(seen, end, gaps)
         probe.first, end, entry, high = end, end + LANES, probe.entry + 2, probe.least + 2 * error
-        while numbers[unsigned(entry)] <= high + probe.stray and probe.least > -error:
+        while numbers[unsigned(entry)] <= high + probe.deviation and probe.least > -error:
             more = gaps_to_block(tiling, probe, entry, -error, high)
             store_lanes(seen, end, more)
             gaps, entry, end = minimum(gaps, more), entry + 2, end + LANES

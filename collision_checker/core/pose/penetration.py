@@ -1,7 +1,7 @@
 """The penetration depth of a body in one obstacle of any shape: the shortest translation that frees it.
 
-Only the C-obstacles that prove to be in the way are built. The body is tried at the nearest exit from those
-so far; whatever blocks it there is added, until nothing does. An exit is the nearest point outside some of
+Only the C-obstacles that prove to be in the way are built. The body is tried at the nearest point outside
+those so far; whatever blocks it there is added, until nothing does. Each candidate is the nearest point outside some of
 the C-obstacles, so the first that is outside them all is the nearest such point.
 """
 
@@ -10,28 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry import POINT, Array, Point, Transform, cross, dot, length, minus, scaled, to_local, to_world
-from ..handle import EXAMPLE, body_of, contents_of, layer_at
-from ..narrowphase.c_obstacles import (
-    CURVE,
-    EXIT,
-    REGION,
-    TALLY,
-    Exit,
-    Union,
-    add_region,
-    contact_on,
-    covers,
-    next_exit,
-)
-from ..narrowphase.containment import NOWHERE, fill_holding
-from ..narrowphase.gjk import direction_to
-from ..narrowphase.rectangles import Rectangle, rectangle_of
-from ..pieces import Convex, convex_of, is_outline
-from ..runtime.decorators import inline, linked
-from ..runtime.memory import allocate, array_at, free, on_stack
-from ..tolerances import least_depth_at
-from .surroundings import (
+from ..filter.surroundings import (
     MOST_PIECES,
     Obstacle,
     Surroundings,
@@ -44,21 +23,43 @@ from .surroundings import (
     surroundings_at,
     take_deepest,
 )
+from ..geometry import POINT, Array, Point, Transform, cross, dot, length, minus, scaled, to_local, to_world
+from ..handle import EXAMPLE, body_of, contents_of, layer_at
+from ..narrowphase.c_obstacles import (
+    CANDIDATE,
+    CURVE,
+    REGION,
+    TALLY,
+    Candidate,
+    Union,
+    add_region,
+    contact_on,
+    covers,
+    next_candidate,
+)
+from ..narrowphase.containment import NOWHERE, fill_holding
+from ..narrowphase.gjk import direction_to
+from ..narrowphase.rectangles import Rectangle, rectangle_of
+from ..pieces import Convex, convex_of, is_outline
+from ..runtime.decorators import inline, linked
+from ..runtime.memory import allocate, array_at, free, on_stack
+from ..tolerances import least_depth_at
 
 _WORK = 1_000_000
 """For one search, in units of a nanosecond or two. Past it, the way out is sought along rays."""
 
+_NO_BOUND = 1e30
 _RAYS, _RINGS, _HALVINGS = 16, 100, 20
-_REGIONS, _CURVES, _EXITS = 2048, 1 << 14, 1 << 14
+_REGIONS, _CURVES, _CANDIDATES = 2048, 1 << 14, 1 << 14
 _TO_CURVES = _REGIONS * REGION.itemsize
 _TO_OPENED = _TO_CURVES + _CURVES * CURVE.itemsize
-_TO_EXITS = _TO_OPENED + _CURVES * 8
-_TO_COVERED = _TO_EXITS + _EXITS * EXIT.itemsize
+_TO_CANDIDATES = _TO_OPENED + _CURVES * 8
+_TO_COVERED = _TO_CANDIDATES + _CANDIDATES * CANDIDATE.itemsize
 _TO_GAPS = _TO_COVERED + _REGIONS * POINT.itemsize
 _BYTES = _TO_GAPS + 4 * MOST_PIECES
 
 
-class Escape(NamedTuple):
+class Penetration(NamedTuple):
     """In the body's frame."""
 
     depth: float  # 0 if it is free already; NaN if no way was found
@@ -83,7 +84,9 @@ _OBSTACLE, _ITEMS = Obstacle(0, 0, 0, 0, Transform(0.0, 0.0, 1.0, 0.0), 0.0), np
 _SEARCH = Search(
     EXAMPLE,
     _OBSTACLE,
-    Union(np.empty(0, REGION), np.empty(0, CURVE), _ITEMS, np.empty(0, EXIT), np.zeros(1, TALLY)[0], 0.0),
+    Union(
+        np.empty(0, REGION), np.empty(0, CURVE), _ITEMS, np.empty(0, CANDIDATE), np.zeros(1, TALLY)[0], 0.0
+    ),
     np.empty(0, POINT),
     Rectangle(Point(0.0, 0.0), Point(0.0, 0.0), 0.0, False),
     0,
@@ -94,39 +97,40 @@ _SEARCH = Search(
 
 
 @linked(EXAMPLE, _OBSTACLE, _ITEMS, 0)
-def escape_from(handle: int, obstacle: Obstacle, found: Array, areas: int) -> Escape:
+def penetration_in(handle: int, obstacle: Obstacle, found: Array, areas: int) -> tuple[Penetration, int]:
+    """And the work that it took."""
     memory, reach = allocate(_BYTES), body_of(handle).reach
     tally, area = on_stack(1, TALLY)[0], on_stack(1, np.int64)
-    tally.regions, tally.curves, tally.exits, tally.covered, tally.work = 0, 0, 0, 0, _WORK
+    tally.regions, tally.curves, tally.candidates, tally.covered, tally.work = 0, 0, 0, 0, _WORK
     tally.queued = tally.opened = area[0] = 0
     union = Union(
         array_at(memory, _REGIONS, REGION),
         array_at(memory + _TO_CURVES, _CURVES, CURVE),
         array_at(memory + _TO_OPENED, _CURVES, np.int64),
-        array_at(memory + _TO_EXITS, _EXITS, EXIT),
+        array_at(memory + _TO_CANDIDATES, _CANDIDATES, CANDIDATE),
         tally,
         least_depth_at(obstacle.at.x, obstacle.at.y, reach),
     )
     covered, bounds = array_at(memory + _TO_COVERED, _REGIONS, POINT), rectangle_of(body_of(handle).geometry)
     gaps = array_at(memory + _TO_GAPS, MOST_PIECES, np.float32)
     search = Search(handle, obstacle, union, covered, bounds, areas, area, gaps, found)
-    way = Exit(Point(0.0, 0.0), NOWHERE, NOWHERE)
+    way = Candidate(Point(0.0, 0.0), NOWHERE, NOWHERE)
     while _blocked(search, way.translation, True):
-        tried, way = length(way.translation), next_exit(union)
+        tried, way = length(way.translation), next_candidate(union)
         if way.one == NOWHERE:
-            escape = _along_rays(search, tried, reach)
+            penetration = _along_rays(search, tried, reach)
             break
     else:
-        escape = _by_exit(union, way)
+        penetration = _by_candidate(union, way)
     free(memory)
-    return escape
+    return penetration, _WORK - tally.work
 
 
 @inline
-def _by_exit(union: Union, way: Exit) -> Escape:
+def _by_candidate(union: Union, way: Candidate) -> Penetration:
     """The way out is a sum of the pushes at its one or two contacts, and their moments give its turning."""
     if way.one == NOWHERE:
-        return Escape(0.0, Point(1.0, 0.0), 0.0, Point(0.0, 0.0))
+        return Penetration(0.0, Point(1.0, 0.0), 0.0, Point(0.0, 0.0))
     a, b = (
         contact_on(union.curves[way.one], way.translation),
         contact_on(union.curves[way.other], way.translation),
@@ -141,16 +145,16 @@ def _by_exit(union: Union, way: Exit) -> Escape:
     if abs(sine) > 1e-9:
         of_a, of_b = cross(direction, b.normal) / sine, cross(a.normal, direction) / sine
         by_yaw = of_a * cross(a.lever, a.normal) + of_b * cross(b.lever, b.normal)
-    return Escape(depth, direction, by_yaw, a.lever if of_a >= of_b else b.lever)
+    return Penetration(depth, direction, by_yaw, a.lever if of_a >= of_b else b.lever)
 
 
 @inline
-def _along_rays(search: Search, start: float, reach: float) -> Escape:
+def _along_rays(search: Search, start: float, reach: float) -> Penetration:
     """Try rings of places ever farther out, then close in on the first that are free.
 
     The rays are fixed in the obstacle's frame, so the one that was followed is tried again from farther on.
     """
-    best, inner = Escape(math.nan, Point(1.0, 0.0), 0.0, Point(0.0, 0.0)), start
+    best, inner = Penetration(math.nan, Point(1.0, 0.0), 0.0, Point(0.0, 0.0)), start
     for _ in range(_RINGS):
         outer = inner + max(reach / 2, 0.08 * inner, 0.01)
         for ray in range(_RAYS):
@@ -167,7 +171,7 @@ def _along_rays(search: Search, start: float, reach: float) -> Escape:
                     break
                 middle = (low + high) / 2
             if high < math.inf and not high >= best.depth:
-                best = Escape(high, direction, 0.0, best.lever)
+                best = Penetration(high, direction, 0.0, best.lever)
         if not math.isnan(best.depth):
             break
         inner = outer
@@ -191,7 +195,7 @@ def _blocked(search: Search, translation: Point, learning: bool) -> bool:
             return True
         tally.work -= 4 * area_at(area[0]).pieces
     near = surroundings_at(area[0])
-    bound_gaps(near, bounds.half, at, rounding, gaps)
+    bound_gaps(near, bounds.half, at, rounding if contents_of(handle).filtered else _NO_BOUND, gaps)
     while tally.work >= 0:
         tally.work -= 8 + area_at(near.address).pieces // 4
         code = take_deepest(near, gaps, union.standoff)
@@ -218,7 +222,7 @@ def _overlaps(search: Search, code: int, translation: Point) -> bool:
     body, geometry, tally = body_of(handle).geometry, layer_at(handle, code >> 32).geometry, union.tally
     for region in union.regions[: tally.regions if len(body.pieces) == 1 else 0]:
         if region.label == code:
-            return False  # an exit touches this, but no region covers it
+            return False  # a candidate touches this, but no region covers it
     piece = geometry.pieces[code & 0xFFFFFFFF]
     centre, before = to_local(piece, obstacle.at), tally.regions
     beneath = _lies_over(handle, minus(centre, translation))

@@ -1,0 +1,193 @@
+"""A run of poses is covered by eight rectangles, one to a lane, which say what it passes and where.
+
+Each rectangle holds the body throughout an eighth of the run. It lies along the yaw in the middle of that
+eighth, and is measured from every pose. Between two poses the origin and the yaw stay between theirs. Turned
+by t, a point (x, y) of the body moves at most |x| t^2 / 2 + |y| t along x, and likewise along y.
+
+float32 misplaces a rectangle by less than it does a gap (see `segments.py`), but for the yaws: one of size a
+is off by up to 4 u a, and turns lengths of up to the run's size.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..geometry import Array, Point, Record, Transform, length, minus, record_type, to_world, unrotated
+from ..narrowphase.rectangles import Rectangle
+from ..narrowphase.segments import ERROR_PER_METRE, square_to_rectangle
+from ..runtime.decorators import inline
+from ..runtime.lanes import (
+    LANES,
+    Lanes,
+    below,
+    greatest,
+    lanes_at,
+    least,
+    maximum,
+    minimum,
+    rint,
+    spread,
+    store_lanes,
+    strided_lanes,
+)
+
+RUN = record_type(
+    first="i8",  # pose
+    segments="i8",
+    leader="i8",  # the first run of the same path
+    margin="f8",  # no less than the path's anywhere in the run, with the deviation of its arcs
+    roundoff="f8",
+    # What the filter finds:
+    is_free="?",  # that is proved
+    doubtful="?",  # it could not follow the run or, if that is free, find its closest approach
+    station="f8",  # of what may be the first contact, or of the closest approach; inf if there is none
+    until="f8",  # no contact lies beyond this
+    gap="f8",  # at the closest approach
+    limit="f8",  # a leader's: the least gap of all its runs, or else how far they have looked
+    block="i8",  # and the lane, of the edge at the station; negative if there is none
+    layer="i8",  # of that edge's piece
+    piece="i8",
+    work="i8",
+    # Its own:
+    stride="i8",  # segments from one rectangle's start to the next
+    bend="f8",  # the most by which a point's velocity changes at a pose, in metres for each station
+    error="f8",  # of the cover
+    probes="i8",
+    **dict.fromkeys(["xmin", "ymin", "xmax", "ymax"], "f8"),
+)
+
+COVER = 6 * LANES
+"""Numbers in a cover, which has its origin at the run's first pose."""
+
+_LARGEST = 64.0
+"""Metres. A run of longer steps has too much in its box."""
+
+_LARGEST_YAW = 1e4
+_NEARLY_HALF_A_TURN = 3.0
+_UNIT = 2.0**-24
+
+
+class Cover(NamedTuple):
+    x: Lanes
+    y: Lanes
+    cos: Lanes
+    sin: Lanes
+    half_x: Lanes
+    half_y: Lanes
+
+
+@inline
+def wrapped(angle: Lanes) -> Lanes:
+    return angle - rint(angle * (1 / math.tau)) * math.tau
+
+
+@inline
+def cos_and_sin(angle: Lanes) -> tuple[Lanes, Lanes]:
+    """Of an angle within half a turn, to 12 u: Taylor's series for half of it, and then the double angle."""
+    half = angle * 0.5
+    q = half * half
+    qq = q * q
+    sin = half * (
+        (1.0 - q * (1 / 6)) + qq * ((1 / 120 - q * (1 / 5040)) + qq * (1 / 362880 - q * (1 / 39916800)))
+    )
+    cos = (1.0 - q * 0.5) + qq * (
+        (1 / 24 - q * (1 / 720)) + qq * ((1 / 40320 - q * (1 / 3628800)) + qq * (1 / 479001600))
+    )
+    return cos * cos - sin * sin, (sin + sin) * cos
+
+
+@inline
+def lever_of(body: Rectangle) -> float:
+    """Of its farthest corner from the origin."""
+    return length(Point(abs(body.middle.x) + body.half.x, abs(body.middle.y) + body.half.y))
+
+
+@inline
+def stations_of(run: Record, low_lane: int, high_lane: int) -> tuple[float, float]:
+    """Those that some rectangles cover. Each shares a segment with the next, and the last ends with the run."""
+    span = run.stride + 1
+    return float(min(low_lane * run.stride, run.segments - span)), float(
+        min(high_lane * run.stride + span, run.segments)
+    )
+
+
+@inline
+def _poses_at(numbers: Array, run: Record, offset: int, origin: Record) -> tuple[Lanes, Lanes, Lanes]:
+    """So many poses into each rectangle."""
+    first, stride, last = 3 * (run.first + offset), 3 * run.stride, 3 * (run.segments - run.stride - 1)
+    return (
+        strided_lanes(numbers, first, stride, last, origin.x),
+        strided_lanes(numbers, first + 1, stride, last, origin.y),
+        strided_lanes(numbers, first + 2, stride, last, 0.0),
+    )
+
+
+@inline
+def measure_cover(poses: Array, run: Record, body: Rectangle, cover: Array) -> None:
+    """Write the cover, and the run's box and bend. It needs two segments."""
+    numbers, origin, lever = poses.view(np.float64), poses[run.first], lever_of(body)
+    run.stride = (run.segments + LANES - 2) // LANES
+    yaw = _poses_at(numbers, run, (run.stride + 1) // 2, origin)[2]
+    cos, sin = cos_and_sin(wrapped(yaw))
+    heading = Transform(0.0, 0.0, cos, sin)
+
+    x, y, angle = _poses_at(numbers, run, 0, origin)
+    (x, y), turn = unrotated(Point(x, y), heading), wrapped(angle - yaw)
+    behind, ahead, right, left, most_turn = x, x, y, y, abs(turn)
+    step_x = step_y = spin = bend = most_spin = spread(0.0)
+    for offset in range(1, run.stride + 2):
+        next_x, next_y, angle = _poses_at(numbers, run, offset, origin)
+        (next_x, next_y), next_turn = unrotated(Point(next_x, next_y), heading), wrapped(angle - yaw)
+        if offset > 1:
+            change = (
+                abs(next_x - x - step_x) + abs(next_y - y - step_y) + abs(next_turn - turn - spin) * lever
+            )
+            bend = maximum(bend, change)
+        step_x, step_y, spin = next_x - x, next_y - y, next_turn - turn
+        x, y, turn = next_x, next_y, next_turn
+        behind, ahead = minimum(behind, x), maximum(ahead, x)
+        right, left = minimum(right, y), maximum(left, y)
+        most_turn, most_spin = maximum(most_turn, abs(turn)), maximum(most_spin, abs(spin))
+
+    arm_x, arm_y = abs(body.middle.x) + body.half.x, abs(body.middle.y) + body.half.y
+    half_x = minimum(most_turn * (most_turn * (arm_x / 2) + arm_y) + body.half.x, lever + abs(body.middle.x))
+    half_y = minimum(most_turn * (most_turn * (arm_y / 2) + arm_x) + body.half.y, lever + abs(body.middle.y))
+    half_x, half_y = half_x + (ahead - behind) * 0.5, half_y + (left - right) * 0.5
+    x, y = to_world(
+        Point((ahead + behind) * 0.5 + body.middle.x, (left + right) * 0.5 + body.middle.y), heading
+    )
+    for row, lanes in enumerate((x, y, cos, sin, half_x, half_y)):
+        store_lanes(cover, row * LANES, lanes)
+
+    wide, high = abs(cos) * half_x + abs(sin) * half_y, abs(sin) * half_x + abs(cos) * half_y
+    run.xmin, run.xmax = origin.x + least(x - wide), origin.x + greatest(x + wide)
+    run.ymin, run.ymax = origin.y + least(y - high), origin.y + greatest(y + high)
+    size, largest_yaw = (
+        run.xmax - run.xmin + run.ymax - run.ymin + 2 * lever,
+        greatest(abs(yaw) + most_turn) + math.tau,
+    )
+    run.error = size * (ERROR_PER_METRE + 4 * _UNIT * largest_yaw) + run.roundoff
+    run.bend = greatest(bend) * (1 + 2.0**-10) + 32 * _UNIT * (size + lever * largest_yaw)
+    run.doubtful = (
+        not (size < _LARGEST and largest_yaw < _LARGEST_YAW) or below(most_spin, _NEARLY_HALF_A_TURN) != 255
+    )
+
+
+@inline
+def cover_in(numbers: Array) -> Cover:
+    return Cover(
+        lanes_at(numbers, 0),
+        lanes_at(numbers, LANES),
+        lanes_at(numbers, 2 * LANES),
+        lanes_at(numbers, 3 * LANES),
+        lanes_at(numbers, 4 * LANES),
+        lanes_at(numbers, 5 * LANES),
+    )
+
+
+@inline
+def lanes_near(cover: Cover, centre: Point, radius: float) -> int:
+    """A bit for each rectangle that comes within a radius of a point."""
+    x, y = unrotated(minus(Point(spread(centre.x), spread(centre.y)), cover), cover)
+    return below(square_to_rectangle(x, y, Point(cover.half_x, cover.half_y)), radius * radius)

@@ -1,0 +1,173 @@
+"""The outlines that a run passes, in blocks of eight edges, each with a probe that is to follow it.
+
+A polygon fills blocks of its own. Single edges and points, as of a map or a scan, share blocks with those that
+the run reaches at about the same time. Blocks are made afresh for each run, so they need no index.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..broadphase.index import gather
+from ..broadphase.sorting import sort_distinct
+from ..geometry import Array, Point, Record, dot, grown, minus, record_type, to_world, transform_of, unsigned
+from ..handle import contents_of, layer_at
+from ..narrowphase.containment import NOWHERE, in_convex
+from ..narrowphase.rectangles import Rectangle
+from ..narrowphase.segments import BLOCK, COS, HALF_LENGTH, ITEM, LAYER, RADIUS, SIN, X, Y
+from ..pieces import Geometry, convex_of, is_outline
+from ..runtime.decorators import inline
+from ..runtime.lanes import LANES, greatest, if_less, lanes_at, leading_zeros, lowest_bit, sqrt, store_lanes
+from ..runtime.memory import on_stack
+from .covers import COVER, cover_in, lanes_near, stations_of
+
+PROBES_PER_RUN = 64
+"""A run that needs more is left to the exact search."""
+
+_MOST_PIECES = PROBES_PER_RUN * LANES
+
+_NEIGHBOURHOOD = 2.0
+"""Metres from a block's origin within which another edge may join it. Its error grows with its size."""
+
+_SHORTEST_EDGE = 1e-12
+
+ORIGIN = record_type(x="f8", y="f8", size="f8")
+"""A block's own. No point of its edges is farther from there than `size`."""
+
+PROBE = record_type(low="f8", high="f8", station="f8", run="i4", block="i4")
+"""A block that is still to be cleared between two stations of a run, and is measured next at a third."""
+
+
+class Room(NamedTuple):
+    covers: Array
+    numbers: Array  # the blocks, as in segments.py
+    words: Array  # the same as int32
+    origins: Array
+    probes: Array
+    next_probes: Array
+    found: Array
+
+
+@inline
+def add_probes(
+    handle: int,
+    poses: Array,
+    runs: Array,
+    number: int,
+    body: Rectangle,
+    within: float,
+    room: Room,
+    count: int,
+) -> int:
+    """For all that may come `within` a run. Returns how many there are then: probe n has block n."""
+    run, cover = runs[unsigned(number)], cover_in(room.covers[COVER * number :])
+    origin, first = poses[unsigned(run.first)], count
+    within += body.radius + run.error
+    keys = on_stack(_MOST_PIECES, np.int64)
+    for layer_number in range(contents_of(handle).still):
+        layer = layer_at(handle, layer_number)
+        found, work = gather(layer.broadphase, grown(run, within), room.found)
+        kept = 0
+        for item in room.found[:found]:
+            piece = layer.geometry.pieces[unsigned(item)]
+            near = lanes_near(cover, minus(piece, origin), piece.outer * (1 + 2.0**-16) + within)
+            room.found[unsigned(kept)] = int(piece.count <= 2) << 60 | lowest_bit(near | 256) << 48 | item << 8 | near
+            kept += (near != 0) & is_outline(piece)
+        run.work += work + found
+        if kept > _MOST_PIECES:
+            run.doubtful = True
+            return first
+        passed = keys[:kept]
+        sort_distinct(room.found[:kept], passed)  # so that the broadphase's order changes no digit
+        count = _fill_blocks(layer.geometry, layer_number, passed, runs, number, room, count, first + PROBES_PER_RUN)
+        if count == NOWHERE:
+            run.doubtful = True
+            return first
+        if _starts_inside(layer.geometry, passed, origin, body):
+            run.station = 0.0
+    return count
+
+
+@inline
+def _starts_inside(geometry: Geometry, keys: Array, pose: Record, body: Rectangle) -> bool:
+    """A solid piece may hold the body and be far from its edges."""
+    for key in keys:
+        piece = geometry.pieces[unsigned(key >> 8 & 0xFFFFFFFF)]
+        beyond = piece.outer + abs(body.middle.x) + abs(body.middle.y)
+        if (dot(minus(piece, pose), minus(piece, pose)) < beyond * beyond) & (piece.count > 2):
+            middle = to_world(body.middle, transform_of(pose.x, pose.y, pose.yaw))
+            if in_convex(convex_of(geometry, piece).points, middle):
+                return True
+    return False
+
+
+@inline
+def _fill_blocks(
+    geometry: Geometry, layer: int, keys: Array, runs: Array, number: int, room: Room, count: int, most: int
+) -> int:
+    """With the edges' ends, for `finish_blocks`. Returns how many blocks there are then, or NOWHERE if too many."""
+    lane = LANES  # the next that is free in the last block
+    for key in keys:
+        item, near = key >> 8 & 0xFFFFFFFF, key & 255
+        piece = geometry.pieces[unsigned(item)]
+        low, high = stations_of(runs[unsigned(number)], lowest_bit(near), 63 - leading_zeros(near))
+        if piece.count <= 2 and lane < LANES:
+            origin, probe = room.origins[unsigned(count - 1)], room.probes[unsigned(count - 1)]
+            if dot(minus(piece, origin), minus(piece, origin)) < _NEIGHBOURHOOD**2:
+                start = minus(geometry.vertices[unsigned(piece.first)], origin)
+                end = minus(geometry.vertices[unsigned(piece.first + piece.count - 1)], origin)
+                at = BLOCK * (count - 1) + lane
+                _put_ends(room.numbers, at, start, end)
+                room.numbers[unsigned(at + RADIUS)], room.words[unsigned(at + ITEM)] = piece.radius, item
+                probe.high = max(probe.high, high)
+                lane += 1
+                continue
+        for side in range(0, piece.count, LANES):
+            if count == most:
+                return NOWHERE
+            origin, probe, block = room.origins[unsigned(count)], room.probes[unsigned(count)], BLOCK * count
+            origin.x, origin.y = piece.x, piece.y
+            probe.run, probe.block, probe.low, probe.high = number, count, low, high
+            # Spare lanes repeat the last vertex.
+            start = minus(
+                geometry.vertices[unsigned(piece.first + (side if side else piece.count) - 1)], origin
+            )
+            for lane in range(LANES):
+                end = minus(
+                    geometry.vertices[unsigned(piece.first + min(side + lane, piece.count - 1))], origin
+                )
+                _put_ends(room.numbers, block + lane, start, end)
+                room.words[unsigned(block + lane + ITEM)] = item
+                start = end
+            store_lanes(room.numbers, block + RADIUS, piece.radius)
+            room.words[unsigned(block + LAYER)] = layer
+            count += 1
+        lane = 1 if piece.count <= 2 else LANES
+    return count
+
+
+@inline
+def _put_ends(numbers: Array, at: int, start: Point, end: Point) -> None:
+    numbers[unsigned(at + X)], numbers[unsigned(at + Y)] = start
+    numbers[unsigned(at + COS)], numbers[unsigned(at + SIN)] = end
+
+
+@inline
+def finish_blocks(room: Room, count: int) -> None:
+    """From their edges' ends to middles and directions."""
+    numbers = room.numbers
+    for number in range(count):
+        block = BLOCK * number
+        start = Point(lanes_at(numbers, block + X), lanes_at(numbers, block + Y))
+        half = minus(Point(lanes_at(numbers, block + COS), lanes_at(numbers, block + SIN)), start)
+        half = Point(half.x * 0.5, half.y * 0.5)
+        middle, half_length = Point(start.x + half.x, start.y + half.y), sqrt(dot(half, half))
+        scale = 1.0 / if_less(half_length, _SHORTEST_EDGE, math.inf, half_length)
+        store_lanes(numbers, block + X, middle.x)
+        store_lanes(numbers, block + Y, middle.y)
+        store_lanes(numbers, block + COS, if_less(half_length, _SHORTEST_EDGE, 1.0, half.x * scale))
+        store_lanes(numbers, block + SIN, half.y * scale)
+        store_lanes(numbers, block + HALF_LENGTH, half_length)
+        farthest = sqrt(dot(middle, middle)) + half_length + lanes_at(numbers, block + RADIUS)
+        room.origins[number].size = greatest(farthest)

@@ -1,0 +1,196 @@
+"""What the filter proves about runs of poses, among the obstacles that stand still.
+
+It follows the body's rounded bounding rectangle, on chords. So it proves where any body is clear. Where it
+stops, float64 must confirm a contact or search on.
+"""
+
+import math
+
+import numpy as np
+
+from ..geometry import POSE, Array, Record, unsigned
+from ..handle import EXAMPLE, body_of
+from ..narrowphase.containment import NOWHERE
+from ..narrowphase.rectangles import Rectangle, rectangle_of
+from ..narrowphase.segments import BLOCK, ITEM, LAYER, slabs_to_rectangle
+from ..runtime.decorators import inline, linked
+from ..runtime.lanes import LANES, below, least, lowest_bit, store_lanes
+from ..runtime.memory import allocate, array_at, free, on_stack
+from ..tolerances import TURNING_CLEARANCE_SLACK
+from .advancement import AT_ONCE, FRAMES, aim, frame_at, measure, safe_stations
+from .covers import COVER, RUN, lever_of, measure_cover
+from .edges import ORIGIN, PROBE, PROBES_PER_RUN, Room, add_probes, finish_blocks
+
+SHORTEST_RUN, LONGEST_RUN = 8, 128
+"""Segments."""
+
+_MOST_STEPS, _MOST_BISECTIONS = 3 * LONGEST_RUN, 24
+_WORK_PER_STEP = 16
+
+_LEAST_RANGE, _WIDENING, _MOST_WIDENINGS = 0.25, 3.0, 3
+"""A clearance is first sought within the body's reach or so many metres, and then so many times as far."""
+
+_BYTES_PER_PROBE = 4 * BLOCK + ORIGIN.itemsize + 2 * PROBE.itemsize
+_ORIGIN_BYTES, _PROBE_BYTES = ORIGIN.itemsize, PROBE.itemsize
+
+
+@linked(EXAMPLE, np.empty(0, POSE), np.empty(0, RUN), 0.0, np.empty(0, np.int64))
+def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found: Array) -> None:
+    """Find where each may first be in contact. If no run of a path may be, find its closest approach too.
+
+    That is wanted if its leader comes with a `limit` of 0, and is known if the leader then has a finite one.
+    """
+    body, most = rectangle_of(body_of(handle).geometry), len(runs) * PROBES_PER_RUN + 2
+    memory = allocate(64 + 4 * COVER * len(runs) + most * _BYTES_PER_PROBE)
+    room, frames = _room_at((memory + 63) & -64, len(runs), most, found), on_stack(FRAMES, np.float32)
+    for first in range(0, FRAMES, LANES):
+        store_lanes(frames, first, 0.0)
+    for number in range(len(runs)):
+        run = runs[number]
+        run.station, run.until, run.gap = math.inf, 0.0, math.inf
+        run.block, run.work = NOWHERE, run.segments
+        measure_cover(poses, run, body, room.covers[COVER * number :])
+    _find_contacts(handle, poses, runs, body, tolerance, room, frames)
+
+    for run in runs:
+        run.is_free = not run.doubtful and run.station == math.inf
+        if not run.is_free:
+            runs[unsigned(run.leader)].limit = math.inf
+    farthest = max(lever_of(body) + body.radius, _LEAST_RANGE)
+    for _ in range(_MOST_WIDENINGS):
+        _find_approaches(handle, poses, runs, body, farthest, room, frames)
+        farthest *= _WIDENING
+    for run in runs:
+        run.limit = run.limit if run.limit > 0 else math.inf
+    free(memory)
+
+
+@inline
+def _room_at(address: int, runs: int, probes: int, found: Array) -> Room:
+    blocks = address + 4 * COVER * runs
+    origins = blocks + 4 * BLOCK * probes
+    lists = origins + _ORIGIN_BYTES * probes
+    return Room(
+        array_at(address, COVER * runs, np.float32),
+        array_at(blocks, BLOCK * probes, np.float32),
+        array_at(blocks, BLOCK * probes, np.int32),
+        array_at(origins, probes, ORIGIN),
+        array_at(lists, probes, PROBE),
+        array_at(lists + _PROBE_BYTES * probes, probes, PROBE),
+        found,
+    )
+
+
+@inline
+def _name_pieces(runs: Array, room: Room) -> None:
+    """Before the blocks are used again."""
+    for run in runs:
+        if run.block >= 0:
+            run.layer = room.words[unsigned((run.block & -BLOCK) + LAYER)]
+            run.piece = room.words[unsigned(run.block + ITEM)]
+            run.block = NOWHERE
+
+
+@inline
+def _put(probes: Array, slot: int, like: Record, low: float, high: float, station: float) -> None:
+    probe = probes[unsigned(slot)]
+    probe.run, probe.block = like.run, like.block
+    probe.low, probe.high, probe.station = low, high, station
+
+
+@inline
+def _find_contacts(
+    handle: int, poses: Array, runs: Array, body: Rectangle, tolerance: float, room: Room, frames: Array
+) -> None:
+    """Each probe steps on from its low station until it is past its high one, or stops beside an edge."""
+    waiting = 0
+    for number in range(len(runs)):
+        runs[number].piece = NOWHERE
+        if not runs[number].doubtful:
+            waiting = add_probes(handle, poses, runs, number, body, runs[number].margin, room, waiting)
+    finish_blocks(room, waiting)
+    for probe in room.probes[:waiting]:
+        probe.station = probe.low
+        runs[unsigned(probe.run)].until = max(runs[unsigned(probe.run)].until, probe.high)
+
+    for steps in range(_MOST_STEPS + 1):
+        kept = 0
+        for first in range(0, waiting, AT_ONCE):
+            probes = room.probes[first : min(first + AT_ONCE, waiting)]
+            aim(probes, poses, runs, body, room, frames)
+            for slot in range(len(probes)):
+                probe, frame = probes[slot], frame_at(frames, slot)
+                run, seen = runs[unsigned(probe.run)], measure(frame, body, room, probe.block)
+                floor = run.margin + run.roundoff + frame.error
+                close = below(seen.gaps, floor + max(tolerance, frame.error) / 2)
+                if steps == 0:  # at the start of a run, outlines may cross
+                    close |= below(slabs_to_rectangle(seen.edges, body.half), frame.error)
+                stops = (close != 0) | (steps == _MOST_STEPS)
+                earlier = stops & (probe.station < run.station)
+                run.station = probe.station if earlier else run.station
+                run.block = BLOCK * probe.block + lowest_bit(close | 128) if earlier else run.block
+                run.work += _WORK_PER_STEP
+                ahead = safe_stations(frame, seen, floor, run, probe.station)[1]
+                goes_on = (not stops) & (ahead < min(probe.high, run.station))
+                _put(room.probes, kept, probe, ahead, probe.high, ahead)
+                kept += goes_on
+        waiting = kept
+        if waiting == 0:
+            break
+    _name_pieces(runs, room)
+
+
+@inline
+def _find_approaches(
+    handle: int, poses: Array, runs: Array, body: Rectangle, farthest: float, room: Room, frames: Array
+) -> None:
+    """Of the paths that have none yet. Each measurement clears both sides of it, and what is left is bisected."""
+    waiting = 0
+    for number in range(len(runs)):
+        run = runs[number]
+        if runs[unsigned(run.leader)].limit == 0 and not run.doubtful:
+            waiting = add_probes(handle, poses, runs, number, body, run.margin + farthest, room, waiting)
+    if waiting == 0:
+        return
+    finish_blocks(room, waiting)
+    for run in runs:
+        run.limit = run.margin + farthest if run.limit == 0 else run.limit
+    current, following = room.probes, room.next_probes
+    for probe in current[:waiting]:
+        probe.station = (probe.low + probe.high) / 2
+
+    for bisections in range(_MOST_BISECTIONS + 1):
+        kept = 0
+        for run in runs:
+            run.probes = 0
+        for first in range(0, waiting, AT_ONCE):
+            probes = current[first : min(first + AT_ONCE, waiting)]
+            aim(probes, poses, runs, body, room, frames)
+            for slot in range(len(probes)):
+                probe, frame = probes[slot], frame_at(frames, slot)
+                run, seen = runs[unsigned(probe.run)], measure(frame, body, room, probe.block)
+                gap, error = least(seen.gaps), frame.error + run.roundoff
+                closer = gap < run.gap
+                run.station = probe.station if closer else run.station
+                run.block = BLOCK * probe.block + lowest_bit(~below(gap, seen.gaps)) if closer else run.block
+                run.gap = min(run.gap, gap)
+                run.work += _WORK_PER_STEP
+                floor = min(gap, runs[unsigned(run.leader)].limit) - TURNING_CLEARANCE_SLACK + error
+                behind, ahead = safe_stations(frame, seen, floor, run, probe.station)
+                has_room = (run.probes + 2 <= PROBES_PER_RUN) & (bisections < _MOST_BISECTIONS)
+                run.doubtful |= not (has_room & (floor > 0) & (3 * error < TURNING_CLEARANCE_SLACK))
+                before = kept
+                _put(following, kept, probe, probe.low, behind, (probe.low + behind) / 2)
+                kept += (probe.low < behind) & (not run.doubtful)
+                _put(following, kept, probe, ahead, probe.high, (ahead + probe.high) / 2)
+                kept += (ahead < probe.high) & (not run.doubtful)
+                run.probes += kept - before
+        # Only now, so that the order of the probes changes no digit.
+        for run in runs:
+            runs[unsigned(run.leader)].limit = min(runs[unsigned(run.leader)].limit, run.gap)
+        current, following, waiting = following, current, kept
+        if waiting == 0:
+            break
+    _name_pieces(runs, room)
+    for run in runs:
+        run.limit = 0.0 if run.limit == run.margin + farthest else run.limit

@@ -1,0 +1,213 @@
+"""One path's answer, from what the filter has found in its runs, if it had any, and from the exact search."""
+
+import math
+from typing import NamedTuple
+
+from ..codes import COLLISION, FREE, NONE
+from ..filter.bins import open_bins
+from ..geometry import Array, Record, transform_of
+from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count
+from ..narrowphase.containment import NOWHERE
+from ..pose.depth import deepest_overlap
+from ..pose.distance import distance_to_piece
+from ..pose.gaps import DistanceQuery, numbered
+from ..runtime.decorators import inline, linked
+from ..runtime.memory import free
+from ..scratch import EXAMPLE_SCRATCH, Scratch, gave_up, spend
+from ..tolerances import TURNING_CLEARANCE_SLACK
+from .leaving import AllowedContact, is_leaving
+from .queries import (
+    EXAMPLE_HIT,
+    EXAMPLE_PATH_QUERY,
+    Hit,
+    PathQuery,
+    contact_at,
+    is_hit,
+    margin_at,
+    no_hit,
+    part_of_path,
+    point_on,
+    segments_in,
+)
+from .results import write_hit
+from .sampled import nearest_at, sample
+from .search import closest_approach, first_contact
+
+_SEED_SPACING = 2048
+
+
+class Options(NamedTuple):
+    step: float  # between samples; inf for the given poses, and 0 to follow the path continuously
+    arcs: bool
+    leaves: bool  # a contact at the start may be left
+    clearance: bool
+    described: bool  # more than the verdict is wanted
+    core: int  # to leave a contact: the handle of discs that lie well inside the body
+
+
+@inline
+def answer(
+    handle: int, query: PathQuery, options: Options, runs: Array, scratch: Scratch, result: Record
+) -> None:
+    """Unless the search gives up."""
+    for run in runs:
+        spend(scratch.effort, run.work)
+    if options.leaves:
+        query = _allowing_start(handle, options.core, query, scratch)
+    leaving = is_leaving(query.allowed)
+    # Samples could not show that a body passes through what it starts in contact with.
+    sampled = options.step > 0 and not leaving
+    swept = contents_of(handle).still if sampled else 0, layer_count(handle)
+    runs = runs[:0] if leaving else runs
+
+    contact, closest, proved = no_hit(), no_hit(), True
+    if sampled:
+        contact, closest, proved = sample(handle, query, options.step, result.s, options.clearance, scratch)
+    if leaving:
+        contact = _contact_at_start(options.core, handle, swept, query, 0.0, contact, scratch)
+    elif _has_interior(handle, swept):
+        contact = _contact_at_start(handle, handle, swept, query, margin_at(query, 0, 0.0), contact, scratch)
+    if len(runs):
+        contact = _contact_in_runs(handle, query, runs, contact, scratch)
+    contact = first_contact(
+        handle, (contents_of(handle).still if len(runs) else swept[0], swept[1]), query, contact, scratch
+    )
+
+    hit = contact
+    if options.clearance and not is_hit(contact) and not gave_up(scratch.effort):
+        hit = _closest(handle, swept, query, runs, closest, scratch)
+    result.status = COLLISION if is_hit(contact) else FREE
+    if not options.described or gave_up(scratch.effort):
+        return
+    at_start = hit.at.segment == 0 and hit.at.fraction == 0
+    if is_hit(contact) and (
+        at_start or hit.near.owner == NOWHERE or (not leaving and (sampled or hit.near.gap <= 0))
+    ):
+        hit = _with_nearest(handle, query, hit, scratch)
+    write_hit(result, query.path, hit)
+    result.proved, result.started_in_contact = proved or is_hit(contact), leaving
+    result.reason = hit.near.reason if is_hit(contact) else NONE
+    result.clearance = hit.near.gap if is_hit(contact) else math.nan
+    if options.clearance and not is_hit(contact):
+        # The search for contact has proved the margin, whatever slack the search for clearance left.
+        result.clearance = max(hit.clearance, -math.inf if leaving else query.margin + query.roundoff / 2)
+
+
+@inline
+def _has_interior(handle: int, layers: tuple[int, int]) -> bool:
+    found = body_of(handle).has_interior
+    for number in range(layers[0], layers[1]):
+        found |= layer_at(handle, number).has_interior
+    return found
+
+
+@inline
+def _allowing_start(handle: int, core: int, query: PathQuery, scratch: Scratch) -> PathQuery:
+    start, within = point_on(query.path, 0, 0.0, 1), margin_at(query, 0, 0.0) + query.tolerance
+    if (
+        nearest_at(handle, handle, (0, layer_count(handle)), start, within + query.roundoff, scratch).gap
+        > within
+    ):
+        return query
+    depth = math.inf
+    for disc in body_of(core).geometry.pieces:
+        depth = min(depth, disc.radius)
+    x, y, yaw, time = start.pose
+    allowed = AllowedContact(transform_of(x, y, yaw), time, 0.0, within, depth)
+    return PathQuery(query.path, query.margin, query.tolerance, query.roundoff, allowed)
+
+
+@inline
+def _contact_at_start(
+    robot: int,
+    handle: int,
+    layers: tuple[int, int],
+    query: PathQuery,
+    margin: float,
+    best: Hit,
+    scratch: Scratch,
+) -> Hit:
+    """This settles containment, which following outlines does not."""
+    start = point_on(query.path, 0, 0.0, 1)
+    near = nearest_at(robot, handle, layers, start, margin + 2 * query.roundoff, scratch)
+    return contact_at(start, near) if near.gap <= margin + query.roundoff else best
+
+
+@inline
+def _measured_in(handle: int, query: PathQuery, run: Record, offset: int, scratch: Scratch) -> Hit:
+    """In float64, where the filter has stopped and to the piece that stopped it."""
+    segment = min(int(run.station), run.segments - 1)
+    at, layer = point_on(query.path, offset + segment, run.station - segment, 1), layer_at(handle, run.layer)
+    near = distance_to_piece(
+        body_of(handle), transform_of(at.pose.x, at.pose.y, at.pose.yaw), layer, run.piece, scratch
+    )
+    return Hit(at, near.gap, math.inf, numbered(near, layer.first_obstacle))
+
+
+@inline
+def _contact_in_runs(handle: int, query: PathQuery, runs: Array, best: Hit, scratch: Scratch) -> Hit:
+    for run in runs:
+        if run.is_free or is_hit(best):
+            continue
+        offset = run.first - runs[0].first
+        first, last = offset, offset + run.segments
+        if not run.doubtful:
+            if run.piece != NOWHERE:
+                at, gap, _, near = _measured_in(handle, query, run, offset, scratch)
+                if gap <= margin_at(query, at.segment, at.fraction) + query.tolerance - query.roundoff:
+                    return contact_at(at, near)
+            first, last = offset + min(int(run.station), run.segments - 1), offset + max(int(run.until), 1)
+        best = first_contact(
+            handle, (0, contents_of(handle).still), part_of_path(query, first, last), best, scratch
+        )
+    return best
+
+
+@inline
+def _closest(
+    handle: int, layers: tuple[int, int], query: PathQuery, runs: Array, best: Hit, scratch: Scratch
+) -> Hit:
+    """The closest approach of a free path."""
+    still = contents_of(handle).still
+    if len(runs) and runs[0].limit < math.inf:
+        for run in runs:
+            if run.gap == runs[0].limit and not is_hit(best):
+                at, gap, _, near = _measured_in(handle, query, run, run.first - runs[0].first, scratch)
+                best = Hit(at, gap, run.gap - TURNING_CLEARANCE_SLACK, near)
+        for run in runs:
+            if run.doubtful:
+                part = part_of_path(
+                    query, run.first - runs[0].first, run.first - runs[0].first + run.segments
+                )
+                best = closest_approach(handle, (0, still), part, best, scratch)
+        return closest_approach(handle, (still, layers[1]), query, best, scratch)
+
+    # A few poses first, so that the search starts with a close bound.
+    for segment in range(0, segments_in(query.path) if layers[0] < layers[1] else 0, _SEED_SPACING):
+        at = point_on(query.path, segment, 0.0, 1)
+        near = nearest_at(handle, handle, layers, at, max(best.gap, query.tolerance), scratch)
+        if near.owner != NOWHERE and near.gap < best.gap:
+            best = Hit(at, near.gap, min(best.clearance, near.gap - query.roundoff), near)
+        if is_leaving(query.allowed) and best.gap <= query.tolerance:
+            # Depths are not searched, but none is more than the tolerance beyond that at the start.
+            best = _with_nearest(handle, query, best, scratch)
+            return Hit(best.at, best.near.gap, best.near.gap - query.tolerance, best.near)
+    return closest_approach(handle, layers, query, best, scratch)
+
+
+@linked(EXAMPLE, EXAMPLE_PATH_QUERY, EXAMPLE_HIT, EXAMPLE_SCRATCH)
+def _with_nearest(handle: int, query: PathQuery, hit: Hit, scratch: Scratch) -> Hit:
+    """Described as the pose itself would be. Where a body starts or is put, what it met need not be the nearest."""
+    # A mover is placed by the time, whose last digit may be worth some way.
+    spare = query.tolerance + (1.0 if contents_of(handle).longest_track else 0.0)
+    limit = margin_at(query, hit.at.segment, hit.at.fraction) + spare
+    near = nearest_at(handle, handle, (0, layer_count(handle)), hit.at, limit, scratch)
+    if near.gap < 0:
+        areas = open_bins(1)
+        deepest, _ = deepest_overlap(
+            handle, hit.at.pose, DistanceQuery(0.0, True, scratch.effort[0].work), scratch, areas
+        )
+        free(areas)
+        spend(scratch.effort, deepest.work)
+        near = deepest if deepest.gap < 0 else near
+    return hit if near.owner == NOWHERE else Hit(hit.at, hit.gap, hit.clearance, near)

@@ -1,0 +1,78 @@
+"""Before the searches: refuse a path that cannot be judged, and see how exactly the rest can be."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..codes import BAD_TIMES, EMPTY_PATH, NON_FINITE, NONE, OUT_OF_RANGE, TOO_FINE, TOO_LARGE
+from ..geometry import Array
+from ..handle import contents_of
+from ..motion import sweep_of
+from ..runtime.decorators import inline
+from ..tolerances import MAX_COORDINATE, ROUNDOFFS_PER_TOLERANCE, roundoff_for
+from .queries import Path, leg_of
+
+MAX_POSES = 10_000_000
+"""In one path, given or sampled."""
+
+_MAGNITUDE = 2**63 - 1
+
+
+class Inspection(NamedTuple):
+    fault: int  # a Reason, or NONE
+    roundoff: float  # metres by which a gap may be off
+    spacing: float  # the farthest that a point moves between samples; NaN if there are none
+
+
+@inline
+def largest_magnitude(values: Array) -> float:
+    """NaN if there is one. Magnitudes order as their bits do, and integers compare in vectors."""
+    bits, largest = values.view(np.int64), 0
+    for index in range(len(bits)):
+        largest = max(largest, bits[index] & _MAGNITUDE)
+    return np.int64(largest).view(np.float64)  # type: ignore[return-value]
+
+
+@inline
+def samples_in(sweep: float, step: float) -> float:
+    return max(-(-sweep // step), 1.0) if step < sweep else 1.0
+
+
+@inline
+def inspect(handle: int, path: Path, step: float) -> Inspection:
+    """`step` is 0 unless the path is to be sampled."""
+    contents = contents_of(handle)
+    if not 0 < len(path.poses) <= MAX_POSES:
+        return Inspection(TOO_LARGE if len(path.poses) else EMPTY_PATH, math.nan, math.nan)
+    largest = largest_magnitude(path.poses)
+    if not largest <= MAX_COORDINATE:
+        return Inspection(OUT_OF_RANGE if largest < math.inf else NON_FINITE, math.nan, math.nan)
+    # The error of a yaw moves an arc as if the body were as long as its chord.
+    lever_arm = contents.body.reach + (_longest_chord(path) if path.arcs else 0.0)
+    roundoff = roundoff_for(max(largest, contents.extent) + largest_magnitude(path.margins), lever_arm)
+    if roundoff * ROUNDOFFS_PER_TOLERANCE > min(contents.tolerance, step or math.inf):
+        return Inspection(TOO_FINE, roundoff, math.nan)
+    previous = -MAX_COORDINATE
+    for time in path.times:
+        if not previous <= time <= MAX_COORDINATE:
+            return Inspection(BAD_TIMES, roundoff, math.nan)
+        previous = time
+    if step == 0:
+        return Inspection(NONE, roundoff, math.nan)
+    spacing = samples = 0.0
+    for segment in range(len(path.poses) - 1):
+        sweep = sweep_of(leg_of(path, segment, 1), contents.body.reach)
+        count = samples_in(sweep, step)
+        spacing = max(spacing, min(sweep / count, step))
+        samples += count
+    return Inspection(NONE if samples < MAX_POSES else TOO_LARGE, roundoff, spacing)
+
+
+@inline
+def _longest_chord(path: Path) -> float:
+    longest = 0.0
+    for index in range(len(path.poses) - 1):
+        a, b = path.poses[index], path.poses[index + 1]
+        longest = max(longest, abs(b.x - a.x) + abs(b.y - a.y))
+    return longest
