@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from .core.geometry import Array
 from .core.layers import Body
+from .core.narrowphase.rectangles import rectangle_of
 from .core.pieces import FILL, SOLID
 from .engine.frozen import Frozen, read_only
 from .engine.geojson import parts_of
@@ -103,7 +104,7 @@ class Shape(Frozen):
         geometry, boxes = cut(outlines_of([self], [0]))
         pieces, (half_length, half_width) = geometry.pieces, half_sizes(boxes).max(axis=0).tolist()
         reach = float((pieces["lever_arm"] + pieces["radius"]).max())
-        return Body(geometry, reach, half_length, half_width, FILL in pieces["kind"])
+        return Body(geometry, reach, half_length, half_width, FILL in pieces["kind"], rectangle_of(geometry))
 
     @functools.cached_property
     def _layer(self) -> StillLayer:

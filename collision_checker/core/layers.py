@@ -7,6 +7,7 @@ import numpy as np
 from .broadphase.entries import EMPTY_INDEX, Index
 from .geometry import POINT
 from .grid import NO_GRID, Grid
+from .narrowphase.rectangles import NO_RECTANGLE, Rectangle
 from .pieces import PIECE, Geometry
 from .runtime.decorators import inline
 from .tracks import MOVER, WAYPOINT, Tracks
@@ -18,6 +19,7 @@ class Body(NamedTuple):
     half_length: float  # the same along x
     half_width: float  # and along y
     has_interior: bool  # it has FILL pieces
+    rectangle: Rectangle
 
 
 class Layer(NamedTuple):
@@ -34,7 +36,7 @@ class Layer(NamedTuple):
 
 
 NO_TRACKS = Tracks(np.empty(0, MOVER), np.empty(0, WAYPOINT))
-EMPTY_BODY = Body(Geometry(np.empty(0, POINT), np.empty(0, PIECE)), 0.0, 0.0, 0.0, False)
+EMPTY_BODY = Body(Geometry(np.empty(0, POINT), np.empty(0, PIECE)), 0.0, 0.0, 0.0, False, NO_RECTANGLE)
 EMPTY_LAYER = Layer(EMPTY_BODY.geometry, EMPTY_INDEX, NO_GRID, NO_TRACKS, False, 0.0, 0, 0.0)
 
 

@@ -9,6 +9,8 @@ within bend * u (1 - u) / 2 of the same share of the chord.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from .geometry import (
     Array,
     Point,
@@ -154,6 +156,17 @@ def largest_deviation(poses: Array) -> float:
         a, b = poses[index], poses[index + 1]
         bend = max(bend, bend_of(minus(b, a), turn_between(a.yaw, b.yaw, 1)))
     return deviation_of(bend)
+
+
+@inline
+def largest_second_difference(poses: Array) -> float:
+    """Of x, y or yaw, rounded up; NaN if a number is. Magnitudes order as their bits do, which compare in vectors."""
+    numbers, largest = poses.view(np.float64), np.int32(0)
+    for index in range(len(numbers) - 6):
+        middle = numbers[unsigned(index + 3)]
+        change = np.float32((numbers[unsigned(index + 6)] - middle) - (middle - numbers[unsigned(index)]))
+        largest = np.maximum(largest, np.float32(abs(change)).view(np.int32))
+    return np.float64(np.int32(largest).view(np.float32)) * (1 + 2.0**-20)
 
 
 @inline

@@ -1,7 +1,8 @@
 """A run of poses is covered by eight rectangles, one to a lane, which say what it passes and where.
 
 Each rectangle holds the body throughout an eighth of the run. It lies along the yaw in the middle of that
-eighth, and is measured from every pose. Between two poses the origin and the yaw stay between theirs. Turned
+eighth, and is measured from every pose, between which the origin and the yaw are linear. On a smooth run the ends
+are enough: over n segments, a number whose second differences are within b keeps within b n^2 / 8 of its chord. Turned
 by t, a point (x, y) of the body moves at most |x| t^2 / 2 + |y| t along x, and likewise along y.
 
 float32 misplaces a rectangle by less than it does a gap (see `segments.py`), but for the yaws: one of size a
@@ -38,6 +39,7 @@ RUN = record_type(
     leader="i8",  # the first run of the same path
     margin="f8",  # no less than the path's anywhere in the run, with the deviation of its arcs
     roundoff="f8",
+    bend="f8",  # the poses' largest second difference; then the most by which a point's velocity changes at one
     # What the filter finds:
     is_free="?",  # that is proved
     doubtful="?",  # it could not follow the run or, if that is free, find its closest approach
@@ -48,10 +50,10 @@ RUN = record_type(
     block="i8",  # and the lane, of the edge at the station; negative if there is none
     layer="i8",  # of that edge's piece
     piece="i8",
+    vertex="i8",  # of the piece, at which the edge ends
     work="i8",
     # Its own:
     stride="i8",  # segments from one rectangle's start to the next
-    bend="f8",  # the most by which a point's velocity changes at a pose, in metres for each station
     error="f8",  # of the cover
     probes="i8",
     **dict.fromkeys(["xmin", "ymin", "xmax", "ymax"], "f8"),
@@ -63,9 +65,24 @@ COVER = 6 * LANES
 _LARGEST = 64.0
 """Metres. A run of longer steps has too much in its box."""
 
+_SMOOTH = 0.08
+"""Metres or radians from its chord, within which an eighth of a run need not be measured."""
+
 _LARGEST_YAW = 1e4
 _NEARLY_HALF_A_TURN = 3.0
 _UNIT = 2.0**-24
+_DIAGONAL = 1.4143
+
+
+class Extent(NamedTuple):
+    """How far the origin goes along and across each rectangle, and how far the body turns."""
+
+    behind: Lanes
+    ahead: Lanes
+    right: Lanes
+    left: Lanes
+    turn: Lanes  # from the rectangle's yaw
+    spin: Lanes  # in one segment
 
 
 class Cover(NamedTuple):
@@ -124,31 +141,70 @@ def _poses_at(numbers: Array, run: Record, offset: int, origin: Record) -> tuple
 
 
 @inline
+def _heading(yaw: Lanes) -> Transform:
+    cos, sin = cos_and_sin(wrapped(yaw))
+    return Transform(0.0, 0.0, cos, sin)
+
+
+@inline
+def _extent_by_ends(
+    numbers: Array, run: Record, origin: Record, deviation: float
+) -> tuple[Lanes, Transform, Extent]:
+    ax, ay, a_yaw = _poses_at(numbers, run, 0, origin)
+    bx, by, b_yaw = _poses_at(numbers, run, run.stride + 1, origin)
+    yaw, turn = (a_yaw + b_yaw) * 0.5, abs(b_yaw - a_yaw) * 0.5 + deviation
+    heading, aside = _heading(yaw), _DIAGONAL * deviation
+    a, b = unrotated(Point(ax, ay), heading), unrotated(Point(bx, by), heading)
+    behind, ahead = minimum(a.x, b.x) - aside, maximum(a.x, b.x) + aside
+    right, left = minimum(a.y, b.y) - aside, maximum(a.y, b.y) + aside
+    return yaw, heading, Extent(behind, ahead, right, left, turn, turn + turn)
+
+
+@inline
+def _extent_by_poses(
+    numbers: Array, run: Record, origin: Record, lever: float
+) -> tuple[Lanes, Transform, Extent]:
+    """It also measures the run's bend again, since a yaw may only have wrapped."""
+    yaw = _poses_at(numbers, run, (run.stride + 1) // 2, origin)[2]
+    heading = _heading(yaw)
+    x, y, angle = _poses_at(numbers, run, 0, origin)
+    place, turn = unrotated(Point(x, y), heading), wrapped(angle - yaw)
+    behind = ahead = place.x
+    right = left = place.y
+    spin = bend = most_spin = spread(0.0)
+    step, most_turn = Point(spin, spin), abs(turn)
+    for offset in range(1, run.stride + 2):
+        x, y, angle = _poses_at(numbers, run, offset, origin)
+        next_place, next_turn = unrotated(Point(x, y), heading), wrapped(angle - yaw)
+        next_step, next_spin = minus(next_place, place), next_turn - turn
+        if offset > 1:
+            bend = maximum(
+                bend, abs(next_step.x - step.x) + abs(next_step.y - step.y) + abs(next_spin - spin) * lever
+            )
+        place, turn = next_place, next_turn
+        step, spin = next_step, next_spin
+        behind, ahead = minimum(behind, place.x), maximum(ahead, place.x)
+        right, left = minimum(right, place.y), maximum(left, place.y)
+        most_turn, most_spin = maximum(most_turn, abs(turn)), maximum(most_spin, abs(spin))
+    sizes = maximum(abs(behind), abs(ahead)) + maximum(abs(right), abs(left)) + (abs(yaw) + math.tau) * lever
+    run.bend = greatest(bend * (1 + 2.0**-10) + sizes * (32 * _UNIT))
+    return yaw, heading, Extent(behind, ahead, right, left, most_turn, most_spin)
+
+
+@inline
 def measure_cover(poses: Array, run: Record, body: Rectangle, cover: Array) -> None:
     """Write the cover, and the run's box and bend. It needs two segments."""
     numbers, origin, lever = poses.view(np.float64), poses[run.first], lever_of(body)
     run.stride = (run.segments + LANES - 2) // LANES
-    yaw = _poses_at(numbers, run, (run.stride + 1) // 2, origin)[2]
-    cos, sin = cos_and_sin(wrapped(yaw))
-    heading = Transform(0.0, 0.0, cos, sin)
-
-    x, y, angle = _poses_at(numbers, run, 0, origin)
-    (x, y), turn = unrotated(Point(x, y), heading), wrapped(angle - yaw)
-    behind, ahead, right, left, most_turn = x, x, y, y, abs(turn)
-    step_x = step_y = spin = bend = most_spin = spread(0.0)
-    for offset in range(1, run.stride + 2):
-        next_x, next_y, angle = _poses_at(numbers, run, offset, origin)
-        (next_x, next_y), next_turn = unrotated(Point(next_x, next_y), heading), wrapped(angle - yaw)
-        if offset > 1:
-            change = (
-                abs(next_x - x - step_x) + abs(next_y - y - step_y) + abs(next_turn - turn - spin) * lever
-            )
-            bend = maximum(bend, change)
-        step_x, step_y, spin = next_x - x, next_y - y, next_turn - turn
-        x, y, turn = next_x, next_y, next_turn
-        behind, ahead = minimum(behind, x), maximum(ahead, x)
-        right, left = minimum(right, y), maximum(left, y)
-        most_turn, most_spin = maximum(most_turn, abs(turn)), maximum(most_spin, abs(spin))
+    span, bend = run.stride + 1, run.bend + run.roundoff
+    deviation = bend * span * span / 8
+    if deviation < _SMOOTH:
+        yaw, heading, extent = _extent_by_ends(numbers, run, origin, deviation)
+        run.bend = bend * (_DIAGONAL + lever)
+    else:
+        yaw, heading, extent = _extent_by_poses(numbers, run, origin, lever)
+    behind, ahead, right, left, most_turn, most_spin = extent
+    cos, sin = heading.cos, heading.sin
 
     arm_x, arm_y = abs(body.middle.x) + body.half.x, abs(body.middle.y) + body.half.y
     half_x = minimum(most_turn * (most_turn * (arm_x / 2) + arm_y) + body.half.x, lever + abs(body.middle.x))
@@ -168,7 +224,6 @@ def measure_cover(poses: Array, run: Record, body: Rectangle, cover: Array) -> N
         greatest(abs(yaw) + most_turn) + math.tau,
     )
     run.error = size * (ERROR_PER_METRE + 4 * _UNIT * largest_yaw) + run.roundoff
-    run.bend = greatest(bend) * (1 + 2.0**-10) + 32 * _UNIT * (size + lever * largest_yaw)
     run.doubtful = (
         not (size < _LARGEST and largest_yaw < _LARGEST_YAW) or below(most_spin, _NEARLY_HALF_A_TURN) != 255
     )

@@ -32,6 +32,9 @@ _NEIGHBOURHOOD = 2.0
 
 _SHORTEST_EDGE = 1e-12
 
+FIRST_SIDE = LAYER + 1
+"""A block has one layer, and beside that the number of its first side in its polygon."""
+
 ORIGIN = record_type(x="f8", y="f8", size="f8")
 """A block's own. No point of its edges is farther from there than `size`."""
 
@@ -72,7 +75,9 @@ def add_probes(
         for item in room.found[:found]:
             piece = layer.geometry.pieces[unsigned(item)]
             near = lanes_near(cover, minus(piece, origin), piece.outer * (1 + 2.0**-16) + within)
-            room.found[unsigned(kept)] = int(piece.count <= 2) << 60 | lowest_bit(near | 256) << 48 | item << 8 | near
+            room.found[unsigned(kept)] = (
+                int(piece.count <= 2) << 60 | lowest_bit(near | 256) << 48 | item << 8 | near
+            )
             kept += (near != 0) & is_outline(piece)
         run.work += work + found
         if kept > _MOST_PIECES:
@@ -80,7 +85,9 @@ def add_probes(
             return first
         passed = keys[:kept]
         sort_distinct(room.found[:kept], passed)  # so that the broadphase's order changes no digit
-        count = _fill_blocks(layer.geometry, layer_number, passed, runs, number, room, count, first + PROBES_PER_RUN)
+        count = _fill_blocks(
+            layer.geometry, layer_number, passed, runs, number, room, count, first + PROBES_PER_RUN
+        )
         if count == NOWHERE:
             run.doubtful = True
             return first
@@ -141,7 +148,7 @@ def _fill_blocks(
                 room.words[unsigned(block + lane + ITEM)] = item
                 start = end
             store_lanes(room.numbers, block + RADIUS, piece.radius)
-            room.words[unsigned(block + LAYER)] = layer
+            room.words[unsigned(block + LAYER)], room.words[unsigned(block + FIRST_SIDE)] = layer, side
             count += 1
         lane = 1 if piece.count <= 2 else LANES
     return count

@@ -2,7 +2,6 @@
 
 from ..geometry import Array, Point, Record, length, minus
 from ..layers import Body
-from ..narrowphase.rectangles import rectangle_of
 from ..narrowphase.segments import (
     ERROR_PER_METRE,
     Segments,
@@ -45,7 +44,7 @@ def suits_filter(body: Body) -> bool:
 
 @helper
 def describe_footprint(body: Body, footprint: Record, sides: Array) -> None:
-    piece, (middle, half, radius, is_rectangle) = body.geometry.pieces[0], rectangle_of(body.geometry)
+    piece, (middle, half, radius, is_rectangle) = body.geometry.pieces[0], body.rectangle
     ring = body.geometry.vertices[piece.first : piece.first + piece.count - int(piece.kind == FILL)]
     footprint.x, footprint.y, footprint.half_x, footprint.half_y = middle.x, middle.y, half.x, half.y
     footprint.radius, footprint.sides = radius, 0 if is_rectangle else len(ring)

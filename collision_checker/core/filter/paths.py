@@ -11,21 +11,24 @@ import numpy as np
 from ..geometry import POSE, Array, Record, unsigned
 from ..handle import EXAMPLE, body_of
 from ..narrowphase.containment import NOWHERE
-from ..narrowphase.rectangles import Rectangle, rectangle_of
+from ..narrowphase.rectangles import Rectangle
 from ..narrowphase.segments import BLOCK, ITEM, LAYER, slabs_to_rectangle
 from ..runtime.decorators import inline, linked
-from ..runtime.lanes import LANES, below, least, lowest_bit, store_lanes
-from ..runtime.memory import allocate, array_at, free, on_stack
+from ..runtime.lanes import LANES, Lanes, below, least, lowest_bit, store_lanes
+from ..runtime.memory import allocate, array_at, free, on_stack, prefetch
 from ..tolerances import TURNING_CLEARANCE_SLACK
 from .advancement import AT_ONCE, FRAMES, aim, frame_at, measure, safe_stations
 from .covers import COVER, RUN, lever_of, measure_cover
-from .edges import ORIGIN, PROBE, PROBES_PER_RUN, Room, add_probes, finish_blocks
+from .edges import FIRST_SIDE, ORIGIN, PROBE, PROBES_PER_RUN, Room, add_probes, finish_blocks
 
 SHORTEST_RUN, LONGEST_RUN = 8, 128
 """Segments."""
 
 _MOST_STEPS, _MOST_BISECTIONS = 3 * LONGEST_RUN, 24
 _WORK_PER_STEP = 16
+
+_LINES_PER_STEP, _CACHE_LINE, _POSE_BYTES = 4, 64, POSE.itemsize
+"""The poses that follow these runs are fetched while the arithmetic goes on."""
 
 _LEAST_RANGE, _WIDENING, _MOST_WIDENINGS = 0.25, 3.0, 3
 """A clearance is first sought within the body's reach or so many metres, and then so many times as far."""
@@ -40,7 +43,7 @@ def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found:
 
     That is wanted if its leader comes with a `limit` of 0, and is known if the leader then has a finite one.
     """
-    body, most = rectangle_of(body_of(handle).geometry), len(runs) * PROBES_PER_RUN + 2
+    body, most = body_of(handle).rectangle, len(runs) * PROBES_PER_RUN + 2
     memory = allocate(64 + 4 * COVER * len(runs) + most * _BYTES_PER_PROBE)
     room, frames = _room_at((memory + 63) & -64, len(runs), most, found), on_stack(FRAMES, np.float32)
     for first in range(0, FRAMES, LANES):
@@ -88,7 +91,13 @@ def _name_pieces(runs: Array, room: Room) -> None:
         if run.block >= 0:
             run.layer = room.words[unsigned((run.block & -BLOCK) + LAYER)]
             run.piece = room.words[unsigned(run.block + ITEM)]
+            run.vertex = room.words[unsigned((run.block & -BLOCK) + FIRST_SIDE)] + run.block % LANES
             run.block = NOWHERE
+
+
+@inline
+def _lane_of(least_gap: float, gaps: Lanes) -> int:
+    return lowest_bit(~below(least_gap, gaps))
 
 
 @inline
@@ -113,6 +122,7 @@ def _find_contacts(
         probe.station = probe.low
         runs[unsigned(probe.run)].until = max(runs[unsigned(probe.run)].until, probe.high)
 
+    upcoming = poses.ctypes.data + _POSE_BYTES * (runs[-1].first + runs[-1].segments)
     for steps in range(_MOST_STEPS + 1):
         kept = 0
         for first in range(0, waiting, AT_ONCE):
@@ -128,12 +138,17 @@ def _find_contacts(
                 stops = (close != 0) | (steps == _MOST_STEPS)
                 earlier = stops & (probe.station < run.station)
                 run.station = probe.station if earlier else run.station
-                run.block = BLOCK * probe.block + lowest_bit(close | 128) if earlier else run.block
+                run.block = (
+                    BLOCK * probe.block + _lane_of(least(seen.gaps), seen.gaps) if earlier else run.block
+                )
                 run.work += _WORK_PER_STEP
                 ahead = safe_stations(frame, seen, floor, run, probe.station)[1]
                 goes_on = (not stops) & (ahead < min(probe.high, run.station))
                 _put(room.probes, kept, probe, ahead, probe.high, ahead)
                 kept += goes_on
+                for _ in range(_LINES_PER_STEP):
+                    prefetch(upcoming)
+                    upcoming += _CACHE_LINE
         waiting = kept
         if waiting == 0:
             break
@@ -172,7 +187,7 @@ def _find_approaches(
                 gap, error = least(seen.gaps), frame.error + run.roundoff
                 closer = gap < run.gap
                 run.station = probe.station if closer else run.station
-                run.block = BLOCK * probe.block + lowest_bit(~below(gap, seen.gaps)) if closer else run.block
+                run.block = BLOCK * probe.block + _lane_of(gap, seen.gaps) if closer else run.block
                 run.gap = min(run.gap, gap)
                 run.work += _WORK_PER_STEP
                 floor = min(gap, runs[unsigned(run.leader)].limit) - TURNING_CLEARANCE_SLACK + error

@@ -3,10 +3,19 @@
 import math
 from typing import NamedTuple
 
-from ..geometry import Array, Box, Point, Record, Transform, empty_box, including, minus, to_local, unsigned
+from ..geometry import (
+    Point,
+    Record,
+    Transform,
+    cross,
+    dot,
+    minus,
+    to_local,
+    unsigned,
+)
 from ..pieces import Geometry
-from ..runtime.decorators import helper, inline
-from ..tolerances import LEAST_DEPTH
+from ..runtime.decorators import inline
+from ..tolerances import LEAST_DEPTH, NEXT_TO_NOTHING
 from .segments import gaps_to_rectangle, segment_between
 
 
@@ -19,25 +28,19 @@ class Rectangle(NamedTuple):
     is_body: bool
 
 
-@inline
-def _bounds_of(points: Array) -> Box:
-    box = empty_box()
-    for point in points:
-        box = including(box, point)
-    return box
+NO_RECTANGLE = Rectangle(Point(0.0, 0.0), Point(0.0, 0.0), 0.0, False)
 
 
-@helper
 def rectangle_of(body: Geometry) -> Rectangle:
-    box, count, radius = _bounds_of(body.vertices), len(body.vertices), 0.0
-    for piece in body.pieces:
-        radius = max(radius, piece.radius)
-    exact = len(body.pieces) == 1 and count == (1 + int(box.xmin < box.xmax)) * (1 + int(box.ymin < box.ymax))
-    for point in body.vertices:
-        exact &= (point.x == box.xmin) | (point.x == box.xmax)
-        exact &= (point.y == box.ymin) | (point.y == box.ymax)
-    middle = Point((box.xmin + box.xmax) / 2, (box.ymin + box.ymax) / 2)
-    return Rectangle(middle, Point((box.xmax - box.xmin) / 2, (box.ymax - box.ymin) / 2), radius, exact)
+    points = body.vertices.tolist()
+    (left, right), (bottom, top) = ((min(values), max(values)) for values in zip(*points))
+    corners = {(x, y) for x in (left, right) for y in (bottom, top)}
+    return Rectangle(
+        Point((left + right) / 2, (bottom + top) / 2),
+        Point((right - left) / 2, (top - bottom) / 2),
+        float(body.pieces["radius"].max()),
+        len(body.pieces) == 1 and set(points) == corners,
+    )
 
 
 @inline
@@ -59,6 +62,26 @@ def gap_to_segment(body: Rectangle, start: Point, end: Point, radius: float) -> 
     segment = segment_between(minus(start, body.middle), minus(end, body.middle))
     gap = gaps_to_rectangle(segment, body.half) - body.radius - radius
     return gap if gap > LEAST_DEPTH else math.nan
+
+
+@inline
+def nearest_on_segment(body: Rectangle, start: Point, end: Point) -> tuple[Point, Point]:
+    """Its point that is nearest, and the way there from the rectangle. They must be apart."""
+    along, half = minus(end, start), body.half
+    side = cross(minus(start, body.middle), along)
+    corner = Point(
+        body.middle.x + math.copysign(half.x, along.y * side),
+        body.middle.y - math.copysign(half.y, along.x * side),
+    )
+    share = min(max(dot(minus(corner, start), along) / max(dot(along, along), NEXT_TO_NOTHING), 0.0), 1.0)
+    nearest = Point(start.x + share * along.x, start.y + share * along.y)
+    way = minus(nearest, corner)
+    for point in (start, end):
+        x, y = minus(point, body.middle)
+        beyond = Point(x - min(max(x, -half.x), half.x), y - min(max(y, -half.y), half.y))
+        is_nearer = dot(beyond, beyond) < dot(way, way)
+        nearest, way = point if is_nearer else nearest, beyond if is_nearer else way
+    return nearest, way
 
 
 @inline

@@ -58,9 +58,7 @@ def _measure(pair: PiecePair, station: float, guess: Point, effort: Array) -> Sl
 
 
 @inline
-def time_of_impact(
-    pair: PiecePair, margin: float, tolerance: float, roundoff: float, effort: Array
-) -> float:
+def time_of_impact(pair: PiecePair, margin: float, tolerance: float, roundoff: float, effort: Array) -> float:
     """A station no later than the first within `margin`, and within half the tolerance of it; or NEVER."""
     station, normal = pair.low, _first_guess(pair, pair.low)
     while station <= pair.high:

@@ -3,14 +3,29 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ..codes import COLLISION, FREE, NONE
 from ..filter.bins import open_bins
-from ..geometry import Array, Record, transform_of
+from ..geometry import (
+    Array,
+    Record,
+    length,
+    minus,
+    rotated,
+    scaled,
+    to_local,
+    to_world,
+    transform_of,
+    unsigned,
+)
 from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count
 from ..narrowphase.containment import NOWHERE
+from ..narrowphase.gjk import direction_to
+from ..narrowphase.rectangles import Rectangle, nearest_on_segment
+from ..pieces import convex_of
 from ..pose.depth import deepest_overlap
-from ..pose.distance import distance_to_piece
-from ..pose.gaps import DistanceQuery, numbered
+from ..pose.gaps import POINT_TOO, DistanceQuery, Nearest
 from ..runtime.decorators import inline, linked
 from ..runtime.memory import free
 from ..scratch import EXAMPLE_SCRATCH, Scratch, gave_up, spend
@@ -134,26 +149,35 @@ def _contact_at_start(
 
 
 @inline
-def _measured_in(handle: int, query: PathQuery, run: Record, offset: int, scratch: Scratch) -> Hit:
-    """In float64, where the filter has stopped and to the piece that stopped it."""
+def _measured_in(handle: int, query: PathQuery, run: Record, offset: int, body: Rectangle) -> Hit:
+    """In float64, where the filter has stopped and to the edge that stopped it. Outlines must not cross there."""
     segment = min(int(run.station), run.segments - 1)
     at, layer = point_on(query.path, offset + segment, run.station - segment, 1), layer_at(handle, run.layer)
-    near = distance_to_piece(
-        body_of(handle), transform_of(at.pose.x, at.pose.y, at.pose.yaw), layer, run.piece, scratch
+    frame, piece = transform_of(at.pose.x, at.pose.y, at.pose.yaw), layer.geometry.pieces[unsigned(run.piece)]
+    points = convex_of(layer.geometry, piece).points
+    end = min(run.vertex, len(points) - 1) if len(points) > 2 else 0
+    point, way = nearest_on_segment(body, to_local(points[end - 1], frame), to_local(points[end], frame))
+    normal, gap = rotated(direction_to(way), frame), length(way) - body.radius - piece.radius
+    point = minus(to_world(point, frame), scaled(normal, piece.radius))
+    return Hit(
+        at,
+        gap,
+        math.inf,
+        Nearest(gap, layer.first_obstacle + piece.owner, np.int64(piece.reason), normal, point, 0),
     )
-    return Hit(at, near.gap, math.inf, numbered(near, layer.first_obstacle))
 
 
 @inline
 def _contact_in_runs(handle: int, query: PathQuery, runs: Array, best: Hit, scratch: Scratch) -> Hit:
+    body = body_of(handle).rectangle
     for run in runs:
         if run.is_free or is_hit(best):
             continue
         offset = run.first - runs[0].first
         first, last = offset, offset + run.segments
         if not run.doubtful:
-            if run.piece != NOWHERE:
-                at, gap, _, near = _measured_in(handle, query, run, offset, scratch)
+            if body.is_body and run.piece != NOWHERE and run.station > 0:
+                at, gap, _, near = _measured_in(handle, query, run, offset, body)
                 if gap <= margin_at(query, at.segment, at.fraction) + query.tolerance - query.roundoff:
                     return contact_at(at, near)
             first, last = offset + min(int(run.station), run.segments - 1), offset + max(int(run.until), 1)
@@ -168,11 +192,11 @@ def _closest(
     handle: int, layers: tuple[int, int], query: PathQuery, runs: Array, best: Hit, scratch: Scratch
 ) -> Hit:
     """The closest approach of a free path."""
-    still = contents_of(handle).still
+    still, body = contents_of(handle).still, body_of(handle).rectangle
     if len(runs) and runs[0].limit < math.inf:
         for run in runs:
             if run.gap == runs[0].limit and not is_hit(best):
-                at, gap, _, near = _measured_in(handle, query, run, run.first - runs[0].first, scratch)
+                at, gap, _, near = _measured_in(handle, query, run, run.first - runs[0].first, body)
                 best = Hit(at, gap, run.gap - TURNING_CLEARANCE_SLACK, near)
         for run in runs:
             if run.doubtful:
@@ -205,7 +229,7 @@ def _with_nearest(handle: int, query: PathQuery, hit: Hit, scratch: Scratch) -> 
     if near.gap < 0:
         areas = open_bins(1)
         deepest, _ = deepest_overlap(
-            handle, hit.at.pose, DistanceQuery(0.0, True, scratch.effort[0].work), scratch, areas
+            handle, hit.at.pose, DistanceQuery(0.0, POINT_TOO, scratch.effort[0].work), scratch, areas
         )
         free(areas)
         spend(scratch.effort, deepest.work)

@@ -11,8 +11,7 @@ from ..filter.paths import LONGEST_RUN, SHORTEST_RUN, follow_runs
 from ..filter.swept_boxes import forget_swept_boxes
 from ..geometry import POSE, Array, Record, record_type, unsigned
 from ..handle import EXAMPLE, body_of, contents_of
-from ..motion import largest_deviation
-from ..narrowphase.rectangles import rectangle_of
+from ..motion import largest_deviation, largest_second_difference
 from ..runtime.decorators import inline, linked
 from ..runtime.memory import array_at, on_stack
 from ..scratch import borrow_scratch, gave_up, give_up, return_scratch
@@ -32,7 +31,7 @@ _RUNS_AT_ONCE = 16
 """Of short paths. Their poses stay in the first cache."""
 
 _MOST_RUNS = LONGEST_PART // LONGEST_RUN
-_PENDING = record_type(roundoff="f8", first_run="i8", end_run="i8")
+_PENDING = record_type(roundoff="f8", bend="f8", first_run="i8", end_run="i8")
 
 _TABLE, _NUMBERS = read_only(0, 3), read_only(0)
 _PATHS = EXAMPLE, _TABLE, _NUMBERS, _NUMBERS
@@ -69,7 +68,7 @@ def check_paths(
             wanted = _runs_for(handle, path, options)
             if end > first and count + wanted > _RUNS_AT_ONCE:
                 break
-            result.reason, entry.roundoff, result.s = inspect(handle, path, options.step)
+            result.reason, entry.roundoff, entry.bend, result.s = inspect(handle, path, options.step)
             entry.first_run = entry.end_run = count
             if result.reason == NONE and credit[0] >= 0:
                 entry.end_run = count = count + wanted
@@ -118,18 +117,13 @@ def _cut_into_runs(
             segments if number + 1 == count else (number + 1) * segments // count,
         )
         run.first, run.segments, run.leader = first_pose + start, end - start, entry.first_run
+        run.bend = entry.bend if count == 1 else largest_second_difference(path.poses[start : end + 1])
         run.roundoff, run.limit = entry.roundoff, math.inf
         run.margin = contents_of(handle).margin + largest_magnitude(path.margins[start : end + 1])
         if path.arcs:
             run.margin += largest_deviation(path.poses[start : end + 1])
         start = end
-    if (
-        count
-        and options.clearance
-        and not path.arcs
-        and _turns(path)
-        and rectangle_of(body_of(handle).geometry).is_body
-    ):
+    if count and options.clearance and not path.arcs and _turns(path) and body_of(handle).rectangle.is_body:
         runs[entry.first_run].limit = 0.0
 
 

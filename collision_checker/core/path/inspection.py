@@ -8,7 +8,7 @@ import numpy as np
 from ..codes import BAD_TIMES, EMPTY_PATH, NON_FINITE, NONE, OUT_OF_RANGE, TOO_FINE, TOO_LARGE
 from ..geometry import Array
 from ..handle import contents_of
-from ..motion import sweep_of
+from ..motion import largest_second_difference, sweep_of
 from ..runtime.decorators import inline
 from ..tolerances import MAX_COORDINATE, ROUNDOFFS_PER_TOLERANCE, roundoff_for
 from .queries import Path, leg_of
@@ -22,6 +22,7 @@ _MAGNITUDE = 2**63 - 1
 class Inspection(NamedTuple):
     fault: int  # a Reason, or NONE
     roundoff: float  # metres by which a gap may be off
+    bend: float  # the poses' largest second difference
     spacing: float  # the farthest that a point moves between samples; NaN if there are none
 
 
@@ -44,29 +45,35 @@ def inspect(handle: int, path: Path, step: float) -> Inspection:
     """`step` is 0 unless the path is to be sampled."""
     contents = contents_of(handle)
     if not 0 < len(path.poses) <= MAX_POSES:
-        return Inspection(TOO_LARGE if len(path.poses) else EMPTY_PATH, math.nan, math.nan)
-    largest = largest_magnitude(path.poses)
+        return Inspection(TOO_LARGE if len(path.poses) else EMPTY_PATH, math.nan, math.nan, math.nan)
+    # Reading the poses once is enough if their bends cannot take them past the scene's extent.
+    bend, count = largest_second_difference(path.poses), len(path.poses)
+    a, b = path.poses[0], path.poses[min(1, count - 1)]
+    first_step = abs(b.x - a.x) + abs(b.y - a.y) + abs(b.yaw - a.yaw)
+    largest = max(abs(a.x), abs(a.y), abs(a.yaw)) + count * (first_step + count * bend / 2)
+    if not largest <= min(contents.extent, MAX_COORDINATE / 2):
+        largest = largest_magnitude(path.poses)
     if not largest <= MAX_COORDINATE:
-        return Inspection(OUT_OF_RANGE if largest < math.inf else NON_FINITE, math.nan, math.nan)
+        return Inspection(OUT_OF_RANGE if largest < math.inf else NON_FINITE, math.nan, math.nan, math.nan)
     # The error of a yaw moves an arc as if the body were as long as its chord.
     lever_arm = contents.body.reach + (_longest_chord(path) if path.arcs else 0.0)
     roundoff = roundoff_for(max(largest, contents.extent) + largest_magnitude(path.margins), lever_arm)
     if roundoff * ROUNDOFFS_PER_TOLERANCE > min(contents.tolerance, step or math.inf):
-        return Inspection(TOO_FINE, roundoff, math.nan)
+        return Inspection(TOO_FINE, roundoff, bend, math.nan)
     previous = -MAX_COORDINATE
     for time in path.times:
         if not previous <= time <= MAX_COORDINATE:
-            return Inspection(BAD_TIMES, roundoff, math.nan)
+            return Inspection(BAD_TIMES, roundoff, bend, math.nan)
         previous = time
     if step == 0:
-        return Inspection(NONE, roundoff, math.nan)
+        return Inspection(NONE, roundoff, bend, math.nan)
     spacing = samples = 0.0
     for segment in range(len(path.poses) - 1):
         sweep = sweep_of(leg_of(path, segment, 1), contents.body.reach)
         count = samples_in(sweep, step)
         spacing = max(spacing, min(sweep / count, step))
         samples += count
-    return Inspection(NONE if samples < MAX_POSES else TOO_LARGE, roundoff, spacing)
+    return Inspection(NONE if samples < MAX_POSES else TOO_LARGE, roundoff, bend, spacing)
 
 
 @inline

@@ -2,13 +2,10 @@
 
 import math
 
-import numpy as np
-
 from ..codes import BUDGET, FREE, SOLVER, UNKNOWN
-from ..geometry import Array, Record, length, minus, record_type, shorter_turn, unsigned
+from ..geometry import Array, Record, length, minus, record_type, shorter_turn
 from ..motion import leg_between, length_of
 from ..runtime.decorators import inline, kernel
-from ..runtime.memory import on_stack
 from .queries import Hit, Path, is_hit, no_hit
 
 RESULT = record_type(
@@ -23,8 +20,6 @@ RESULT = record_type(
     **dict.fromkeys(["fraction", "travelled", "time", "x", "y", "yaw"], "f8"),
     **dict.fromkeys(["point_x", "point_y", "normal_x", "normal_y"], "f8"),
 )
-
-_BLOCK = 128
 
 
 @inline
@@ -53,23 +48,10 @@ def _travelled(poses: Array, arcs: bool, segment: int, fraction: float) -> float
     total = fraction * length_of(
         leg_between(poses[segment], poses[min(segment + 1, len(poses) - 1)], 1, arcs)
     )
-    if arcs:
-        for index in range(segment):
-            total += length_of(leg_between(poses[index], poses[index + 1], 1, True))
-        return total
-    # A sum must keep its order, so there are four; and the roots are taken in vectors beforehand.
-    lengths = on_stack(_BLOCK, np.float64)
-    a = b = c = d = 0.0
-    for first in range(0, segment, _BLOCK):
-        count = min(segment - first, _BLOCK)
-        for index in range(count):
-            lengths[index] = length(minus(poses[unsigned(first + index + 1)], poses[unsigned(first + index)]))
-        for index in range(count, (count + 3) & -4):
-            lengths[unsigned(index)] = 0.0
-        for index in range(0, count, 4):
-            a, b = a + lengths[unsigned(index)], b + lengths[unsigned(index + 1)]
-            c, d = c + lengths[unsigned(index + 2)], d + lengths[unsigned(index + 3)]
-    return total + ((a + b) + (c + d))
+    for index in range(segment):
+        a, b = poses[index], poses[index + 1]
+        total += length_of(leg_between(a, b, 1, True)) if arcs else length(minus(b, a))
+    return total
 
 
 @kernel

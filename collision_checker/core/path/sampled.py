@@ -6,7 +6,7 @@ from ..codes import SOLVER
 from ..handle import EXAMPLE, body_of, contents_of
 from ..motion import is_half, sweep_of
 from ..pose.distance import nearest_obstacle
-from ..pose.gaps import DistanceQuery, Nearest
+from ..pose.gaps import POINT_TOO, DistanceQuery, Nearest
 from ..runtime.decorators import inline, linked
 from ..scratch import EXAMPLE_SCRATCH, Scratch, gave_up, give_up, spend
 from .inspection import samples_in
@@ -33,7 +33,7 @@ def nearest_at(
 ) -> Nearest:
     """`nearest_obstacle`, within the search's budget."""
     near = nearest_obstacle(
-        robot, handle, layers, at.pose, DistanceQuery(limit, True, scratch.effort[0].work), scratch
+        robot, handle, layers, at.pose, DistanceQuery(limit, POINT_TOO, scratch.effort[0].work), scratch
     )
     spend(scratch.effort, near.work)
     if math.isnan(near.gap):

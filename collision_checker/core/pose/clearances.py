@@ -25,7 +25,7 @@ from ..geometry import (
 from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count
 from ..motion import TimedPose
 from ..narrowphase.containment import NOWHERE
-from ..narrowphase.rectangles import Rectangle, ends_of, gap_to_segment, has_formula, rectangle_of
+from ..narrowphase.rectangles import Rectangle, ends_of, gap_to_segment, has_formula
 from ..runtime.decorators import helper, inline, linked
 from ..runtime.memory import free, on_stack
 from ..scratch import Scratch, borrow_scratch, return_scratch
@@ -33,7 +33,16 @@ from ..tolerances import MAX_COORDINATE, is_usable
 from .depth import deepest_overlap
 from .distance import nearest_obstacle
 from .enclosure import unenclosed
-from .gaps import NO_BUDGET, DistanceQuery, Nearest, nearest_among, nothing, numbered
+from .gaps import (
+    GAP,
+    NO_BUDGET,
+    POINT_TOO,
+    DistanceQuery,
+    Nearest,
+    nearest_among,
+    nothing,
+    numbered,
+)
 
 NEAREST = record_type(
     by_x="f8",  # the gradient of the clearance
@@ -57,9 +66,12 @@ def measure_gaps(handle: int, poses: Array, times: Array, limit: float, gaps: Ar
     how many poses it could not help with.
     """
     tiling, scratch = tiling_for(handle, DISTANCES, len(poses)), borrow_scratch(handle)
-    timed, query = contents_of(handle).longest_track > 0, DistanceQuery(limit, len(details) > 0, NO_BUDGET)
+    timed, query = (
+        contents_of(handle).longest_track > 0,
+        DistanceQuery(limit, POINT_TOO if len(details) else GAP, NO_BUDGET),
+    )
     states, probes = on_stack(GAPS_AT_ONCE, np.uint8), on_stack(GAPS_AT_ONCE, PROBE)
-    candidates, rectangle = on_stack(CANDIDATES_AT_ONCE, np.int64), rectangle_of(body_of(handle).geometry)
+    candidates, rectangle = on_stack(CANDIDATES_AT_ONCE, np.int64), body_of(handle).rectangle
     crowding = tiling != 0 and len(poses) >= POSES_FOR_SHORTLISTS
     shortlists = open_bins(len(poses)) if crowding else 0
     areas, unsettled = open_bins(len(poses)), 0
@@ -71,7 +83,7 @@ def measure_gaps(handle: int, poses: Array, times: Array, limit: float, gaps: Ar
                 states[index] = DOUBTFUL if states[index] == CLEAR else states[index]
             crowding = crowding and shorten_lists(shortlists, tiling, probes[:count], limit)
             settle_gaps(tiling, probes[:count], limit, states, candidates)
-        short_way = tiling != 0 and not (timed or query.witnessed)
+        short_way = tiling != 0 and not (timed or query.wanted == POINT_TOO)
         for index in range(len(chunk)):
             answers[index] = limit if short_way and states[index] in (CLEAR, LISTED) else math.nan
         if short_way and count:
@@ -84,7 +96,7 @@ def measure_gaps(handle: int, poses: Array, times: Array, limit: float, gaps: Ar
                 own = candidates[probes[slot].first : probes[slot].end] if state == LISTED else candidates[:0]
                 near, by_yaw = _measure(handle, chunk[index], time, state, own, query, scratch, areas)
                 answers[index], unsettled = near.gap, unsettled + int(state >= DOUBTFUL)
-                if query.witnessed:
+                if query.wanted == POINT_TOO:
                     _describe(details[first + index], near, by_yaw)
     free(shortlists)
     free(areas)
@@ -139,7 +151,7 @@ def _measure(
     best = _nearest_of(handle, transform_of(pose.x, pose.y, pose.yaw), candidates, query)
     unfiltered = 0 if state >= DOUBTFUL else contents.still, len(contents.layers)
     if state != BLOCKED and best.gap >= 0 and unfiltered[0] < unfiltered[1]:
-        nearer = DistanceQuery(best.gap, query.witnessed, query.budget)
+        nearer = DistanceQuery(best.gap, query.wanted, query.budget)
         near = nearest_obstacle(handle, handle, unfiltered, timed, nearer, scratch)
         best = best if near.gap >= best.gap else near
     if state == BLOCKED or best.gap < 0:
@@ -151,14 +163,14 @@ def _measure(
 
 @inline
 def _nearest_of(handle: int, at: Transform, candidates: Array, query: DistanceQuery) -> Nearest:
-    best, start, body = nothing(query.limit, 0), 0, body_of(handle).geometry
+    best, start, body = nothing(query.limit, 0), 0, body_of(handle)
     if layer_count(handle) > 1:
         sort_items(candidates)
     while start < len(candidates):
         number, end = candidates[start] >> 32, start
         while end < len(candidates) and candidates[end] >> 32 == number:
             candidates[end], end = candidates[end] & 0xFFFFFFFF, end + 1
-        layer, remaining = layer_at(handle, number), DistanceQuery(best.gap, query.witnessed, query.budget)
+        layer, remaining = layer_at(handle, number), DistanceQuery(best.gap, query.wanted, query.budget)
         near = nearest_among(body, at, layer.geometry, candidates[start:end], unenclosed(0), remaining)
         best, start = numbered(near, layer.first_obstacle) if near.owner != NOWHERE else best, end
     return best

@@ -13,7 +13,7 @@ from ..runtime.memory import on_stack
 from ..scratch import Scratch, borrow_scratch, return_scratch
 from ..tolerances import MAX_COORDINATE, is_usable, roundoff_for
 from .distance import nearest_obstacle
-from .gaps import NO_BUDGET, DistanceQuery
+from .gaps import ANY_WITHIN, NO_BUDGET, DistanceQuery
 
 
 @linked(EXAMPLE, np.empty(0, POSE), np.empty(0), np.empty(0, bool), from_python=True)
@@ -54,7 +54,7 @@ def _collides(handle: int, pose: TimedPose, state: int, scratch: Scratch) -> boo
     layers = contents.still if state == CLEAR else 0, len(contents.layers)
     extent = max(abs(pose.x), abs(pose.y), contents.extent) + contents.body.reach + contents.margin
     touching = contents.margin + roundoff_for(extent, contents.body.reach)
-    query = DistanceQuery(touching * (1 + 2.0**-30), False, NO_BUDGET)
+    query = DistanceQuery(touching * (1 + 2.0**-30), ANY_WITHIN, NO_BUDGET)
     return not nearest_obstacle(handle, handle, layers, pose, query, scratch).gap > touching
 
 

@@ -28,7 +28,15 @@ from ..scratch import EXAMPLE_SCRATCH, Scratch
 from ..tracks import is_present, state_at
 from .distance import EXAMPLE_POSE, nearest_obstacle
 from .enclosure import unenclosed
-from .gaps import EXAMPLE_QUERY, DistanceQuery, Nearest, nearest_among, nothing, numbered, with_work
+from .gaps import (
+    EXAMPLE_QUERY,
+    DistanceQuery,
+    Nearest,
+    nearest_among,
+    nothing,
+    numbered,
+    with_work,
+)
 from .penetration import penetration_in
 
 _FEW_PIECES = 32
@@ -63,7 +71,7 @@ def deepest_overlap(
                 if near.gap < best.gap:
                     best, by_yaw = numbered(near, layer.first_obstacle), turning
         if lost:
-            overlapping = DistanceQuery(0.0, query.witnessed, query.budget)
+            overlapping = DistanceQuery(0.0, query.wanted, query.budget)
             near = nearest_obstacle(handle, handle, (number, number + 1), pose, overlapping, scratch)
             if near.gap < best.gap:
                 best, by_yaw = near, -cross(minus(near.point, at), near.normal)
@@ -101,12 +109,14 @@ def _obstacle_of(
 def _overlap_with(
     handle: int, obstacle: Obstacle, frame: Transform, query: DistanceQuery, scratch: Scratch, areas: int
 ) -> tuple[Nearest, float]:
-    body, geometry, at = body_of(handle).geometry, layer_at(handle, obstacle.layer).geometry, obstacle.at
-    alone = obstacle.first != NOWHERE and obstacle.end == obstacle.first + 1 and len(body.pieces) == 1
+    body, geometry, at = body_of(handle), layer_at(handle, obstacle.layer).geometry, obstacle.at
+    alone = (
+        obstacle.first != NOWHERE and obstacle.end == obstacle.first + 1 and len(body.geometry.pieces) == 1
+    )
     if alone:
         scratch.found[0], within = (
             obstacle.first,
-            DistanceQuery(obstacle.inflation, query.witnessed, query.budget),
+            DistanceQuery(obstacle.inflation, query.wanted, query.budget),
         )
         near = nearest_among(body, at, geometry, scratch.found[:1], unenclosed(0), within)
         gap, normal = near.gap - obstacle.inflation, near.normal

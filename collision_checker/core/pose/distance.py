@@ -28,8 +28,11 @@ from ..tolerances import EPSILON, LEAST_DEPTH, least_depth_at
 from ..tracks import is_present, state_at
 from .enclosure import enclosure_among, enclosure_in_layer, gather_beneath, unenclosed
 from .gaps import (
+    ANY_WITHIN,
     EXAMPLE_QUERY,
+    GAP,
     NO_BUDGET,
+    POINT_TOO,
     DistanceQuery,
     Nearest,
     may_hide_overlap,
@@ -38,6 +41,7 @@ from .gaps import (
     numbered,
     placed,
     signed,
+    something_within,
     with_work,
 )
 
@@ -84,7 +88,7 @@ def _box_of_cap(at: Transform, radius: float, way: Point) -> Box:
     return Box(at.x - half_x, at.y - half_y, at.x + half_x, at.y + half_y)
 
 
-@linked(*_EXAMPLES)
+@inline
 def _nearest_standing(
     body: Body, at: Transform, layer: Layer, query: DistanceQuery, scratch: Scratch
 ) -> Nearest:
@@ -93,6 +97,13 @@ def _nearest_standing(
     if work > query.budget:
         return nothing(math.nan, work)
     inside = enclosure_in_layer(body, at, layer, scratch.found[:found], scratch.counting)
+    if query.wanted == ANY_WITHIN:
+        if inside.owner != NOWHERE:
+            return something_within()
+        found = gather(layer.broadphase, box_around(at, body.reach + query.limit), scratch.found).found
+        if found == 0:
+            return nothing(query.limit, work)
+        return nearest_among(body, at, layer.geometry, scratch.found[:found], inside, query)
     bounds, work = layer.broadphase.bounds, work + inside.work
     limit, way = query.limit if inside.owner == NOWHERE else math.inf, _way_to(bounds, at)
     closest = max(length(way) - body.reach, 0.0) if layer.broadphase.size else 0.0
@@ -106,8 +117,8 @@ def _nearest_standing(
         found, scanned = gather(layer.broadphase, _box_of_cap(at, within, way), scratch.found)
         count = _candidates(body, at, layer.geometry.pieces, scratch.found[:found], inside.owner)
         work += 4 + 2 * scanned
-        remaining = DistanceQuery(limit, query.witnessed, query.budget - work)
-        best = nearest_among(body.geometry, at, layer.geometry, scratch.found[:count], inside, remaining)
+        remaining = DistanceQuery(limit, query.wanted, query.budget - work)
+        best = nearest_among(body, at, layer.geometry, scratch.found[:count], inside, remaining)
         work += best.work
         needed = best.gap if inside.owner == NOWHERE else -best.gap
         if not needed > radius or not radius < farthest:
@@ -143,8 +154,8 @@ def _nearest_moving(
         if body.has_interior or layer.has_interior:
             inside = enclosure_among(body.geometry, local, layer.geometry, items, scratch.counting)
         limit = max(best.gap + state.inflation, 0.0) if inside.owner == NOWHERE else math.inf
-        remaining = DistanceQuery(limit, query.witnessed, query.budget - work)
-        near = nearest_among(body.geometry, local, layer.geometry, items, inside, remaining)
+        remaining = DistanceQuery(limit, max(query.wanted, GAP), query.budget - work)
+        near = nearest_among(body, local, layer.geometry, items, inside, remaining)
         if may_hide_overlap(near, inside, body, local):
             near = signed(near, body, local, layer, items, remaining, scratch.counting)
         work += near.work
@@ -157,8 +168,8 @@ def _nearest_moving(
 
 @inline
 def distance_to_piece(body: Body, at: Transform, layer: Layer, item: int, scratch: Scratch) -> Nearest:
-    scratch.nearby[0], query = item, DistanceQuery(math.inf, True, NO_BUDGET)
-    return nearest_among(body.geometry, at, layer.geometry, scratch.nearby[:1], unenclosed(0), query)
+    scratch.nearby[0], query = item, DistanceQuery(math.inf, POINT_TOO, NO_BUDGET)
+    return nearest_among(body, at, layer.geometry, scratch.nearby[:1], unenclosed(0), query)
 
 
 @inline
@@ -167,12 +178,15 @@ def _nearest_in(
 ) -> Nearest:
     if moves(layer):
         return _nearest_moving(body, at, layer, query, scratch, time + layer.time_offset)
-    near = _nearest_standing(body, at, layer, query, scratch)
-    if near.gap < 0 and layer.grid.patch != 0:
+    near, work = nothing(0.0, 0), 0
+    for is_patch in range(2):
+        other = _nearest_standing(body, at, layer, query, scratch)
+        near, work = other if not is_patch or near.gap < other.gap < 0 else near, work + other.work
+        if not (near.gap < 0 and layer.grid.patch != 0 and query.wanted != ANY_WITHIN):
+            break
         # Within an updated grid's blocked cells, one of the new edges may be nearer than the old ones.
-        other = _nearest_standing(body, at, read_layer(layer.grid.patch), query, scratch)
-        return with_work(other if near.gap < other.gap < 0 else near, near.work + other.work)
-    return near
+        layer = read_layer(layer.grid.patch)
+    return with_work(near, work)
 
 
 @linked(EXAMPLE, EXAMPLE, (0, 0), EXAMPLE_POSE, EXAMPLE_QUERY, EXAMPLE_SCRATCH)
@@ -189,7 +203,9 @@ def nearest_obstacle(
         layer = layer_at(scene, number)
         # Just past the limit may be a piece that only round-off put there, or a touch that hides an overlap.
         past = best.gap + 2 * least_depth_at(at.x, at.y, body.reach + best.gap)
-        remaining = DistanceQuery(past, query.witnessed, query.budget - work)
+        remaining = DistanceQuery(
+            best.gap if query.wanted == ANY_WITHIN else past, query.wanted, query.budget - work
+        )
         near = _nearest_in(body, at, pose.time, layer, remaining, scratch)
         work += near.work
         if not near.gap >= best.gap:

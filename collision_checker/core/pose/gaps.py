@@ -11,7 +11,7 @@ from ..geometry import (
     Integer,
     Point,
     Transform,
-    length,
+    dot,
     minus,
     rotated,
     scaled,
@@ -19,9 +19,9 @@ from ..geometry import (
 )
 from ..layers import EMPTY_BODY, EMPTY_LAYER, Body, Layer
 from ..narrowphase.containment import NOWHERE
-from ..narrowphase.gjk import direction_to
+from ..narrowphase.gjk import direction_to, separate
 from ..narrowphase.penetration import signed_separation, witness
-from ..narrowphase.rectangles import Rectangle, gap_to_piece, rectangle_of
+from ..narrowphase.rectangles import gap_to_piece
 from ..pieces import Geometry, convex_of, is_outline
 from ..runtime.decorators import inline, linked
 from ..tolerances import least_depth_at
@@ -29,10 +29,13 @@ from .enclosure import Enclosure, shares_area, stays_enclosed, unenclosed
 
 NO_BUDGET = 2**62
 
+ANY_WITHIN, GAP, POINT_TOO = range(3)
+"""What is wanted. The first ends the search at any gap below the limit, and gives that as -inf."""
+
 
 class DistanceQuery(NamedTuple):
     limit: float  # only a smaller gap is of interest
-    witnessed: bool  # the point is wanted too
+    wanted: int
     budget: int
 
 
@@ -46,7 +49,7 @@ class Nearest(NamedTuple):
 
 
 EXAMPLE_QUERY, _ORIGIN, _ITEMS = (
-    DistanceQuery(0.0, False, 0),
+    DistanceQuery(0.0, GAP, 0),
     Transform(0.0, 0.0, 1.0, 0.0),
     np.empty(0, np.int64),
 )
@@ -56,6 +59,11 @@ EXAMPLE_NEAREST = Nearest(0.0, 0, 0, Point(0.0, 0.0), Point(0.0, 0.0), 0)
 @inline
 def nothing(limit: float, work: int) -> Nearest:
     return Nearest(limit, NOWHERE, NONE, Point(math.nan, math.nan), Point(math.nan, math.nan), work)
+
+
+@inline
+def something_within() -> Nearest:
+    return nothing(-math.inf, 0)
 
 
 @inline
@@ -77,22 +85,17 @@ def placed(near: Nearest, frame: Transform, inflation: float, owner: Integer) ->
     return Nearest(near.gap - inflation, owner, near.reason, rotated(near.normal, frame), point, near.work)
 
 
-@linked(EMPTY_BODY.geometry, _ORIGIN, EMPTY_BODY.geometry, _ITEMS, Enclosure(0, 0, 0.0, 0), EXAMPLE_QUERY)
+@linked(EMPTY_BODY, _ORIGIN, EMPTY_BODY.geometry, _ITEMS, Enclosure(0, 0, 0.0, 0), EXAMPLE_QUERY)
 def nearest_among(
-    body: Geometry, at: Transform, geometry: Geometry, items: Array, inside: Enclosure, query: DistanceQuery
+    body: Body, at: Transform, geometry: Geometry, items: Array, inside: Enclosure, query: DistanceQuery
 ) -> Nearest:
     """The least gap below the limit. Inside an obstacle, minus the way to that obstacle's outline.
 
     The order of the items changes nothing: none that might tie is passed over, and the lowest of a tie wins.
     """
     best, best_item, work, radii, rounded_by = nothing(query.limit, 0), NOWHERE, 0, 0.0, 0.0
-    noise = least_depth_at(at.x, at.y, body.pieces[0].lever_arm)
-    rectangle = Rectangle(Point(0.0, 0.0), Point(0.0, 0.0), 0.0, False)
-    for item in items if len(body.pieces) == 1 else items[:0]:
-        if geometry.pieces[item].count <= 2:
-            rectangle = rectangle_of(body)
-            break
-    for own in body.pieces:
+    noise = least_depth_at(at.x, at.y, body.geometry.pieces[0].lever_arm)
+    for own in body.geometry.pieces:
         centre = to_world(own, at)
         for item in items if is_outline(own) else items[:0]:
             piece = geometry.pieces[item]
@@ -102,20 +105,27 @@ def nearest_among(
                 return nothing(math.nan, work)
             if not is_outline(piece) or (inside.owner != NOWHERE and piece.owner != inside.owner):
                 continue
-            if length(offset) - own.outer - piece.outer > best.gap + noise:
+            if dot(offset, offset) > max(own.outer + piece.outer + best.gap + noise, 0.0) ** 2:
                 continue
-            formula = gap_to_piece(rectangle, at, geometry, piece)
+            if query.wanted == ANY_WITHIN:
+                if dot(offset, offset) < (own.inner + piece.inner) ** 2:
+                    return something_within()
+                a, b = convex_of(body.geometry, own), convex_of(geometry, piece)
+                if not separate(a, at, b, direction_to(offset), best.gap).gap >= best.gap:
+                    return something_within()
+                continue
+            formula = gap_to_piece(body.rectangle, at, geometry, piece)
             if formula > best.gap:
                 work += 8
                 continue
-            a, b = convex_of(body, own), convex_of(geometry, piece)
+            a, b = convex_of(body.geometry, own), convex_of(geometry, piece)
             gap, normal = signed_separation(a, at, b, direction_to(offset), best.gap + noise)
             work += 16 + len(a.points) + len(b.points)
             if math.isnan(gap):
                 return nothing(gap, work)
             gap = formula if formula > 0 else gap  # which is what the filter's callers measure
             if gap < best.gap or (gap == best.gap and item < best_item):
-                point = witness(a, at, b, normal) if query.witnessed else best.point
+                point = witness(a, at, b, normal) if query.wanted == POINT_TOO else best.point
                 point = minus(point, scaled(normal, b.radius))
                 best = Nearest(gap, np.int64(piece.owner), np.int64(piece.reason), normal, point, 0)
                 best_item, radii, rounded_by = item, a.radius + b.radius, b.radius
@@ -151,8 +161,8 @@ def signed(
     work = near.work + len(body.geometry.pieces) * (len(body.geometry.pieces) + len(items))
     if work > query.budget:
         return nothing(math.nan, work)
-    deeper = DistanceQuery(-inset, query.witnessed, query.budget - work)
-    crossing = nearest_among(body.geometry, at, layer.geometry, items, unenclosed(0), deeper)
+    deeper = DistanceQuery(-inset, query.wanted, query.budget - work)
+    crossing = nearest_among(body, at, layer.geometry, items, unenclosed(0), deeper)
     if not crossing.gap >= -inset:
         return with_work(crossing, work + crossing.work)
     overlaps = stays_enclosed(body, at, layer, items, inset, counting) or shares_area(

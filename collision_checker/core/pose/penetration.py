@@ -39,7 +39,7 @@ from ..narrowphase.c_obstacles import (
 )
 from ..narrowphase.containment import NOWHERE, fill_holding
 from ..narrowphase.gjk import direction_to
-from ..narrowphase.rectangles import Rectangle, rectangle_of
+from ..narrowphase.rectangles import NO_RECTANGLE, Rectangle
 from ..pieces import Convex, convex_of, is_outline
 from ..runtime.decorators import inline, linked
 from ..runtime.memory import allocate, array_at, free, on_stack
@@ -88,7 +88,7 @@ _SEARCH = Search(
         np.empty(0, REGION), np.empty(0, CURVE), _ITEMS, np.empty(0, CANDIDATE), np.zeros(1, TALLY)[0], 0.0
     ),
     np.empty(0, POINT),
-    Rectangle(Point(0.0, 0.0), Point(0.0, 0.0), 0.0, False),
+    NO_RECTANGLE,
     0,
     _ITEMS,
     np.empty(0, np.float32),
@@ -111,7 +111,7 @@ def penetration_in(handle: int, obstacle: Obstacle, found: Array, areas: int) ->
         tally,
         least_depth_at(obstacle.at.x, obstacle.at.y, reach),
     )
-    covered, bounds = array_at(memory + _TO_COVERED, _REGIONS, POINT), rectangle_of(body_of(handle).geometry)
+    covered, bounds = array_at(memory + _TO_COVERED, _REGIONS, POINT), body_of(handle).rectangle
     gaps = array_at(memory + _TO_GAPS, MOST_PIECES, np.float32)
     search = Search(handle, obstacle, union, covered, bounds, areas, area, gaps, found)
     way = Candidate(Point(0.0, 0.0), NOWHERE, NOWHERE)

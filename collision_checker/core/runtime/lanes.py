@@ -159,13 +159,16 @@ def lanes_at(numbers: np.ndarray, first: int) -> Lanes:
 def _strided(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     numbers, first, stride, last, origin = arguments
     start = builder.gep(context.make_array(signature.args[0])(context, builder, numbers).data, [first])
-    wide = origins = ir.VectorType(ir.DoubleType(), LANES)(None)
-    for lane in range(LANES):
-        step = builder.mul(stride, stride.type(lane))
-        place = builder.gep(start, [builder.select(builder.icmp_signed("<", step, last), step, last)])
-        wide = builder.insert_element(wide, builder.load(place), cgutils.int32_t(lane))
-        origins = builder.insert_element(origins, origin, cgutils.int32_t(lane))
-    return builder.fptrunc(builder.fsub(wide, origins), _VECTOR)
+    halves = []
+    for lanes in (range(LANES // 2), range(LANES // 2, LANES)):
+        wide = origins = ir.VectorType(ir.DoubleType(), LANES // 2)(None)
+        for slot, lane in enumerate(lanes):
+            step = builder.mul(stride, stride.type(lane))
+            place = builder.gep(start, [builder.select(builder.icmp_signed("<", step, last), step, last)])
+            wide = builder.insert_element(wide, builder.load(place), cgutils.int32_t(slot))
+            origins = builder.insert_element(origins, origin, cgutils.int32_t(slot))
+        halves.append(builder.fptrunc(builder.fsub(wide, origins), ir.VectorType(ir.FloatType(), LANES // 2)))
+    return builder.shuffle_vector(*halves, _INDICES(list(range(LANES))))
 
 
 @natively(lambda numbers, *_: _LANES(numbers, types.intp, types.intp, types.intp, types.float64), _strided)
