@@ -9,9 +9,9 @@ from collision_checker.core.runtime.memory import array_at
 
 
 def unfiltered(checker):
-    """A twin that will never have been asked often enough to build a tile."""
+    """A twin with the switch off."""
     twin = copy.copy(checker)
-    twin._handle._tilings[POSES_ASKED] = -(2**62)
+    vars(twin)["_filtered"] = False
     return twin
 
 

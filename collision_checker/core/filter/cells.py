@@ -11,7 +11,15 @@ from ..geometry import Array, Point, Record, box_around, unsigned
 from ..grid import reason_at
 from ..handle import contents_of, layer_at
 from ..narrowphase.containment import NOWHERE, fill_holding, in_convex
-from ..narrowphase.segments import BLOCK, COS, HALF_LENGTH, RADIUS, SIN, Segments, X, Y, distances_to_point
+from ..narrowphase.segments import (
+    BLOCK,
+    HALF_LENGTH,
+    RADIUS,
+    SIN,
+    Y,
+    distances_to_point,
+    segment_in_lanes,
+)
 from ..pieces import SOLID, convex_of
 from ..runtime.decorators import helper, inline
 from ..runtime.lanes import LANES, lanes_at, minimum, spread, store_lanes
@@ -78,10 +86,8 @@ def _tabulate(tiling: Record, numbers: Array, blocks: int, within: float, table:
         store_lanes(table, at, math.inf)
     for number in range(blocks * LANES):
         block, lane = number // LANES, TO_BLOCKS + number // LANES * BLOCK + number % LANES
-        x, y, cos, sin = numbers[lane + X], numbers[lane + Y], numbers[lane + COS], numbers[lane + SIN]
-        half_length, radius = numbers[lane + HALF_LENGTH], numbers[lane + RADIUS]
-        segment = Segments(spread(x), spread(y), spread(cos), spread(sin), spread(half_length))
-        height = abs(sin) * half_length + radius + within
+        segment, y, radius = segment_in_lanes(numbers, lane), numbers[lane + Y], numbers[lane + RADIUS]
+        height = abs(numbers[lane + SIN]) * numbers[lane + HALF_LENGTH] + radius + within
         low, high = (
             min(max((y - height) * tiling.scale, 0), ACROSS),
             max(min((y + height) * tiling.scale + 1, ACROSS), 0),

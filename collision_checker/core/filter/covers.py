@@ -16,7 +16,13 @@ import numpy as np
 
 from ..geometry import Array, Point, Record, Transform, length, minus, record_type, to_world, unrotated
 from ..narrowphase.rectangles import Rectangle
-from ..narrowphase.segments import ERROR_PER_METRE, square_to_rectangle
+from ..narrowphase.segments import (
+    ERROR_PER_METRE,
+    Segments,
+    segments_from,
+    slabs_to_rectangle,
+    square_to_rectangle,
+)
 from ..runtime.decorators import inline
 from ..runtime.lanes import (
     LANES,
@@ -24,7 +30,9 @@ from ..runtime.lanes import (
     below,
     greatest,
     lanes_at,
+    leading_zeros,
     least,
+    lowest_bit,
     maximum,
     minimum,
     rint,
@@ -121,12 +129,15 @@ def lever_of(body: Rectangle) -> float:
 
 
 @inline
-def stations_of(run: Record, low_lane: int, high_lane: int) -> tuple[float, float]:
-    """Those that some rectangles cover. Each shares a segment with the next, and the last ends with the run."""
+def stations_of(run: Record, lanes: int) -> tuple[float, float]:
+    """From the first of some rectangles to the last, or backwards if there is none.
+
+    Each shares a segment with the next, and the last ends with the run.
+    """
     span = run.stride + 1
-    return float(min(low_lane * run.stride, run.segments - span)), float(
-        min(high_lane * run.stride + span, run.segments)
-    )
+    low = min(lowest_bit(lanes | 1 << LANES) * run.stride, run.segments - span)
+    high = min((63 - leading_zeros(lanes)) * run.stride + span, run.segments)
+    return float(low), float(high) if lanes else -1.0
 
 
 @inline
@@ -239,6 +250,12 @@ def cover_in(numbers: Array) -> Cover:
         lanes_at(numbers, 4 * LANES),
         lanes_at(numbers, 5 * LANES),
     )
+
+
+@inline
+def slabs_to_cover(cover: Cover, edge: Segments) -> Lanes:
+    """At most the gap from each rectangle to one edge."""
+    return slabs_to_rectangle(segments_from(cover, edge), Point(cover.half_x, cover.half_y))
 
 
 @inline

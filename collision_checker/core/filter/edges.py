@@ -11,16 +11,50 @@ import numpy as np
 
 from ..broadphase.index import gather
 from ..broadphase.sorting import sort_distinct
-from ..geometry import Array, Point, Record, dot, grown, minus, record_type, to_world, transform_of, unsigned
+from ..geometry import (
+    Array,
+    Point,
+    Record,
+    dot,
+    grown,
+    minus,
+    record_type,
+    scaled,
+    to_world,
+    transform_of,
+    unsigned,
+)
 from ..handle import contents_of, layer_at
 from ..narrowphase.containment import NOWHERE, in_convex
 from ..narrowphase.rectangles import Rectangle
-from ..narrowphase.segments import BLOCK, COS, HALF_LENGTH, ITEM, LAYER, RADIUS, SIN, X, Y
+from ..narrowphase.segments import (
+    BLOCK,
+    COS,
+    ERROR_PER_METRE,
+    HALF_LENGTH,
+    ITEM,
+    LAYER,
+    RADIUS,
+    SIN,
+    X,
+    Y,
+    segment_in_lanes,
+)
 from ..pieces import Geometry, convex_of, is_outline
 from ..runtime.decorators import inline
-from ..runtime.lanes import LANES, greatest, if_less, lanes_at, leading_zeros, lowest_bit, sqrt, store_lanes
+from ..runtime.lanes import (
+    LANES,
+    greatest,
+    if_less,
+    lanes_at,
+    lowest_bit,
+    minimum,
+    spread,
+    sqrt,
+    store_lanes,
+)
 from ..runtime.memory import on_stack
-from .covers import COVER, cover_in, lanes_near, stations_of
+from .covers import COVER, Cover, cover_in, lanes_near, slabs_to_cover
 
 PROBES_PER_RUN = 64
 """A run that needs more is left to the exact search."""
@@ -47,6 +81,7 @@ class Room(NamedTuple):
     numbers: Array  # the blocks, as in segments.py
     words: Array  # the same as int32
     origins: Array
+    bounds: Array  # for each block, the least gap that it may have within each rectangle of its run's cover
     probes: Array
     next_probes: Array
     found: Array
@@ -75,9 +110,7 @@ def add_probes(
         for item in room.found[:found]:
             piece = layer.geometry.pieces[unsigned(item)]
             near = lanes_near(cover, minus(piece, origin), piece.outer * (1 + 2.0**-16) + within)
-            room.found[unsigned(kept)] = (
-                int(piece.count <= 2) << 60 | lowest_bit(near | 256) << 48 | item << 8 | near
-            )
+            room.found[unsigned(kept)] = int(piece.count <= 2) << 60 | lowest_bit(near | 256) << 48 | item
             kept += (near != 0) & is_outline(piece)
         run.work += work + found
         if kept > _MOST_PIECES:
@@ -86,7 +119,7 @@ def add_probes(
         passed = keys[:kept]
         sort_distinct(room.found[:kept], passed)  # so that the broadphase's order changes no digit
         count = _fill_blocks(
-            layer.geometry, layer_number, passed, runs, number, room, count, first + PROBES_PER_RUN
+            layer.geometry, layer_number, passed, number, room, count, first + PROBES_PER_RUN
         )
         if count == NOWHERE:
             run.doubtful = True
@@ -100,7 +133,7 @@ def add_probes(
 def _starts_inside(geometry: Geometry, keys: Array, pose: Record, body: Rectangle) -> bool:
     """A solid piece may hold the body and be far from its edges."""
     for key in keys:
-        piece = geometry.pieces[unsigned(key >> 8 & 0xFFFFFFFF)]
+        piece = geometry.pieces[unsigned(key & 0xFFFFFFFF)]
         beyond = piece.outer + abs(body.middle.x) + abs(body.middle.y)
         if (dot(minus(piece, pose), minus(piece, pose)) < beyond * beyond) & (piece.count > 2):
             middle = to_world(body.middle, transform_of(pose.x, pose.y, pose.yaw))
@@ -111,23 +144,21 @@ def _starts_inside(geometry: Geometry, keys: Array, pose: Record, body: Rectangl
 
 @inline
 def _fill_blocks(
-    geometry: Geometry, layer: int, keys: Array, runs: Array, number: int, room: Room, count: int, most: int
+    geometry: Geometry, layer: int, keys: Array, number: int, room: Room, count: int, most: int
 ) -> int:
     """With the edges' ends, for `finish_blocks`. Returns how many blocks there are then, or NOWHERE if too many."""
     lane = LANES  # the next that is free in the last block
     for key in keys:
-        item, near = key >> 8 & 0xFFFFFFFF, key & 255
+        item = key & 0xFFFFFFFF
         piece = geometry.pieces[unsigned(item)]
-        low, high = stations_of(runs[unsigned(number)], lowest_bit(near), 63 - leading_zeros(near))
         if piece.count <= 2 and lane < LANES:
-            origin, probe = room.origins[unsigned(count - 1)], room.probes[unsigned(count - 1)]
+            origin = room.origins[unsigned(count - 1)]
             if dot(minus(piece, origin), minus(piece, origin)) < _NEIGHBOURHOOD**2:
                 start = minus(geometry.vertices[unsigned(piece.first)], origin)
                 end = minus(geometry.vertices[unsigned(piece.first + piece.count - 1)], origin)
                 at = BLOCK * (count - 1) + lane
                 _put_ends(room.numbers, at, start, end)
                 room.numbers[unsigned(at + RADIUS)], room.words[unsigned(at + ITEM)] = piece.radius, item
-                probe.high = max(probe.high, high)
                 lane += 1
                 continue
         for side in range(0, piece.count, LANES):
@@ -135,7 +166,7 @@ def _fill_blocks(
                 return NOWHERE
             origin, probe, block = room.origins[unsigned(count)], room.probes[unsigned(count)], BLOCK * count
             origin.x, origin.y = piece.x, piece.y
-            probe.run, probe.block, probe.low, probe.high = number, count, low, high
+            probe.run, probe.block = number, count
             # Spare lanes repeat the last vertex.
             start = minus(
                 geometry.vertices[unsigned(piece.first + (side if side else piece.count) - 1)], origin
@@ -161,14 +192,15 @@ def _put_ends(numbers: Array, at: int, start: Point, end: Point) -> None:
 
 
 @inline
-def finish_blocks(room: Room, count: int) -> None:
-    """From their edges' ends to middles and directions."""
+def finish_blocks(poses: Array, runs: Array, body: Rectangle, room: Room, count: int) -> None:
+    """From their edges' ends to middles and directions; and then bound their gaps to each rectangle of the cover."""
     numbers = room.numbers
     for number in range(count):
         block = BLOCK * number
         start = Point(lanes_at(numbers, block + X), lanes_at(numbers, block + Y))
-        half = minus(Point(lanes_at(numbers, block + COS), lanes_at(numbers, block + SIN)), start)
-        half = Point(half.x * 0.5, half.y * 0.5)
+        half = scaled(
+            minus(Point(lanes_at(numbers, block + COS), lanes_at(numbers, block + SIN)), start), 0.5
+        )
         middle, half_length = Point(start.x + half.x, start.y + half.y), sqrt(dot(half, half))
         scale = 1.0 / if_less(half_length, _SHORTEST_EDGE, math.inf, half_length)
         store_lanes(numbers, block + X, middle.x)
@@ -176,5 +208,20 @@ def finish_blocks(room: Room, count: int) -> None:
         store_lanes(numbers, block + COS, if_less(half_length, _SHORTEST_EDGE, 1.0, half.x * scale))
         store_lanes(numbers, block + SIN, half.y * scale)
         store_lanes(numbers, block + HALF_LENGTH, half_length)
-        farthest = sqrt(dot(middle, middle)) + half_length + lanes_at(numbers, block + RADIUS)
+        farthest = abs(middle.x) + abs(middle.y) + half_length + lanes_at(numbers, block + RADIUS)
         room.origins[number].size = greatest(farthest)
+    for number in range(count):
+        origin, run_number = room.origins[number], room.probes[number].run
+        run, cover = runs[unsigned(run_number)], cover_in(room.covers[COVER * run_number :])
+        offset = minus(origin, poses[unsigned(run.first)])
+        cover = Cover(
+            cover.x - offset.x, cover.y - offset.y, cover.cos, cover.sin, cover.half_x, cover.half_y
+        )
+        bounds = spread(math.inf)
+        for lane in range(LANES):
+            at = BLOCK * number + lane
+            bounds = minimum(
+                bounds, slabs_to_cover(cover, segment_in_lanes(numbers, at)) - numbers[unsigned(at + RADIUS)]
+            )
+        error = run.error + ERROR_PER_METRE * (abs(offset.x) + abs(offset.y) + origin.size)
+        store_lanes(room.bounds, LANES * number, bounds - (body.radius + error))

@@ -14,11 +14,11 @@ from ..narrowphase.containment import NOWHERE
 from ..narrowphase.rectangles import Rectangle
 from ..narrowphase.segments import BLOCK, ITEM, LAYER, slabs_to_rectangle
 from ..runtime.decorators import inline, linked
-from ..runtime.lanes import LANES, Lanes, below, least, lowest_bit, store_lanes
+from ..runtime.lanes import LANES, Lanes, below, lanes_at, least, lowest_bit, store_lanes
 from ..runtime.memory import allocate, array_at, free, on_stack, prefetch
 from ..tolerances import TURNING_CLEARANCE_SLACK
 from .advancement import AT_ONCE, FRAMES, aim, frame_at, measure, safe_stations
-from .covers import COVER, RUN, lever_of, measure_cover
+from .covers import COVER, RUN, lever_of, measure_cover, stations_of
 from .edges import FIRST_SIDE, ORIGIN, PROBE, PROBES_PER_RUN, Room, add_probes, finish_blocks
 
 SHORTEST_RUN, LONGEST_RUN = 8, 128
@@ -33,7 +33,7 @@ _LINES_PER_STEP, _CACHE_LINE, _POSE_BYTES = 4, 64, POSE.itemsize
 _LEAST_RANGE, _WIDENING, _MOST_WIDENINGS = 0.25, 3.0, 3
 """A clearance is first sought within the body's reach or so many metres, and then so many times as far."""
 
-_BYTES_PER_PROBE = 4 * BLOCK + ORIGIN.itemsize + 2 * PROBE.itemsize
+_BYTES_PER_PROBE = 4 * (BLOCK + LANES) + ORIGIN.itemsize + 2 * PROBE.itemsize
 _ORIGIN_BYTES, _PROBE_BYTES = ORIGIN.itemsize, PROBE.itemsize
 
 
@@ -71,13 +71,15 @@ def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found:
 @inline
 def _room_at(address: int, runs: int, probes: int, found: Array) -> Room:
     blocks = address + 4 * COVER * runs
-    origins = blocks + 4 * BLOCK * probes
+    bounds = blocks + 4 * BLOCK * probes
+    origins = bounds + 4 * LANES * probes
     lists = origins + _ORIGIN_BYTES * probes
     return Room(
         array_at(address, COVER * runs, np.float32),
         array_at(blocks, BLOCK * probes, np.float32),
         array_at(blocks, BLOCK * probes, np.int32),
         array_at(origins, probes, ORIGIN),
+        array_at(bounds, LANES * probes, np.float32),
         array_at(lists, probes, PROBE),
         array_at(lists + _PROBE_BYTES * probes, probes, PROBE),
         found,
@@ -101,6 +103,12 @@ def _lane_of(least_gap: float, gaps: Lanes) -> int:
 
 
 @inline
+def _stations_near(room: Room, probe: Record, run: Record, gap: float) -> tuple[float, float]:
+    """Outside these, the cover proves that its block keeps this gap."""
+    return stations_of(run, below(lanes_at(room.bounds, LANES * probe.block), gap))
+
+
+@inline
 def _put(probes: Array, slot: int, like: Record, low: float, high: float, station: float) -> None:
     probe = probes[unsigned(slot)]
     probe.run, probe.block = like.run, like.block
@@ -117,10 +125,14 @@ def _find_contacts(
         runs[number].piece = NOWHERE
         if not runs[number].doubtful:
             waiting = add_probes(handle, poses, runs, number, body, runs[number].margin, room, waiting)
-    finish_blocks(room, waiting)
-    for probe in room.probes[:waiting]:
-        probe.station = probe.low
-        runs[unsigned(probe.run)].until = max(runs[unsigned(probe.run)].until, probe.high)
+    finish_blocks(poses, runs, body, room, waiting)
+    probes, waiting = room.probes[:waiting], 0
+    for probe in probes:
+        run = runs[unsigned(probe.run)]
+        low, high = _stations_near(room, probe, run, run.margin)
+        run.until = max(run.until, high)
+        _put(room.probes, waiting, probe, low, high, low)
+        waiting += low < high
 
     upcoming = poses.ctypes.data + _POSE_BYTES * (runs[-1].first + runs[-1].segments)
     for steps in range(_MOST_STEPS + 1):
@@ -167,12 +179,17 @@ def _find_approaches(
             waiting = add_probes(handle, poses, runs, number, body, run.margin + farthest, room, waiting)
     if waiting == 0:
         return
-    finish_blocks(room, waiting)
+    finish_blocks(poses, runs, body, room, waiting)
     for run in runs:
         run.limit = run.margin + farthest if run.limit == 0 else run.limit
     current, following = room.probes, room.next_probes
-    for probe in current[:waiting]:
-        probe.station = (probe.low + probe.high) / 2
+    probes, waiting = current[:waiting], 0
+    for probe in probes:
+        run, bounds = runs[unsigned(probe.run)], lanes_at(room.bounds, LANES * probe.block)
+        low, high = _stations_near(room, probe, run, run.margin + farthest)
+        likeliest = stations_of(run, 1 << _lane_of(least(bounds), bounds))
+        _put(current, waiting, probe, low, high, (likeliest[0] + likeliest[1]) / 2)
+        waiting += low < high
 
     for bisections in range(_MOST_BISECTIONS + 1):
         kept = 0
@@ -194,11 +211,13 @@ def _find_approaches(
                 behind, ahead = safe_stations(frame, seen, floor, run, probe.station)
                 has_room = (run.probes + 2 <= PROBES_PER_RUN) & (bisections < _MOST_BISECTIONS)
                 run.doubtful |= not (has_room & (floor > 0) & (3 * error < TURNING_CLEARANCE_SLACK))
-                before = kept
-                _put(following, kept, probe, probe.low, behind, (probe.low + behind) / 2)
-                kept += (probe.low < behind) & (not run.doubtful)
-                _put(following, kept, probe, ahead, probe.high, (ahead + probe.high) / 2)
-                kept += (ahead < probe.high) & (not run.doubtful)
+                low, high = _stations_near(room, probe, run, floor)
+                low, high, before = max(low, probe.low), min(high, probe.high), kept
+                behind, ahead = min(behind, high), max(ahead, low)
+                _put(following, kept, probe, low, behind, (low + behind) / 2)
+                kept += (low < behind) & (not run.doubtful)
+                _put(following, kept, probe, ahead, high, (ahead + high) / 2)
+                kept += (ahead < high) & (not run.doubtful)
                 run.probes += kept - before
         # Only now, so that the order of the probes changes no digit.
         for run in runs:

@@ -117,6 +117,18 @@ def segments_at(numbers: Array, block: int) -> Segments:
 
 
 @inline
+def segment_in_lanes(numbers: Array, at: int) -> Segments:
+    """Eight copies of one. `at` is its block's place plus its number."""
+    return Segments(
+        spread(numbers[unsigned(at + X)]),
+        spread(numbers[unsigned(at + Y)]),
+        spread(numbers[unsigned(at + COS)]),
+        spread(numbers[unsigned(at + SIN)]),
+        spread(numbers[unsigned(at + HALF_LENGTH)]),
+    )
+
+
+@inline
 def segments_from(frame: Transform | Record, segments: Segments) -> Segments:
     middle, direction = unrotated(minus(segments, frame), frame), unrotated(_direction(segments), frame)
     return Segments(middle.x, middle.y, direction.x, direction.y, segments.half_length)

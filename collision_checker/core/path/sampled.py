@@ -7,10 +7,11 @@ from ..handle import EXAMPLE, body_of, contents_of
 from ..motion import is_half, sweep_of
 from ..pose.distance import nearest_obstacle
 from ..pose.gaps import POINT_TOO, DistanceQuery, Nearest
-from ..runtime.decorators import inline, linked
+from ..runtime.decorators import linked
 from ..scratch import EXAMPLE_SCRATCH, Scratch, gave_up, give_up, spend
 from .inspection import samples_in
 from .queries import (
+    EXAMPLE_HIT,
     EXAMPLE_PATH_QUERY,
     Hit,
     PathPoint,
@@ -27,7 +28,7 @@ from .queries import (
 _SAMPLE_WORK = 16  # even where nothing is near
 
 
-@inline
+@linked(EXAMPLE, EXAMPLE, (0, 0), EXAMPLE_HIT.at, 0.0, EXAMPLE_SCRATCH)
 def nearest_at(
     robot: int, handle: int, layers: tuple[int, int], at: PathPoint, limit: float, scratch: Scratch
 ) -> Nearest:

@@ -66,7 +66,7 @@ def before_first_span(scratch: Scratch) -> Span:
 def next_span(path: Path, side: int, previous: Span, layer: Layer, radius: float, scratch: Scratch) -> Span:
     """The span that follows. The items within `radius` of the origin's way are in `scratch.found`."""
     start, length = previous.start + previous.length, previous.length
-    if start % (2 * length) == 0:
+    if start / (2 * length) == math.floor(start / (2 * length)):
         length *= 2
     length = min(length, SPAN_AMONG_MOVERS if moves(layer) else LONGEST_SPAN)
     while length > 1 and start + length / 2 >= len(path.poses) - 1:

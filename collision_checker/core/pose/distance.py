@@ -17,7 +17,7 @@ from ..geometry import (
     to_world,
     transform_of,
 )
-from ..handle import EXAMPLE, body_of, layer_at, read_layer
+from ..handle import EXAMPLE, body_of, contents_of, layer_at, read_layer
 from ..layers import EMPTY_BODY, EMPTY_LAYER, Body, Layer, moves
 from ..motion import TimedPose
 from ..narrowphase.containment import NOWHERE
@@ -88,7 +88,7 @@ def _box_of_cap(at: Transform, radius: float, way: Point) -> Box:
     return Box(at.x - half_x, at.y - half_y, at.x + half_x, at.y + half_y)
 
 
-@inline
+@linked(*_EXAMPLES)
 def _nearest_standing(
     body: Body, at: Transform, layer: Layer, query: DistanceQuery, scratch: Scratch
 ) -> Nearest:
@@ -97,13 +97,6 @@ def _nearest_standing(
     if work > query.budget:
         return nothing(math.nan, work)
     inside = enclosure_in_layer(body, at, layer, scratch.found[:found], scratch.counting)
-    if query.wanted == ANY_WITHIN:
-        if inside.owner != NOWHERE:
-            return something_within()
-        found = gather(layer.broadphase, box_around(at, body.reach + query.limit), scratch.found).found
-        if found == 0:
-            return nothing(query.limit, work)
-        return nearest_among(body, at, layer.geometry, scratch.found[:found], inside, query)
     bounds, work = layer.broadphase.bounds, work + inside.work
     limit, way = query.limit if inside.owner == NOWHERE else math.inf, _way_to(bounds, at)
     closest = max(length(way) - body.reach, 0.0) if layer.broadphase.size else 0.0
@@ -154,7 +147,7 @@ def _nearest_moving(
         if body.has_interior or layer.has_interior:
             inside = enclosure_among(body.geometry, local, layer.geometry, items, scratch.counting)
         limit = max(best.gap + state.inflation, 0.0) if inside.owner == NOWHERE else math.inf
-        remaining = DistanceQuery(limit, max(query.wanted, GAP), query.budget - work)
+        remaining = DistanceQuery(limit, query.wanted, query.budget - work)
         near = nearest_among(body, local, layer.geometry, items, inside, remaining)
         if may_hide_overlap(near, inside, body, local):
             near = signed(near, body, local, layer, items, remaining, scratch.counting)
@@ -172,44 +165,65 @@ def distance_to_piece(body: Body, at: Transform, layer: Layer, item: int, scratc
     return nearest_among(body, at, layer.geometry, scratch.nearby[:1], unenclosed(0), query)
 
 
-@inline
+@linked(EXAMPLE, EXAMPLE, 0, EXAMPLE_POSE, EXAMPLE_QUERY, EXAMPLE_SCRATCH)
 def _nearest_in(
-    body: Body, at: Transform, time: float, layer: Layer, query: DistanceQuery, scratch: Scratch
+    robot: int, scene: int, number: int, pose: TimedPose, query: DistanceQuery, scratch: Scratch
 ) -> Nearest:
+    body, layer, at = body_of(robot), layer_at(scene, number), transform_of(pose.x, pose.y, pose.yaw)
+    # Just past the limit may be a piece that only round-off put there, or a touch that hides an overlap.
+    past = query.limit + 2 * least_depth_at(at.x, at.y, body.reach + query.limit)
+    query = DistanceQuery(past, max(query.wanted, GAP), query.budget)
     if moves(layer):
-        return _nearest_moving(body, at, layer, query, scratch, time + layer.time_offset)
-    near, work = nothing(0.0, 0), 0
-    for is_patch in range(2):
-        other = _nearest_standing(body, at, layer, query, scratch)
-        near, work = other if not is_patch or near.gap < other.gap < 0 else near, work + other.work
-        if not (near.gap < 0 and layer.grid.patch != 0 and query.wanted != ANY_WITHIN):
-            break
+        return _nearest_moving(body, at, layer, query, scratch, pose.time + layer.time_offset)
+    near = _nearest_standing(body, at, layer, query, scratch)
+    if near.gap < 0 and layer.grid.patch != 0:
         # Within an updated grid's blocked cells, one of the new edges may be nearer than the old ones.
-        layer = read_layer(layer.grid.patch)
-    return with_work(near, work)
+        other = _nearest_standing(body, at, read_layer(layer.grid.patch), query, scratch)
+        return with_work(other if near.gap < other.gap < 0 else near, near.work + other.work)
+    return near
 
 
-@linked(EXAMPLE, EXAMPLE, (0, 0), EXAMPLE_POSE, EXAMPLE_QUERY, EXAMPLE_SCRATCH)
+@inline
+def _any_standing(
+    robot: int, scene: int, number: int, pose: TimedPose, query: DistanceQuery, scratch: Scratch
+) -> Nearest:
+    """One look is enough, and no depth is needed. Each step reads only what it needs of the handles."""
+    found = gather(
+        layer_at(scene, number).broadphase,
+        box_around(pose, body_of(robot).reach + query.limit),
+        scratch.found,
+    ).found
+    items, at = scratch.found[:found], transform_of(pose.x, pose.y, pose.yaw)
+    if body_of(robot).has_interior or layer_at(scene, number).has_interior:
+        sort_items(items)
+        if (
+            enclosure_in_layer(body_of(robot), at, layer_at(scene, number), items, scratch.counting).owner
+            != NOWHERE
+        ):
+            return something_within()
+    if found == 0:
+        return nothing(query.limit, 0)
+    return nearest_among(body_of(robot), at, layer_at(scene, number).geometry, items, unenclosed(0), query)
+
+
+@inline
 def nearest_obstacle(
     robot: int, scene: int, layers: tuple[int, int], pose: TimedPose, query: DistanceQuery, scratch: Scratch
 ) -> Nearest:
-    """From one handle's body to a range of another's layers, if the gap is below the limit, which is at least 0.
+    """From one handle's body to a range of another's layers, if the gap is below a limit of at least 0.
 
     An overlap ends the search. Its gap is negative, but only `depth.py` says how deep it is.
     """
-    body, at = body_of(robot), transform_of(pose.x, pose.y, pose.yaw)
     best, work = nothing(query.limit, 0), 0
     for number in range(layers[0], layers[1]):
-        layer = layer_at(scene, number)
-        # Just past the limit may be a piece that only round-off put there, or a touch that hides an overlap.
-        past = best.gap + 2 * least_depth_at(at.x, at.y, body.reach + best.gap)
-        remaining = DistanceQuery(
-            best.gap if query.wanted == ANY_WITHIN else past, query.wanted, query.budget - work
-        )
-        near = _nearest_in(body, at, pose.time, layer, remaining, scratch)
+        remaining = DistanceQuery(best.gap, query.wanted, query.budget - work)
+        if query.wanted == ANY_WITHIN and number < contents_of(scene).still:
+            near = _any_standing(robot, scene, number, pose, remaining, scratch)
+        else:
+            near = _nearest_in(robot, scene, number, pose, remaining, scratch)
         work += near.work
         if not near.gap >= best.gap:
-            best = numbered(near, layer.first_obstacle)
+            best = numbered(near, layer_at(scene, number).first_obstacle)
         if not best.gap >= 0:
             break
     return with_work(best, work)
