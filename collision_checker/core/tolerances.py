@@ -57,6 +57,9 @@ ALONG_TRAVEL = 1e-2
 ROUNDOFFS_PER_TOLERANCE = 4.0
 """A tolerance is too fine unless it spans this many round-off allowances."""
 
+WORK_PER_TURN = 1 << 25
+"""About 0.1 s. A kernel with more of a batch to do then returns, so that Python can hear Ctrl-C."""
+
 
 @inline
 def is_usable(pose: Any) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.codes import BUDGET, SOLVER
 from ..core.geometry import POSE, Array, as_records
 from ..core.path import answers
-from ..core.path.checks import LONGEST_PART, REQUEST, answer_path, check_paths
+from ..core.path.checks import LONGEST_PART, UNCUT, Requests, answer_path, check_paths
 from ..core.path.results import RESULT, join_parts
 from .batches import Batch
 from .handle import Handle
@@ -73,13 +73,14 @@ class PathCheck:
     ) -> None:
         self._handle = indexed_for(handle, batch.times, len(batch.poses))
         self._core, self._batch, self._options, self._threads = core or handle, batch, options, threads
-        self._credit = np.zeros(1, np.int64)
+        self._credit = np.empty(1, np.int64)
+        self._has_unknown = False
 
     def run(self, budget: int) -> Array:
         """A RESULT for each path. One whose clearance is out of reach gets its verdict without."""
         firsts, ends = self._batch.offsets[:-1], self._batch.offsets[1:]
         results = self._within(budget, firsts, ends)
-        if self._options.clearance and not results["status"].all():
+        if self._options.clearance and self._has_unknown:
             self._options = self._options._replace(clearance=False)
             again = np.flatnonzero(np.isin(results["reason"], (BUDGET, SOLVER)))
             results[again] = self._within(budget, firsts[again], ends[again])
@@ -88,9 +89,9 @@ class PathCheck:
     def _within(self, budget: int, firsts: Array, ends: Array) -> Array:
         """Half the budget is shared equally among all paths, and half among those that needed more."""
         self._credit[0] = budget
-        if len(firsts) <= 1:
-            return self._answer(firsts, ends, budget)
-        results = self._answer(firsts, ends, budget // 2 // len(firsts))
+        results = self._answer(firsts, ends, budget // 2 // len(firsts) if len(firsts) > 1 else budget)
+        if len(firsts) <= 1 or not self._has_unknown:
+            return results
         again = np.flatnonzero(results["reason"] == BUDGET)
         if 0 < len(again) < len(firsts) and self._credit[0] >= 0:
             results[again] = self._answer(firsts[again], ends[again], budget // 2 // len(again))
@@ -102,50 +103,35 @@ class PathCheck:
 
         Long ones are cut whatever the number of threads, so that answers never depend on it.
         """
-        requests = np.empty(len(firsts), REQUEST)
-        requests["first"], requests["end"], requests["work"] = firsts, ends, work
         # What is excused is known only to the part that holds the first pose, and samples are limited in all.
         stays_whole = self._options.leaves or 0 < self._options.step < math.inf
-        if (
-            stays_whole
-            or len(self._batch.poses) <= LONGEST_PART
-            or (ends - firsts).max(initial=0) <= LONGEST_PART + 1
-        ):
-            return self._check(requests)
-        parts, bounds = _cut_into_parts(requests)
-        of_parts = self._check(parts)
-        results, poses = of_parts[bounds[:-1]], as_records(self._batch.poses, POSE)
-        for path in np.flatnonzero(np.diff(bounds) > 1):
-            own = of_parts[bounds[path] : bounds[path + 1]]
-            join_parts(
-                poses[firsts[path] : ends[path]], self._options.arcs, LONGEST_PART, own, results[path:]
+        results = self._check(firsts, ends, work, MAX_PATH_POSES if stays_whole else LONGEST_PART + 1)
+        for path in np.flatnonzero(results["reason"] == UNCUT) if self._has_unknown else ():
+            starts = np.arange(firsts[path], ends[path] - 1, LONGEST_PART)
+            stops = np.minimum(starts + LONGEST_PART + 1, ends[path])
+            parts = self._check(starts, stops, work // len(starts), MAX_PATH_POSES)
+            poses = as_records(self._batch.poses[firsts[path] : ends[path]], POSE)
+            join_parts(poses, self._options.arcs, LONGEST_PART, parts, results[path:])
+        return results
+
+    def _check(self, firsts: Array, ends: Array, work: int, longest: int) -> Array:
+        results, batch = np.empty(len(firsts), RESULT), self._batch
+        options = answers.Options(*self._options, True, self._core.address)
+
+        def check(block: slice) -> int:
+            requests = Requests(firsts[block], ends[block], work, self._credit, longest)
+            done, unknown = check_paths(
+                self._handle.address,
+                batch.poses,
+                batch.times,
+                batch.margins,
+                options,
+                requests,
+                results[block],
             )
+            if unknown:
+                self._has_unknown = True
+            return done
+
+        in_blocks(check, len(results), len(batch.poses), self._threads)
         return results
-
-    def _check(self, requests: Array) -> Array:
-        results, batch = np.empty(len(requests), RESULT), self._batch
-        given = (
-            self._handle.address,
-            batch.poses,
-            batch.times,
-            batch.margins,
-            answers.Options(*self._options, True, self._core.address),
-        )
-
-        def check(block: slice) -> None:
-            check_paths(*given, requests[block], self._credit, results[block])
-
-        in_blocks(check, len(requests), len(batch.poses), self._threads)
-        return results
-
-
-def _cut_into_parts(requests: Array) -> tuple[Array, Array]:
-    """Requests for the parts, and the bounds of each path's among them. They share the path's work."""
-    poses = requests["end"] - requests["first"]
-    counts = np.where(poses > MAX_PATH_POSES, 1, np.maximum(-((1 - poses) // LONGEST_PART), 1))
-    bounds = np.append(0, np.cumsum(counts))
-    parts, siblings = np.repeat(requests, counts), np.repeat(counts, counts)
-    parts["first"] += LONGEST_PART * (np.arange(len(parts)) - np.repeat(bounds[:-1], counts))
-    np.minimum(parts["first"] + LONGEST_PART + 1, parts["end"], out=parts["end"], where=siblings > 1)
-    parts["work"] //= siblings
-    return parts, bounds

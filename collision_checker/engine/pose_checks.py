@@ -29,7 +29,7 @@ def collisions(handle: Handle, poses: ArrayLike, times: ArrayLike | None, thread
     handle, records, seconds, shape = _prepared(handle, poses, times)
     hits = np.empty(len(records), bool)
     _run(
-        lambda block: mark_collisions(handle.address, records[block], seconds[block], hits[block]),
+        lambda block: mark_collisions(handle.address, records[block], seconds[block], hits[block])[0],
         hits,
         threads,
     )
@@ -57,14 +57,16 @@ def _measured(
     handle, records, seconds, shape = _prepared(handle, poses, times)
     least, details = np.empty(len(records)), np.empty(len(records) if detailed else 0, NEAREST)
 
-    def run(block: slice) -> None:
-        measure_gaps(handle.address, records[block], seconds[block], limit, least[block], details[block])
+    def run(block: slice) -> int:
+        return measure_gaps(
+            handle.address, records[block], seconds[block], limit, least[block], details[block]
+        )[0]
 
     _run(run, least, threads)
     return least.reshape(shape)[()], details
 
 
-def _run(run: Callable[[slice], Any], answers: Array, threads: int) -> None:
+def _run(run: Callable[[slice], int], answers: Array, threads: int) -> None:
     in_blocks(run, len(answers), len(answers), threads)
 
 

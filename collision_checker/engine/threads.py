@@ -1,6 +1,5 @@
 """Share blocks of work among threads. Kernels release the GIL, so plain threads use every core."""
 
-import collections
 import contextlib
 import functools
 import os
@@ -10,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from .limits import MAX_THREADS
 
 _LARGEST_BLOCK = 65_536
-"""Poses. A block stays in the cache from one kernel to the next."""
+"""Poses, among several threads. One that has finished early takes over more."""
 
 _SMALLEST_BLOCK = 4_096
 """Poses. Less is done before another thread has woken."""
@@ -24,21 +23,27 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MAX_THREADS, "collision_checker")
 
 
-def in_blocks(run: Callable[[slice], object], items: int, poses: int, threads: int) -> None:
-    """Call `run` on slices that cover the items, which hold so many poses between them."""
-    blocks = -(-poses // _LARGEST_BLOCK)
+def in_blocks(run: Callable[[slice], int], items: int, poses: int, threads: int) -> None:
+    """Call `run` on slices that cover the items, which hold so many poses between them.
+
+    It returns how many it has done. It may stop early, so that an interrupt is heard.
+    """
+    blocks = 1
     if threads > 1:
-        blocks = max(blocks, min(threads * _BLOCKS_PER_THREAD, poses // _SMALLEST_BLOCK))
-    blocks = min(blocks, items)
-    if blocks <= 1:
-        run(slice(0, items))
-        return
-    waiting = iter([slice(items * block // blocks, items * (block + 1) // blocks) for block in range(blocks)])
+        blocks = max(
+            -(-poses // _LARGEST_BLOCK), min(threads * _BLOCKS_PER_THREAD, poses // _SMALLEST_BLOCK), 1
+        )
+    blocks, is_over = min(blocks, items), False
+    waiting = iter(range(blocks))
 
     def work() -> None:
         for block in waiting:
-            run(block)
+            start, stop = items * block // blocks, items * (block + 1) // blocks
+            while start < stop and not is_over:
+                start += run(slice(start, stop))
 
+    if blocks <= 1:
+        return work()
     others = []
     with contextlib.suppress(RuntimeError):  # the pool closes when the main thread ends
         for _ in range(min(threads, blocks) - 1):
@@ -48,6 +53,4 @@ def in_blocks(run: Callable[[slice], object], items: int, poses: int, threads: i
         for other in others:
             other.result()
     finally:
-        collections.deque(
-            waiting, 0
-        )  # after Ctrl-C or an error, the others end with the blocks that they have
+        is_over = True  # after Ctrl-C or an error, the others end with their present turn

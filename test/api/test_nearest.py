@@ -58,8 +58,11 @@ def test_neither_a_limit_nor_the_filter_changes_an_exact_touch_or_tie(footprint,
     poses = rng.integers(-2, 26, (600, 3)) * (0.125, 0.125, np.pi / 2) + (offset, offset, 0)
     poses[::3, :2] += rng.choice([-1e-9, -1e-12, 3e-10], (200, 2))
     plain = unfiltered(cc.Checker(scene, footprint))
-    gaps = plain.clearance(poses)
+    exact = plain.clearance(poses)
     for checker in (plain, filtered(cc.Checker(scene, footprint), poses)):
+        gaps = checker.clearance(poses)
+        np.testing.assert_array_equal(np.maximum(gaps, 0), np.maximum(exact, 0))
+        np.testing.assert_allclose(gaps, exact, atol=1e-12)
         for limit in (0, 1e-9, 0.125, np.inf):
             np.testing.assert_array_equal(checker.clearance(poses, limit=limit), np.minimum(gaps, limit))
 

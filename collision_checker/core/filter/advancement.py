@@ -33,9 +33,12 @@ like multiple of u times the fastest point's speed. That `drift` is added to it,
 the root too. The rest are relative errors, for which the step is shortened by 2**-16.
 """
 
+import math
 from typing import NamedTuple
 
-from ..geometry import Array, Point, Record, Transform, dot, minus, rotated, unrotated, unsigned
+import numpy as np
+
+from ..geometry import Array, Point, Record, Transform, dot, minus, rotated, scaled, unrotated, unsigned
 from ..narrowphase.rectangles import Rectangle
 from ..narrowphase.segments import BLOCK, ERROR_PER_METRE, RADIUS, Segments, segments_at, segments_from
 from ..runtime.decorators import inline
@@ -51,18 +54,27 @@ from ..runtime.lanes import (
     sqrt,
     store_lanes,
 )
+from ..runtime.memory import prefetch
 from .covers import cos_and_sin, lever_of, wrapped
 from .edges import Room
 
 AT_ONCE = 32
 """Probes that go through each stage before the next begins, so that the processor works on several."""
 
-_X, _Y, _COS, _SIN, _VX, _VY, _SPIN, _OF_CORNERS, _OF_ENDS, _DRIFT, _ERROR, FRAMES = range(
-    0, 12 * AT_ONCE, AT_ONCE
-)
-"""The rows of a table of frames, and its size. Some hold other numbers until `aim` has finished."""
+_X, _Y, _COS, _SIN, _VX, _VY, _SPIN = range(0, 7 * AT_ONCE, AT_ONCE)
+_OF_CORNERS, _OF_ENDS, _BEND, _SHARE, _DRIFT, _ERROR = range(7 * AT_ONCE, 13 * AT_ONCE, AT_ONCE)
+_FLOOR, _CROSSES, _AHEAD, _BEHIND, FRAMES = range(13 * AT_ONCE, 18 * AT_ONCE, AT_ONCE)
+"""The rows of a table with a column for each probe, and its size. The accelerations are doubled."""
 
 _YAW, _STATIONS, _SIZE = _COS, _OF_ENDS, _ERROR
+"""Rows that hold other numbers until `_aim` has finished."""
+
+_ENDS, _CORNERS, _TO_ENDS, _RADII, _GAPS, _SEEN = (LANES * row for row in (0, 4, 12, 13, 14, 15))
+_FORWARDS, _BACKWARDS, _CURVATURE = (LANES * row for row in range(3))
+DISTANCES = _SEEN * AT_ONCE
+"""What is measured for each probe: a length and a closing rate for each distance, and then its parabola."""
+
+_LINES, _CACHE_LINE = 3, 64
 
 _LEAST_ERROR = 1e-7
 """Metres. It keeps all squares within float32's range."""
@@ -83,10 +95,6 @@ class Frame(NamedTuple):
     vx: float
     vy: float
     spin: float
-    of_corners: float  # twice the acceleration
-    of_ends: float
-    drift: float
-    error: float
 
 
 class Distance(NamedTuple):
@@ -94,18 +102,10 @@ class Distance(NamedTuple):
     closing: Lanes  # times the length
 
 
-class Measurement(NamedTuple):
-    edges: Segments
-    radii: Lanes
-    ends: tuple[Distance, Distance]
-    corners: tuple[Distance, Distance, Distance, Distance]
-    to_ends: Lanes  # the lesser of those two
-    gaps: Lanes  # between the rounded shapes
-
-
 @inline
-def aim(probes: Array, poses: Array, runs: Array, body: Rectangle, room: Room, frames: Array) -> None:
+def _aim(probes: Array, poses: Array, runs: Array, body: Rectangle, room: Room) -> None:
     """Write the frames of up to AT_ONCE probes, at their stations."""
+    frames = room.frames
     for slot in range(len(probes)):
         probe = probes[slot]
         run, origin = runs[unsigned(probe.run)], room.origins[unsigned(probe.block)]
@@ -116,7 +116,7 @@ def aim(probes: Array, poses: Array, runs: Array, body: Rectangle, room: Room, f
         frames[_Y + slot] = a.y - origin.y + share * move.y
         frames[_YAW + slot] = wrapped(a.yaw + share * spin)
         frames[_VX + slot], frames[_VY + slot] = move
-        frames[_SPIN + slot] = spin
+        frames[_SPIN + slot], frames[_SHARE + slot], frames[_BEND + slot] = spin, share, run.bend
         frames[_STATIONS + slot] = probe.high - probe.low
         frames[_SIZE + slot] = origin.size
     lever = lever_of(body)
@@ -146,7 +146,7 @@ def aim(probes: Array, poses: Array, runs: Array, body: Rectangle, room: Room, f
 
 
 @inline
-def frame_at(frames: Array, slot: int) -> Frame:
+def _frame_at(frames: Array, slot: int) -> Frame:
     return Frame(
         frames[_X + slot],
         frames[_Y + slot],
@@ -155,10 +155,6 @@ def frame_at(frames: Array, slot: int) -> Frame:
         frames[_VX + slot],
         frames[_VY + slot],
         frames[_SPIN + slot],
-        frames[_OF_CORNERS + slot],
-        frames[_OF_ENDS + slot],
-        frames[_DRIFT + slot],
-        frames[_ERROR + slot],
     )
 
 
@@ -184,58 +180,110 @@ def _from_corner(frame: Frame, edges: Segments, corner: Point) -> Distance:
 
 
 @inline
-def measure(frame: Frame, body: Rectangle, room: Room, block: int) -> Measurement:
-    edges = segments_from(frame, segments_at(room.numbers, BLOCK * block))
-    radii = lanes_at(room.numbers, BLOCK * block + RADIUS) + body.radius
-    half, along = (
-        Point(spread(body.half.x), spread(body.half.y)),
-        Point(edges.cos * edges.half_length, edges.sin * edges.half_length),
-    )
-    start = _from_end(frame, half, minus(edges, along))
-    end = _from_end(frame, half, Point(edges.x + along.x, edges.y + along.y))
-    front, left, back, right = half.x, half.y, half.x * -1.0, half.y * -1.0
-    a, b = _from_corner(frame, edges, Point(front, left)), _from_corner(frame, edges, Point(back, left))
-    c, d = _from_corner(frame, edges, Point(back, right)), _from_corner(frame, edges, Point(front, right))
-    to_ends, to_corners = (
-        minimum(start.length, end.length),
-        minimum(minimum(a.length, b.length), minimum(c.length, d.length)),
-    )
-    return Measurement(
-        edges, radii, (start, end), (a, b, c, d), to_ends, minimum(to_ends, to_corners) - radii
-    )
+def edges_at(room: Room, slot: int, block: int) -> Segments:
+    """In the rectangle's frame."""
+    return segments_from(_frame_at(room.frames, slot), segments_at(room.numbers, BLOCK * block))
 
 
 @inline
-def _loss(distance: Distance, floor: Lanes) -> Lanes:
-    """The share of its room above the floor that a distance loses for each station."""
-    return distance.closing / ((distance.length - floor) * distance.length)
+def gaps_at(room: Room, slot: int) -> Lanes:
+    """Between the rounded shapes, unless their outlines cross."""
+    return lanes_at(room.distances, _SEEN * slot + _GAPS)
 
 
 @inline
-def safe_stations(
-    frame: Frame, seen: Measurement, floor: float, run: Record, station: float
-) -> tuple[float, float]:
-    """Those behind and ahead, between which every gap stays above a floor. All must be above it now."""
-    floors, room = seen.radii + floor, seen.gaps - floor
-    a, b = _loss(seen.ends[0], floors), _loss(seen.ends[1], floors)
-    c, d = _loss(seen.corners[0], floors), _loss(seen.corners[1], floors)
-    e, f = _loss(seen.corners[2], floors), _loss(seen.corners[3], floors)
-    forwards = maximum(maximum(maximum(a, b), maximum(c, d)), maximum(e, f))
-    backwards = minimum(minimum(minimum(a, b), minimum(c, d)), minimum(e, f))
-
-    segment = min(int(station), run.segments - 1)
-    crosses = below(room, _ROOM_FOR_BENDS * run.bend) == 0
-    share, bend, inverse = station - segment, run.bend * crosses, 1.0 / room
-    curvature = maximum(
-        (frame.of_ends + 2 * bend) / (seen.to_ends - floors), inverse * (frame.of_corners + 2 * bend)
-    )
-    ahead = _first_root(forwards + inverse * (frame.drift + bend * share), curvature)
-    behind = _first_root(inverse * (frame.drift + bend * (1 - share)) - backwards, curvature)
-    beyond = 1e9 * crosses
-    return max(station - behind, segment - beyond), min(station + ahead, segment + 1 + beyond)
+def error_at(room: Room, slot: int) -> float:
+    return room.frames[_ERROR + slot]
 
 
 @inline
-def _first_root(slope: Lanes, curvature: Lanes) -> float:
-    """The least t at which slope * t + curvature * t^2 / 4 is 1 in any lane."""
-    return _SHORTENED / max(greatest(slope + sqrt(slope * slope + curvature)), 1e-30)
+def _fetch_upcoming(room: Room) -> None:
+    """The next runs' poses come from memory while the arithmetic goes on."""
+    for line in range(_LINES):
+        prefetch(room.upcoming[0] + line * _CACHE_LINE)
+    room.upcoming[0] = min(room.upcoming[0] + _LINES * _CACHE_LINE, room.upcoming[1])
+
+
+@inline
+def _keep(room: Room, at: int, distance: Distance) -> Lanes:
+    store_lanes(room.distances, at, distance.length)
+    store_lanes(room.distances, at + LANES, distance.closing)
+    return distance.length
+
+
+@inline
+def measure(probes: Array, poses: Array, runs: Array, body: Rectangle, room: Room) -> None:
+    """Up to AT_ONCE probes, each at its station and into the slot of its number."""
+    _aim(probes, poses, runs, body, room)
+    half = Point(spread(body.half.x), spread(body.half.y))
+    for slot in range(len(probes)):
+        frame, block, at = _frame_at(room.frames, slot), probes[slot].block, _SEEN * slot
+        edges = edges_at(room, slot, block)
+        along = scaled(Point(edges.cos, edges.sin), edges.half_length)
+        start = _keep(room, at + _ENDS, _from_end(frame, half, minus(edges, along)))
+        end = _keep(
+            room, at + _ENDS + 2 * LANES, _from_end(frame, half, Point(edges.x + along.x, edges.y + along.y))
+        )
+        nearest = minimum(start, end)
+        store_lanes(room.distances, at + _TO_ENDS, nearest)
+        for number in range(4):
+            corner = Point(half.x * (-1.0 if number & 1 else 1.0), half.y * (-1.0 if number & 2 else 1.0))
+            nearest = minimum(
+                nearest, _keep(room, at + _CORNERS + 2 * LANES * number, _from_corner(frame, edges, corner))
+            )
+        radii = lanes_at(room.numbers, BLOCK * block + RADIUS) + body.radius
+        store_lanes(room.distances, at + _RADII, radii)
+        store_lanes(room.distances, at + _GAPS, nearest - radii)
+        _fetch_upcoming(room)
+
+
+@inline
+def set_floor(room: Room, slot: int, floor: float) -> None:
+    room.frames[_FLOOR + slot] = floor
+
+
+@inline
+def find_steps(count: int, both_ways: bool, room: Room) -> None:
+    """Over which every gap stays above its slot's floor. A step means nothing unless they are all above it now."""
+    frames, seen = room.frames, room.distances
+    for slot in range(count):
+        at, floor = _SEEN * slot, spread(frames[_FLOOR + slot])
+        floors, room_left = lanes_at(seen, at + _RADII) + floor, lanes_at(seen, at + _GAPS) - floor
+        most, least = spread(-math.inf), spread(math.inf)
+        for first in range(at, at + _TO_ENDS, 2 * LANES):
+            length = lanes_at(seen, first)
+            loss = lanes_at(seen, first + LANES) / ((length - floors) * length)  # as a share of its room
+            most, least = maximum(most, loss), minimum(least, loss)
+        bend, share, drift = (
+            spread(frames[_BEND + slot]),
+            spread(frames[_SHARE + slot]),
+            frames[_DRIFT + slot],
+        )
+        frames[_CROSSES + slot] = crosses = np.float32(below(room_left, bend * _ROOM_FOR_BENDS) == 0)
+        bend, inverse = bend * crosses, 1.0 / room_left
+        of_ends = (bend * 2.0 + frames[_OF_ENDS + slot]) / (lanes_at(seen, at + _TO_ENDS) - floors)
+        store_lanes(
+            seen, at + _CURVATURE, maximum(of_ends, (bend * 2.0 + frames[_OF_CORNERS + slot]) * inverse)
+        )
+        store_lanes(seen, at + _FORWARDS, (bend * share + drift) * inverse + most)
+        store_lanes(seen, at + _BACKWARDS, (bend - bend * share + drift) * inverse - least)
+        _fetch_upcoming(room)
+    for way in range(1 + both_ways):
+        row = _BEHIND if way else _AHEAD
+        # The least t at which slope * t + curvature * t^2 / 4 is 1 in any lane.
+        for slot in range(count):
+            slope = lanes_at(seen, _SEEN * slot + (_BACKWARDS if way else _FORWARDS))
+            frames[unsigned(row + slot)] = greatest(
+                slope + sqrt(slope * slope + lanes_at(seen, _SEEN * slot + _CURVATURE))
+            )
+            _fetch_upcoming(room)
+        for first in range(row, row + count, LANES):
+            store_lanes(frames, first, _SHORTENED / maximum(lanes_at(frames, first), 1e-30))
+
+
+@inline
+def safe_stations(room: Room, slot: int, probe: Record, run: Record) -> tuple[float, float]:
+    """Those behind and ahead, by `find_steps`."""
+    segment, beyond = min(int(probe.station), run.segments - 1), 1e9 * room.frames[_CROSSES + slot]
+    behind, ahead = probe.station - room.frames[_BEHIND + slot], probe.station + room.frames[_AHEAD + slot]
+    return max(behind, segment - beyond), min(ahead, segment + 1 + beyond)

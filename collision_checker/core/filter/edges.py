@@ -56,7 +56,7 @@ from ..runtime.lanes import (
 from ..runtime.memory import on_stack
 from .covers import COVER, Cover, cover_in, lanes_near, slabs_to_cover
 
-PROBES_PER_RUN = 64
+PROBES_PER_RUN = 192
 """A run that needs more is left to the exact search."""
 
 _MOST_PIECES = PROBES_PER_RUN * LANES
@@ -85,6 +85,9 @@ class Room(NamedTuple):
     probes: Array
     next_probes: Array
     found: Array
+    frames: Array  # see advancement.py
+    distances: Array
+    upcoming: Array  # the address of the poses to be fetched next, and where they end
 
 
 @inline

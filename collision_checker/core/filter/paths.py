@@ -15,9 +15,20 @@ from ..narrowphase.rectangles import Rectangle
 from ..narrowphase.segments import BLOCK, ITEM, LAYER, slabs_to_rectangle
 from ..runtime.decorators import inline, linked
 from ..runtime.lanes import LANES, Lanes, below, lanes_at, least, lowest_bit, store_lanes
-from ..runtime.memory import allocate, array_at, free, on_stack, prefetch
+from ..runtime.memory import allocate, array_at, free, on_stack
 from ..tolerances import TURNING_CLEARANCE_SLACK
-from .advancement import AT_ONCE, FRAMES, aim, frame_at, measure, safe_stations
+from .advancement import (
+    AT_ONCE,
+    DISTANCES,
+    FRAMES,
+    edges_at,
+    error_at,
+    find_steps,
+    gaps_at,
+    measure,
+    safe_stations,
+    set_floor,
+)
 from .covers import COVER, RUN, lever_of, measure_cover, stations_of
 from .edges import FIRST_SIDE, ORIGIN, PROBE, PROBES_PER_RUN, Room, add_probes, finish_blocks
 
@@ -27,14 +38,11 @@ SHORTEST_RUN, LONGEST_RUN = 8, 128
 _MOST_STEPS, _MOST_BISECTIONS = 3 * LONGEST_RUN, 24
 _WORK_PER_STEP = 16
 
-_LINES_PER_STEP, _CACHE_LINE, _POSE_BYTES = 4, 64, POSE.itemsize
-"""The poses that follow these runs are fetched while the arithmetic goes on."""
-
 _LEAST_RANGE, _WIDENING, _MOST_WIDENINGS = 0.25, 3.0, 3
 """A clearance is first sought within the body's reach or so many metres, and then so many times as far."""
 
 _BYTES_PER_PROBE = 4 * (BLOCK + LANES) + ORIGIN.itemsize + 2 * PROBE.itemsize
-_ORIGIN_BYTES, _PROBE_BYTES = ORIGIN.itemsize, PROBE.itemsize
+_ORIGIN_BYTES, _PROBE_BYTES, _POSE_BYTES = ORIGIN.itemsize, PROBE.itemsize, POSE.itemsize
 
 
 @linked(EXAMPLE, np.empty(0, POSE), np.empty(0, RUN), 0.0, np.empty(0, np.int64))
@@ -44,16 +52,20 @@ def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found:
     That is wanted if its leader comes with a `limit` of 0, and is known if the leader then has a finite one.
     """
     body, most = body_of(handle).rectangle, len(runs) * PROBES_PER_RUN + 2
-    memory = allocate(64 + 4 * COVER * len(runs) + most * _BYTES_PER_PROBE)
-    room, frames = _room_at((memory + 63) & -64, len(runs), most, found), on_stack(FRAMES, np.float32)
+    memory = allocate(64 + 4 * (DISTANCES + COVER * len(runs)) + most * _BYTES_PER_PROBE)
+    frames, upcoming = on_stack(FRAMES, np.float32), on_stack(2, np.int64)
+    room = _room_at((memory + 63) & -64, len(runs), most, found, frames, upcoming)
     for first in range(0, FRAMES, LANES):
         store_lanes(frames, first, 0.0)
+    end = runs[-1].first + runs[-1].segments
+    upcoming[0] = poses.ctypes.data + _POSE_BYTES * end
+    upcoming[1] = poses.ctypes.data + _POSE_BYTES * min(2 * end - runs[0].first, len(poses))
     for number in range(len(runs)):
         run = runs[number]
         run.station, run.until, run.gap = math.inf, 0.0, math.inf
         run.block, run.work = NOWHERE, run.segments
         measure_cover(poses, run, body, room.covers[COVER * number :])
-    _find_contacts(handle, poses, runs, body, tolerance, room, frames)
+    _find_contacts(handle, poses, runs, body, tolerance, room)
 
     for run in runs:
         run.is_free = not run.doubtful and run.station == math.inf
@@ -61,7 +73,7 @@ def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found:
             runs[unsigned(run.leader)].limit = math.inf
     farthest = max(lever_of(body) + body.radius, _LEAST_RANGE)
     for _ in range(_MOST_WIDENINGS):
-        _find_approaches(handle, poses, runs, body, farthest, room, frames)
+        _find_approaches(handle, poses, runs, body, farthest, room)
         farthest *= _WIDENING
     for run in runs:
         run.limit = run.limit if run.limit > 0 else math.inf
@@ -69,13 +81,14 @@ def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found:
 
 
 @inline
-def _room_at(address: int, runs: int, probes: int, found: Array) -> Room:
-    blocks = address + 4 * COVER * runs
+def _room_at(address: int, runs: int, probes: int, found: Array, frames: Array, upcoming: Array) -> Room:
+    covers = address + 4 * DISTANCES
+    blocks = covers + 4 * COVER * runs
     bounds = blocks + 4 * BLOCK * probes
     origins = bounds + 4 * LANES * probes
     lists = origins + _ORIGIN_BYTES * probes
     return Room(
-        array_at(address, COVER * runs, np.float32),
+        array_at(covers, COVER * runs, np.float32),
         array_at(blocks, BLOCK * probes, np.float32),
         array_at(blocks, BLOCK * probes, np.int32),
         array_at(origins, probes, ORIGIN),
@@ -83,6 +96,9 @@ def _room_at(address: int, runs: int, probes: int, found: Array) -> Room:
         array_at(lists, probes, PROBE),
         array_at(lists + _PROBE_BYTES * probes, probes, PROBE),
         found,
+        frames,
+        array_at(address, DISTANCES, np.float32),
+        upcoming,
     )
 
 
@@ -117,7 +133,7 @@ def _put(probes: Array, slot: int, like: Record, low: float, high: float, statio
 
 @inline
 def _find_contacts(
-    handle: int, poses: Array, runs: Array, body: Rectangle, tolerance: float, room: Room, frames: Array
+    handle: int, poses: Array, runs: Array, body: Rectangle, tolerance: float, room: Room
 ) -> None:
     """Each probe steps on from its low station until it is past its high one, or stops beside an edge."""
     waiting = 0
@@ -134,33 +150,32 @@ def _find_contacts(
         _put(room.probes, waiting, probe, low, high, low)
         waiting += low < high
 
-    upcoming = poses.ctypes.data + _POSE_BYTES * (runs[-1].first + runs[-1].segments)
     for steps in range(_MOST_STEPS + 1):
         kept = 0
         for first in range(0, waiting, AT_ONCE):
             probes = room.probes[first : min(first + AT_ONCE, waiting)]
-            aim(probes, poses, runs, body, room, frames)
+            measure(probes, poses, runs, body, room)
             for slot in range(len(probes)):
-                probe, frame = probes[slot], frame_at(frames, slot)
-                run, seen = runs[unsigned(probe.run)], measure(frame, body, room, probe.block)
-                floor = run.margin + run.roundoff + frame.error
-                close = below(seen.gaps, floor + max(tolerance, frame.error) / 2)
-                if steps == 0:  # at the start of a run, outlines may cross
-                    close |= below(slabs_to_rectangle(seen.edges, body.half), frame.error)
-                stops = (close != 0) | (steps == _MOST_STEPS)
+                probe, gaps, error = probes[slot], gaps_at(room, slot), error_at(room, slot)
+                run = runs[unsigned(probe.run)]
+                floor, gap = run.margin + run.roundoff + error, least(gaps)
+                stops = (gap < floor + max(tolerance, error) / 2) | (steps == _MOST_STEPS)
+                if probe.station == 0:  # outlines may cross
+                    stops |= (
+                        below(slabs_to_rectangle(edges_at(room, slot, probe.block), body.half), error) != 0
+                    )
                 earlier = stops & (probe.station < run.station)
                 run.station = probe.station if earlier else run.station
-                run.block = (
-                    BLOCK * probe.block + _lane_of(least(seen.gaps), seen.gaps) if earlier else run.block
-                )
+                run.block = BLOCK * probe.block + _lane_of(gap, gaps) if earlier else run.block
                 run.work += _WORK_PER_STEP
-                ahead = safe_stations(frame, seen, floor, run, probe.station)[1]
-                goes_on = (not stops) & (ahead < min(probe.high, run.station))
+                set_floor(room, slot, floor)
+            find_steps(len(probes), False, room)
+            for slot in range(len(probes)):
+                probe, run = probes[slot], runs[unsigned(probes[slot].run)]
+                ahead = safe_stations(room, slot, probe, run)[1]
+                goes_on = (probe.station < run.station) & (ahead < min(probe.high, run.station))
                 _put(room.probes, kept, probe, ahead, probe.high, ahead)
                 kept += goes_on
-                for _ in range(_LINES_PER_STEP):
-                    prefetch(upcoming)
-                    upcoming += _CACHE_LINE
         waiting = kept
         if waiting == 0:
             break
@@ -169,7 +184,7 @@ def _find_contacts(
 
 @inline
 def _find_approaches(
-    handle: int, poses: Array, runs: Array, body: Rectangle, farthest: float, room: Room, frames: Array
+    handle: int, poses: Array, runs: Array, body: Rectangle, farthest: float, room: Room
 ) -> None:
     """Of the paths that have none yet. Each measurement clears both sides of it, and what is left is bisected."""
     waiting = 0
@@ -197,21 +212,25 @@ def _find_approaches(
             run.probes = 0
         for first in range(0, waiting, AT_ONCE):
             probes = current[first : min(first + AT_ONCE, waiting)]
-            aim(probes, poses, runs, body, room, frames)
+            measure(probes, poses, runs, body, room)
             for slot in range(len(probes)):
-                probe, frame = probes[slot], frame_at(frames, slot)
-                run, seen = runs[unsigned(probe.run)], measure(frame, body, room, probe.block)
-                gap, error = least(seen.gaps), frame.error + run.roundoff
-                closer = gap < run.gap
+                probe, gaps = probes[slot], gaps_at(room, slot)
+                run, gap = runs[unsigned(probe.run)], least(gaps)
+                closer, error = gap < run.gap, error_at(room, slot) + run.roundoff
                 run.station = probe.station if closer else run.station
-                run.block = BLOCK * probe.block + _lane_of(gap, seen.gaps) if closer else run.block
+                run.block = BLOCK * probe.block + _lane_of(gap, gaps) if closer else run.block
                 run.gap = min(run.gap, gap)
                 run.work += _WORK_PER_STEP
                 floor = min(gap, runs[unsigned(run.leader)].limit) - TURNING_CLEARANCE_SLACK + error
-                behind, ahead = safe_stations(frame, seen, floor, run, probe.station)
-                has_room = (run.probes + 2 <= PROBES_PER_RUN) & (bisections < _MOST_BISECTIONS)
-                run.doubtful |= not (has_room & (floor > 0) & (3 * error < TURNING_CLEARANCE_SLACK))
-                low, high = _stations_near(room, probe, run, floor)
+                run.doubtful |= (floor <= 0) | (3 * error > TURNING_CLEARANCE_SLACK)
+                set_floor(room, slot, floor)
+            find_steps(len(probes), True, room)
+            for slot in range(len(probes)):
+                probe, run = probes[slot], runs[unsigned(probes[slot].run)]
+                behind, ahead = safe_stations(room, slot, probe, run)
+                run.doubtful |= (run.probes + 2 > PROBES_PER_RUN) | (bisections == _MOST_BISECTIONS)
+                least_gap = min(least(gaps_at(room, slot)), runs[unsigned(run.leader)].limit)
+                low, high = _stations_near(room, probe, run, least_gap - TURNING_CLEARANCE_SLACK)
                 low, high, before = max(low, probe.low), min(high, probe.high), kept
                 behind, ahead = min(behind, high), max(ahead, low)
                 _put(following, kept, probe, low, behind, (low + behind) / 2)

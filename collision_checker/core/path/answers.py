@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..codes import COLLISION, FREE, NONE
+from ..codes import COLLISION, FREE, NONE, OBSTACLE
 from ..filter.bins import open_bins
 from ..geometry import (
     Array,
+    Integer,
     Record,
     length,
     minus,
@@ -35,6 +36,7 @@ from .queries import (
     EXAMPLE_HIT,
     EXAMPLE_PATH_QUERY,
     Hit,
+    PathPoint,
     PathQuery,
     contact_at,
     is_hit,
@@ -233,5 +235,18 @@ def _with_nearest(handle: int, query: PathQuery, hit: Hit, scratch: Scratch) -> 
         )
         free(areas)
         spend(scratch.effort, deepest.work)
-        near = deepest if deepest.gap < 0 else near
+        if deepest.gap < 0:
+            reason = _reason_for(handle, deepest.owner, hit.at, scratch)
+            near = Nearest(deepest.gap, deepest.owner, reason, deepest.normal, deepest.point, 0)
     return hit if near.owner == NOWHERE else Hit(hit.at, hit.gap, hit.clearance, near)
+
+
+@inline
+def _reason_for(handle: int, obstacle: Integer, at: PathPoint, scratch: Scratch) -> Integer:
+    """A grid is one obstacle, but of several kinds of cell."""
+    for number in range(contents_of(handle).still):
+        if layer_at(handle, number).first_obstacle == obstacle and layer_at(handle, number).grid.cells.size:
+            near = nearest_at(handle, handle, (number, number + 1), at, 0.0, scratch)
+            if near.owner != NOWHERE:
+                return near.reason
+    return OBSTACLE

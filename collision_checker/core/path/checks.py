@@ -1,7 +1,7 @@
 """Whole checks of paths: the filter first, and then the exact search for whatever it has left."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,87 +14,103 @@ from ..handle import EXAMPLE, body_of, contents_of
 from ..motion import largest_deviation, largest_second_difference
 from ..runtime.decorators import inline, linked
 from ..runtime.memory import array_at, on_stack
-from ..scratch import borrow_scratch, gave_up, give_up, return_scratch
+from ..scratch import borrow_scratch, return_scratch
+from ..tolerances import WORK_PER_TURN
 from .answers import Options, answer
-from .inspection import inspect, largest_magnitude
+from .inspection import MAX_POSES, inspect, largest_magnitude
 from .leaving import NO_CONTACT
 from .queries import Path, PathQuery, read_only
 from .results import RESULT, write_unknown
 
-REQUEST = record_type(first="i8", end="i8", work="i8")
-"""A path's rows among all the poses, and what it may spend."""
-
 LONGEST_PART = 32 * LONGEST_RUN
 """Segments. The filter takes no more at once, so callers cut a longer path into parts."""
 
-_RUNS_AT_ONCE = 16
-"""Of short paths. Their poses stay in the first cache."""
+UNCUT = 255
+"""In place of a Reason: the path is to be asked again in parts."""
 
-_MOST_RUNS = LONGEST_PART // LONGEST_RUN
-_PENDING = record_type(roundoff="f8", bend="f8", first_run="i8", end_run="i8")
+_RUNS_AT_ONCE = LONGEST_PART // LONGEST_RUN
+_PENDING = record_type(fault="i8", roundoff="f8", bend="f8", first_run="i8", end_run="i8")
 
 _TABLE, _NUMBERS = read_only(0, 3), read_only(0)
 _PATHS = EXAMPLE, _TABLE, _NUMBERS, _NUMBERS
 
 
-@linked(
-    *_PATHS,
-    Options(0.0, False, False, False, False, EXAMPLE),
-    np.empty(0, REQUEST),
-    np.empty(0, np.int64),
-    np.empty(0, RESULT),
-    from_python=True,
-)
+class Requests(NamedTuple):
+    firsts: Array  # each path's rows among all the poses
+    ends: Array
+    work: int  # that each may spend
+    credit: Array  # one number, which all threads share. It pays for what a path overspends in its last step
+    longest: int  # poses. A path of more is UNCUT
+
+
+_ROWS = np.empty(0, np.int64)
+_OPTIONS = Options(0.0, False, False, False, False, EXAMPLE)
+
+
+@linked(*_PATHS, _OPTIONS, Requests(_ROWS, _ROWS, 0, _ROWS, 0), np.empty(0, RESULT), from_python=True)
 def check_paths(
     handle: int,
     table: Array,
     times: Array,
     margins: Array,
     options: Options,
-    requests: Array,
-    credit: Array,
+    requests: Requests,
     results: Array,
-) -> None:
-    """A path may overspend by its last step. That is taken from the one `credit`, which all threads share."""
+) -> tuple[int, int]:
+    """Returns how many paths it has answered before its turn was up, and how many of those are UNKNOWN."""
     contents, scratch = contents_of(handle), borrow_scratch(handle)
     whole = Path(array_at(table.ctypes.data, len(table), POSE), times, margins, options.arcs, 0)
-    pending, runs = on_stack(_RUNS_AT_ONCE, _PENDING), on_stack(_MOST_RUNS, RUN)
+    pending, runs = on_stack(_RUNS_AT_ONCE, _PENDING), on_stack(_RUNS_AT_ONCE, RUN)
+    effort, credit = scratch.effort[0], requests.credit
     forget_swept_boxes(scratch.memos)
-    first = 0
-    while first < len(requests):
+    first = unknown = spent = 0
+    while first < len(results) and spent < WORK_PER_TURN:
         end, count = first, 0
-        while end < min(first + _RUNS_AT_ONCE, len(requests)):
-            path, result, entry = _path_of(whole, requests[end]), results[end], pending[end - first]
+        while end < min(first + _RUNS_AT_ONCE, len(results)):
+            path, entry = _path_of(whole, requests, end), pending[unsigned(end - first)]
             wanted = _runs_for(handle, path, options)
-            if end > first and count + wanted > _RUNS_AT_ONCE:
+            if count + wanted > _RUNS_AT_ONCE:
                 break
-            result.reason, entry.roundoff, entry.bend, result.s = inspect(handle, path, options.step)
             entry.first_run = entry.end_run = count
-            if result.reason == NONE and credit[0] >= 0:
+            entry.fault = (
+                BUDGET
+                if credit[0] < 0
+                else UNCUT
+                if requests.longest < len(path.poses) <= MAX_POSES
+                else NONE
+            )
+            results[unsigned(end)].s = math.nan
+            if entry.fault == NONE:
+                entry.fault, entry.roundoff, entry.bend, results[unsigned(end)].s = inspect(
+                    handle, path, options.step
+                )
+            if entry.fault == NONE:
                 entry.end_run = count = count + wanted
-                _cut_into_runs(handle, path, requests[end].first, options, entry, runs)
+                _cut_into_runs(handle, path, requests.firsts[unsigned(end)], options, entry, runs)
             end += 1
         if count:
             follow_runs(handle, whole.poses, runs[:count], contents.tolerance, scratch.found)
 
         for number in range(first, end):
-            path, result, entry = _path_of(whole, requests[number]), results[number], pending[number - first]
-            scratch.effort[0].work, scratch.effort[0].fault = requests[number].work, result.reason
-            if credit[0] < 0:
-                give_up(scratch.effort, BUDGET)
-            if not gave_up(scratch.effort):
+            path, entry = _path_of(whole, requests, number), pending[unsigned(number - first)]
+            effort.work, effort.fault = requests.work, BUDGET if credit[0] < 0 else entry.fault
+            if effort.fault == NONE:
                 query = PathQuery(path, contents.margin, contents.tolerance, entry.roundoff, NO_CONTACT)
-                answer(handle, query, options, runs[entry.first_run : entry.end_run], scratch, result)
-            if gave_up(scratch.effort):
-                write_unknown(result, path, scratch.effort[0].fault)
-                credit[0] += min(scratch.effort[0].work, 0)
+                own = runs[unsigned(entry.first_run) : unsigned(entry.end_run)]
+                answer(handle, query, options, own, scratch, results[unsigned(number)])
+            if effort.fault != NONE:
+                write_unknown(results[unsigned(number)], path, effort.fault)
+                credit[0] += min(effort.work, 0)
+                unknown += 1
+            spent += requests.work - effort.work + 1
         first = end
     return_scratch(scratch)
+    return first, unknown
 
 
 @inline
-def _path_of(whole: Path, request: Record) -> Path:
-    rows = slice(request.first, request.end)
+def _path_of(whole: Path, requests: Requests, number: int) -> Path:
+    rows = slice(requests.firsts[unsigned(number)], requests.ends[unsigned(number)])
     return Path(whole.poses[rows], whole.times[rows], whole.margins[rows], whole.arcs, 0)
 
 
@@ -140,10 +156,10 @@ def _turns(path: Path) -> bool:
 def _check_one(
     handle: int, table: Array, times: Array, margins: Array, options: Options, results: Array
 ) -> None:
-    requests, credit = on_stack(1, REQUEST), on_stack(1, np.int64)
-    requests[0].first, requests[0].end = 0, len(table)
-    requests[0].work = credit[0] = contents_of(handle).budget
-    check_paths(handle, table, times, margins, options, requests, credit, results)
+    numbers, budget = on_stack(3, np.int64), contents_of(handle).budget
+    numbers[0], numbers[1], numbers[2] = 0, len(table), budget
+    requests = Requests(numbers[:1], numbers[1:2], budget, numbers[2:], MAX_POSES)
+    check_paths(handle, table, times, margins, options, requests, results)
 
 
 @linked(EXAMPLE, _TABLE, _NUMBERS, False, from_python=True)

@@ -57,7 +57,9 @@ def inspect(handle: int, path: Path, step: float) -> Inspection:
         return Inspection(OUT_OF_RANGE if largest < math.inf else NON_FINITE, math.nan, math.nan, math.nan)
     # The error of a yaw moves an arc as if the body were as long as its chord.
     lever_arm = contents.body.reach + (_longest_chord(path) if path.arcs else 0.0)
-    roundoff = roundoff_for(max(largest, contents.extent) + largest_magnitude(path.margins), lever_arm)
+    roundoff = roundoff_for(
+        max(largest, contents.extent) + contents.margin + largest_magnitude(path.margins), lever_arm
+    )
     if roundoff * ROUNDOFFS_PER_TOLERANCE > min(contents.tolerance, step or math.inf):
         return Inspection(TOO_FINE, roundoff, bend, math.nan)
     previous = -MAX_COORDINATE

@@ -29,7 +29,7 @@ from ..narrowphase.rectangles import Rectangle, ends_of, gap_to_segment, has_for
 from ..runtime.decorators import helper, inline, linked
 from ..runtime.memory import free, on_stack
 from ..scratch import Scratch, borrow_scratch, return_scratch
-from ..tolerances import MAX_COORDINATE, is_usable
+from ..tolerances import MAX_COORDINATE, WORK_PER_TURN, is_usable
 from .depth import deepest_overlap
 from .distance import nearest_obstacle
 from .enclosure import unenclosed
@@ -42,6 +42,7 @@ from .gaps import (
     nearest_among,
     nothing,
     numbered,
+    with_work,
 )
 
 NEAREST = record_type(
@@ -56,14 +57,17 @@ NEAREST = record_type(
 )
 
 _NUMBERS = np.empty(0)
+_WORK_PER_POSE = 32
 
 
 @linked(EXAMPLE, np.empty(0, POSE), _NUMBERS, 0.0, _NUMBERS, np.empty(0, NEAREST), from_python=True)
-def measure_gaps(handle: int, poses: Array, times: Array, limit: float, gaps: Array, details: Array) -> int:
+def measure_gaps(
+    handle: int, poses: Array, times: Array, limit: float, gaps: Array, details: Array
+) -> tuple[int, int]:
     """Write each pose's signed gap, or the limit if that is less; NaN where it cannot be judged.
 
     `details` may be empty. The filter only picks the pieces to be measured, so it changes no digit. Returns
-    how many poses it could not help with.
+    how many poses it has done before its turn was up, and how many of those the filter could not help with.
     """
     tiling, scratch = tiling_for(handle, DISTANCES, len(poses)), borrow_scratch(handle)
     timed, query = (
@@ -74,8 +78,9 @@ def measure_gaps(handle: int, poses: Array, times: Array, limit: float, gaps: Ar
     candidates, rectangle = on_stack(CANDIDATES_AT_ONCE, np.int64), body_of(handle).rectangle
     crowding = tiling != 0 and len(poses) >= POSES_FOR_SHORTLISTS
     shortlists = open_bins(len(poses)) if crowding else 0
-    areas, unsettled = open_bins(len(poses)), 0
-    for first in range(0, len(poses), GAPS_AT_ONCE):
+    areas = open_bins(len(poses))
+    first = unsettled = spent = 0
+    while first < len(poses) and spent < WORK_PER_TURN:
         chunk, answers, count, slot = poses[first : first + GAPS_AT_ONCE], gaps[first:], 0, 0
         if tiling:
             count = look_up(handle, tiling, chunk, states, probes)
@@ -96,12 +101,15 @@ def measure_gaps(handle: int, poses: Array, times: Array, limit: float, gaps: Ar
                 own = candidates[probes[slot].first : probes[slot].end] if state == LISTED else candidates[:0]
                 near, by_yaw = _measure(handle, chunk[index], time, state, own, query, scratch, areas)
                 answers[index], unsettled = near.gap, unsettled + int(state >= DOUBTFUL)
+                spent += near.work
                 if query.wanted == POINT_TOO:
                     _describe(details[first + index], near, by_yaw)
+        first += len(chunk)
+        spent += _WORK_PER_POSE * len(chunk)
     free(shortlists)
     free(areas)
     return_scratch(scratch)
-    return unsettled
+    return first, unsettled
 
 
 @helper
@@ -153,7 +161,7 @@ def _measure(
     if state != BLOCKED and best.gap >= 0 and unfiltered[0] < unfiltered[1]:
         nearer = DistanceQuery(best.gap, query.wanted, query.budget)
         near = nearest_obstacle(handle, handle, unfiltered, timed, nearer, scratch)
-        best = best if near.gap >= best.gap else near
+        best = with_work(best, near.work) if near.gap >= best.gap else near
     if state == BLOCKED or best.gap < 0:
         deepest, by_yaw = deepest_overlap(handle, timed, query, scratch, areas)
         if state == BLOCKED or deepest.gap < 0:

@@ -6,24 +6,33 @@ from ..filter.building import tiling_for
 from ..filter.poses import CONTACTS_AT_ONCE, PROBE, look_up, settle_contacts, state_of_one
 from ..filter.tiles import BLOCKED, CLEAR, CONTACTS, UNTILED
 from ..geometry import POSE, Array
-from ..handle import EXAMPLE, contents_of
+from ..handle import EXAMPLE, body_of, contents_of
 from ..motion import TimedPose
 from ..runtime.decorators import inline, linked
 from ..runtime.memory import on_stack
 from ..scratch import Scratch, borrow_scratch, return_scratch
-from ..tolerances import MAX_COORDINATE, is_usable, roundoff_for
+from ..tolerances import MAX_COORDINATE, WORK_PER_TURN, is_usable, roundoff_for
 from .distance import nearest_obstacle
 from .gaps import ANY_WITHIN, NO_BUDGET, DistanceQuery
 
+_WORK_PER_POSE, _WORK_PER_PIECE = 8, 128
+
 
 @linked(EXAMPLE, np.empty(0, POSE), np.empty(0), np.empty(0, bool), from_python=True)
-def mark_collisions(handle: int, poses: Array, times: Array, hits: Array) -> int:
-    """Write whether each pose collides or cannot be judged. Returns how many the filter could not settle."""
+def mark_collisions(handle: int, poses: Array, times: Array, hits: Array) -> tuple[int, int]:
+    """Write whether each pose collides or cannot be judged.
+
+    Returns how many it has done before its turn was up, and how many of those the filter could not settle.
+    """
     tiling, scratch = tiling_for(handle, CONTACTS, len(poses)), borrow_scratch(handle)
     states, probes = on_stack(CONTACTS_AT_ONCE, np.uint8), on_stack(CONTACTS_AT_ONCE, PROBE)
-    timed, unsettled = contents_of(handle).longest_track > 0, 0
-    for first in range(0, len(poses), CONTACTS_AT_ONCE):
-        chunk, answers = poses[first : first + CONTACTS_AT_ONCE], hits[first:]
+    timed, cost = (
+        contents_of(handle).longest_track > 0,
+        _WORK_PER_PIECE * len(body_of(handle).geometry.pieces),
+    )
+    done = unsettled = spent = 0
+    while done < len(poses) and spent < WORK_PER_TURN:
+        chunk, answers = poses[done : done + CONTACTS_AT_ONCE], hits[done:]
         if tiling:
             settle_contacts(tiling, probes[: look_up(handle, tiling, chunk, states, probes)], states)
         else:
@@ -33,17 +42,22 @@ def mark_collisions(handle: int, poses: Array, times: Array, hits: Array) -> int
         for index in range(len(chunk)):
             answers[index] = states[index] == BLOCKED
             doubts += states[index] > BLOCKED
+        if doubts or timed:
+            for index in range(len(chunk)):
+                if states[index] > BLOCKED or (timed and states[index] == CLEAR):
+                    pose = TimedPose(
+                        chunk[index].x,
+                        chunk[index].y,
+                        chunk[index].yaw,
+                        times[done + index] if timed else 0.0,
+                    )
+                    answers[index] = _collides(handle, pose, states[index], scratch)
+                    spent += cost
+        done += len(chunk)
         unsettled += doubts
-        if doubts == 0 and not timed:
-            continue
-        for index in range(len(chunk)):
-            if states[index] > BLOCKED or (timed and states[index] == CLEAR):
-                pose, time = chunk[index], times[first + index] if timed else 0.0
-                answers[index] = _collides(
-                    handle, TimedPose(pose.x, pose.y, pose.yaw, time), states[index], scratch
-                )
+        spent += _WORK_PER_POSE * len(chunk)
     return_scratch(scratch)
-    return unsettled
+    return done, unsettled
 
 
 @inline

@@ -119,6 +119,7 @@ def penetration_in(handle: int, obstacle: Obstacle, found: Array, areas: int) ->
         tried, way = length(way.translation), next_candidate(union)
         if way.one == NOWHERE:
             penetration = _along_rays(search, tried, reach)
+            tally.work = -_WORK  # the rays have cost about as much again
             break
     else:
         penetration = _by_candidate(union, way)
