@@ -63,7 +63,8 @@ RUN = record_type(
     # Its own:
     stride="i8",  # segments from one rectangle's start to the next
     error="f8",  # of the cover
-    probes="i8",
+    probes="i8",  # that are waiting
+    least_bound="f8",  # of its blocks
     **dict.fromkeys(["xmin", "ymin", "xmax", "ymax"], "f8"),
 )
 

@@ -38,7 +38,7 @@ SHORTEST_RUN, LONGEST_RUN = 8, 128
 _MOST_STEPS, _MOST_BISECTIONS = 3 * LONGEST_RUN, 24
 _WORK_PER_STEP = 16
 
-_LEAST_RANGE, _WIDENING, _MOST_WIDENINGS = 0.25, 3.0, 3
+_LEAST_RANGE, _WIDENING, _MOST_WIDENINGS = 0.5, 3.0, 3
 """A clearance is first sought within the body's reach or so many metres, and then so many times as far."""
 
 _BYTES_PER_PROBE = 4 * (BLOCK + LANES) + ORIGIN.itemsize + 2 * PROBE.itemsize
@@ -119,9 +119,8 @@ def _lane_of(least_gap: float, gaps: Lanes) -> int:
 
 
 @inline
-def _stations_near(room: Room, probe: Record, run: Record, gap: float) -> tuple[float, float]:
-    """Outside these, the cover proves that its block keeps this gap."""
-    return stations_of(run, below(lanes_at(room.bounds, LANES * probe.block), gap))
+def _bounds_of(room: Room, probe: Record) -> Lanes:
+    return lanes_at(room.bounds, LANES * probe.block)
 
 
 @inline
@@ -145,7 +144,7 @@ def _find_contacts(
     probes, waiting = room.probes[:waiting], 0
     for probe in probes:
         run = runs[unsigned(probe.run)]
-        low, high = _stations_near(room, probe, run, run.margin)
+        low, high = stations_of(run, below(_bounds_of(room, probe), run.margin))
         run.until = max(run.until, high)
         _put(room.probes, waiting, probe, low, high, low)
         waiting += low < high
@@ -198,46 +197,45 @@ def _find_approaches(
     for run in runs:
         run.limit = run.margin + farthest if run.limit == 0 else run.limit
     current, following = room.probes, room.next_probes
-    probes, waiting = current[:waiting], 0
-    for probe in probes:
-        run, bounds = runs[unsigned(probe.run)], lanes_at(room.bounds, LANES * probe.block)
-        low, high = _stations_near(room, probe, run, run.margin + farthest)
-        likeliest = stations_of(run, 1 << _lane_of(least(bounds), bounds))
-        _put(current, waiting, probe, low, high, (likeliest[0] + likeliest[1]) / 2)
-        waiting += low < high
+    for run in runs:
+        run.least_bound = math.inf
+    for probe in current[:waiting]:
+        run = runs[unsigned(probe.run)]
+        probe.low, probe.high = 0.0, run.segments
+        run.least_bound = min(run.least_bound, least(_bounds_of(room, probe)))
 
     for bisections in range(_MOST_BISECTIONS + 1):
-        kept = 0
         for run in runs:
             run.probes = 0
-        for first in range(0, waiting, AT_ONCE):
-            probes = current[first : min(first + AT_ONCE, waiting)]
+        due = kept = 0
+        for probe in current[:waiting]:
+            run, bounds = runs[unsigned(probe.run)], _bounds_of(room, probe)
+            low, high = stations_of(
+                run, below(bounds, runs[unsigned(run.leader)].limit - TURNING_CLEARANCE_SLACK)
+            )
+            low, high = max(low, probe.low), min(high, probe.high)
+            station, is_due = (low + high) / 2, True
+            if bisections == 0:  # only each run's likeliest place, which will rule most others out
+                likeliest = stations_of(run, 1 << _lane_of(least(bounds), bounds))
+                station, is_due = (likeliest[0] + likeliest[1]) / 2, least(bounds) == run.least_bound
+                _put(following, kept, probe, low, high, station)
+                kept += (low < high) & (not is_due)
+                run.probes += (low < high) & (not is_due)
+            _put(current, due, probe, low, high, station)
+            due += (low < high) & is_due & (not run.doubtful)
+        for first in range(0, due, AT_ONCE):
+            probes = current[first : min(first + AT_ONCE, due)]
             measure(probes, poses, runs, body, room)
-            for slot in range(len(probes)):
-                probe, gaps = probes[slot], gaps_at(room, slot)
-                run, gap = runs[unsigned(probe.run)], least(gaps)
-                closer, error = gap < run.gap, error_at(room, slot) + run.roundoff
-                run.station = probe.station if closer else run.station
-                run.block = BLOCK * probe.block + _lane_of(gap, gaps) if closer else run.block
-                run.gap = min(run.gap, gap)
-                run.work += _WORK_PER_STEP
-                floor = min(gap, runs[unsigned(run.leader)].limit) - TURNING_CLEARANCE_SLACK + error
-                run.doubtful |= (floor <= 0) | (3 * error > TURNING_CLEARANCE_SLACK)
-                set_floor(room, slot, floor)
+            _note_approaches(probes, runs, room)
             find_steps(len(probes), True, room)
             for slot in range(len(probes)):
                 probe, run = probes[slot], runs[unsigned(probes[slot].run)]
-                behind, ahead = safe_stations(room, slot, probe, run)
                 run.doubtful |= (run.probes + 2 > PROBES_PER_RUN) | (bisections == _MOST_BISECTIONS)
-                least_gap = min(least(gaps_at(room, slot)), runs[unsigned(run.leader)].limit)
-                low, high = _stations_near(room, probe, run, least_gap - TURNING_CLEARANCE_SLACK)
-                low, high, before = max(low, probe.low), min(high, probe.high), kept
-                behind, ahead = min(behind, high), max(ahead, low)
-                _put(following, kept, probe, low, behind, (low + behind) / 2)
-                kept += (low < behind) & (not run.doubtful)
-                _put(following, kept, probe, ahead, high, (ahead + high) / 2)
-                kept += (ahead < high) & (not run.doubtful)
-                run.probes += kept - before
+                behind, ahead = safe_stations(room, slot, probe, run)
+                for low, high in ((probe.low, behind), (ahead, probe.high)):
+                    _put(following, kept, probe, low, high, low)
+                    kept += (low < high) & (not run.doubtful)
+                    run.probes += low < high
         # Only now, so that the order of the probes changes no digit.
         for run in runs:
             runs[unsigned(run.leader)].limit = min(runs[unsigned(run.leader)].limit, run.gap)
@@ -247,3 +245,19 @@ def _find_approaches(
     _name_pieces(runs, room)
     for run in runs:
         run.limit = 0.0 if run.limit == run.margin + farthest else run.limit
+
+
+@inline
+def _note_approaches(probes: Array, runs: Array, room: Room) -> None:
+    """Keep each run's closest, and set the floors."""
+    for slot in range(len(probes)):
+        probe, gaps = probes[slot], gaps_at(room, slot)
+        run, gap = runs[unsigned(probe.run)], least(gaps)
+        closer, error = gap < run.gap, error_at(room, slot) + run.roundoff
+        run.station = probe.station if closer else run.station
+        run.block = BLOCK * probe.block + _lane_of(gap, gaps) if closer else run.block
+        run.gap = min(run.gap, gap)
+        run.work += _WORK_PER_STEP
+        floor = min(gap, runs[unsigned(run.leader)].limit) - TURNING_CLEARANCE_SLACK + error
+        run.doubtful |= (floor <= 0) | (3 * error > TURNING_CLEARANCE_SLACK)
+        set_floor(room, slot, floor)

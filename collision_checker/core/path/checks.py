@@ -9,7 +9,7 @@ from ..codes import BUDGET, FREE, NONE
 from ..filter.covers import RUN
 from ..filter.paths import LONGEST_RUN, SHORTEST_RUN, follow_runs
 from ..filter.swept_boxes import forget_swept_boxes
-from ..geometry import POSE, Array, Record, record_type, unsigned
+from ..geometry import POSE, Array, Record, length, minus, record_type, unsigned
 from ..handle import EXAMPLE, body_of, contents_of
 from ..motion import largest_deviation, largest_second_difference
 from ..runtime.decorators import inline, linked
@@ -27,6 +27,9 @@ LONGEST_PART = 32 * LONGEST_RUN
 
 UNCUT = 255
 """In place of a Reason: the path is to be asked again in parts."""
+
+_RUN_LENGTH = 6.5
+"""Metres. A longer run has too much in its box, and too loose a cover."""
 
 _RUNS_AT_ONCE = LONGEST_PART // LONGEST_RUN
 _PENDING = record_type(fault="i8", roundoff="f8", bend="f8", first_run="i8", end_run="i8")
@@ -119,7 +122,16 @@ def _runs_for(handle: int, path: Path, options: Options) -> int:
     """0 if the filter does not take the path."""
     contents, segments = contents_of(handle), len(path.poses) - 1
     suits = contents.filtered and contents.still > 0 and options.step == 0
-    return -(-segments // LONGEST_RUN) if suits and SHORTEST_RUN <= segments <= LONGEST_PART else 0
+    if not (suits and SHORTEST_RUN <= segments <= LONGEST_PART):
+        return 0
+    middle = (segments - SHORTEST_RUN) >> 1
+    pace = (
+        length(minus(path.poses[unsigned(middle + SHORTEST_RUN)], path.poses[unsigned(middle)]))
+        / SHORTEST_RUN
+    )
+    most = min(segments // SHORTEST_RUN, _RUNS_AT_ONCE)
+    by_length = int(segments * pace / _RUN_LENGTH) + 1 if segments * pace < most * _RUN_LENGTH else most
+    return max(by_length, (segments + LONGEST_RUN - 1) // LONGEST_RUN)
 
 
 @inline
