@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from .core.codes import MALFORMED_PATH
 from .core.geometry import Array
-from .core.path.checks import LONGEST_PART, path_is_free
+from .core.path.checks import path_is_free
+from .core.path.runs import LONGEST_PART
 from .core.pose.collisions import pose_is_free
 from .core.tolerances import finest_tolerance
 from .engine.batches import NOT_GIVEN, Batch, is_plain, many_paths, one_path

@@ -8,8 +8,9 @@ import numpy as np
 from ..core.codes import BUDGET, SOLVER
 from ..core.geometry import POSE, Array, as_records
 from ..core.path import answers
-from ..core.path.checks import LONGEST_PART, UNCUT, Requests, answer_path, check_paths
+from ..core.path.checks import UNCUT, Requests, answer_path, check_paths
 from ..core.path.results import RESULT, join_parts
+from ..core.path.runs import LONGEST_PART
 from .batches import Batch
 from .handle import Handle
 from .limits import MAX_COORDINATE, MAX_PATH_POSES

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import oracle
 from .departures import make_departure
+from .plans import STYLES, make_plans
 from .pose_trials import DEPTHS, SLOPES, VARIANTS, make_scene_trial, pose_faults
 from .trials import make_trial
 
@@ -42,10 +43,19 @@ def _try_paths(seed):
     features = {"arcs": scene % 3 == 1, "margins": scene % 5 == 2}
     if make is make_trial and scene % 13 >= 10:
         make, features["variant"] = make_scene_trial, VARIANTS[scene % 13 - 13]
+    if scene % 17 >= 11:
+        make, features = (
+            make_plans,
+            {"style": STYLES[scene % 4], "arcs": scene % 9 == 1, "margins": scene % 10 == 2},
+        )
     trial = make(seed, CASES_PER_SCENE, **features)
+    trial.filtered = scene % 19 >= 4
     results = trial.run(clearance=scene % 2 == 0)
-    recipe = f"{make.__name__}({seed}, {CASES_PER_SCENE}, **{features})"
-    return recipe, trial.faults(results), _kinds_of_case(trial, results)
+    recipe = f"{make.__name__}({seed}, {CASES_PER_SCENE}, **{features}), filtered={trial.filtered}"
+    kinds = _kinds_of_case(trial, results)
+    if make is make_plans:
+        kinds[f"plans of many poses, {features['style']}"] = len(results)
+    return recipe, trial.faults(results), kinds
 
 
 def _try_poses(seed):
@@ -75,7 +85,10 @@ def _kinds_of_case(trial, results):
         "UNKNOWN": results.status == oracle.UNKNOWN,
         "among movers": trial.times is not None,
         "among movers that start late": getattr(trial.obstacles[0], "before", "") == "absent",
-        "paths by a grid, an outside or a scene less some obstacles": hasattr(trial, "variant"),
+        "paths on a map": getattr(trial, "variant", "") == "grid",
+        "paths by an outside, or a scene less some obstacles": getattr(trial, "variant", "")
+        in ("outside", "without"),
+        "paths with the filter off": not trial.filtered,
         "on arcs": trial.arcs,
         "with margins that change": trial.margins is not None,
         "from a start in contact": results.started_in_contact,

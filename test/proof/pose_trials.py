@@ -90,7 +90,10 @@ def pose_faults(trial, rng):
             "a wrong gap": among_all(
                 ~np.isclose(np.maximum(near.clearance, 0), gaps[measured], 0, trial.noise)
             ),
-            "the limit or the filter changes a gap": among_all(limited != np.minimum(near.clearance, limit)),
+            # The filter orders the search for a depth, which shows in its last digits.
+            "the limit or the filter changes a gap": among_all(
+                ~np.isclose(limited, np.minimum(near.clearance, limit), 0, 100 * trial.noise * (limited < 0))
+            ),
         }
     found = [(pose, name) for name, wrong in faults.items() for pose in np.flatnonzero(wrong).tolist()]
     poses, times = poses[measured], times[measured]

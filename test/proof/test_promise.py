@@ -14,6 +14,7 @@ from ..api.common import assert_same
 from ..oracle import Track, gaps_at
 from . import long_run
 from .departures import make_departure
+from .plans import STYLES, make_plans
 from .shapes import mapped, twin
 from .strategies import examples, kinds, poses, radii, regions, seeds, trials
 from .trials import Trial, make_trial
@@ -21,11 +22,21 @@ from .trials import Trial, make_trial
 any_trials = (
     trials() | trials(moving=True) | trials(moving=None, arcs=True) | trials(moving=None, margins=True)
 )
+any_trials |= st.builds(make_plans, seeds, st.just(20), st.none(), st.just("shapes"))
 
 
 @examples(400)
 @given(trials(), st.booleans())
 def test_paths_that_graze_still_obstacles(trial, clearance):
+    assert trial.faults(trial.run(clearance=clearance)) == []
+
+
+@pytest.mark.parametrize("filtered", [True, False])
+@pytest.mark.parametrize("style", STYLES)
+@examples(40)
+@given(seeds, st.booleans(), st.sampled_from([{}, {}, {}, {"arcs": True}, {"margins": True}]))
+def test_plans_of_many_poses_that_graze(style, filtered, seed, clearance, features):
+    trial = replace(make_plans(seed, 40, style, **features), filtered=filtered)
     assert trial.faults(trial.run(clearance=clearance)) == []
 
 

@@ -8,6 +8,7 @@ import shapely
 import collision_checker as cc
 
 from .. import oracle
+from ..filtering import unfiltered
 from ..oracle import Region, Track
 from .shapes import KINDS, mapped, region, twin
 
@@ -30,6 +31,7 @@ class Trial:
     grazing: np.ndarray | None = None  # the pose that each path was aimed at
     arcs: bool = False
     margins: np.ndarray | None = None
+    filtered: bool = True
 
     @property
     def noise(self):
@@ -45,7 +47,8 @@ class Trial:
 
     def run(self, **options):
         options = {"between": "arc" if self.arcs else "straight", "margins": self.margins, **options}
-        return self.checker().check_paths(self.away(self.paths), times=self.times, **options)
+        checker = self.checker() if self.filtered else unfiltered(self.checker())
+        return checker.check_paths(self.away(self.paths), times=self.times, **options)
 
     def faults(self, results):
         arguments = (self.footprint, self.obstacles, self.paths, results, self.margin, self.tolerance)
@@ -100,6 +103,7 @@ def make_trial(
     _aim(rng, trial, size)
     if rng.random() < 0.1:
         _subdivide(trial, rng.integers(2, 50))
+    trial.filtered = rng.random() < 0.75
     return trial.moved_away(offset)
 
 

@@ -53,16 +53,19 @@ RUN = record_type(
     doubtful="?",  # it could not follow the run or, if that is free, find its closest approach
     station="f8",  # of what may be the first contact, or of the closest approach; inf if there is none
     until="f8",  # no contact lies beyond this
-    gap="f8",  # at the closest approach
+    gap="f8",  # at that station
     limit="f8",  # a leader's: the least gap of all its runs, or else how far they have looked
-    block="i8",  # and the lane, of the edge at the station; negative if there is none
-    layer="i8",  # of that edge's piece
-    piece="i8",
-    vertex="i8",  # of the piece, at which the edge ends
+    layer="i8",
+    piece="i8",  # that is nearest at the station, or NOWHERE
+    first_side="i8",  # and of the eight sides from this one on,
+    lanes="i8",  # a bit for each that may be the nearest
+    is_alone="?",  # no other piece may be
     work="i8",
     # Its own:
     stride="i8",  # segments from one rectangle's start to the next
     error="f8",  # of the cover
+    block="i8",  # that holds the piece, until that is named; or NOWHERE
+    gap_error="f8",
     probes="i8",  # that are waiting
     least_bound="f8",  # of its blocks
     **dict.fromkeys(["xmin", "ymin", "xmax", "ymax"], "f8"),

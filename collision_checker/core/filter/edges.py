@@ -69,7 +69,7 @@ _SHORTEST_EDGE = 1e-12
 FIRST_SIDE = LAYER + 1
 """A block has one layer, and beside that the number of its first side in its polygon."""
 
-ORIGIN = record_type(x="f8", y="f8", size="f8")
+ORIGIN = record_type(x="f8", y="f8", size="f8", run="i8")
 """A block's own. No point of its edges is farther from there than `size`."""
 
 PROBE = record_type(low="f8", high="f8", station="f8", run="i4", block="i4")
@@ -168,7 +168,7 @@ def _fill_blocks(
             if count == most:
                 return NOWHERE
             origin, probe, block = room.origins[unsigned(count)], room.probes[unsigned(count)], BLOCK * count
-            origin.x, origin.y = piece.x, piece.y
+            origin.x, origin.y, origin.run = piece.x, piece.y, number
             probe.run, probe.block = number, count
             # Spare lanes repeat the last vertex.
             start = minus(
@@ -214,8 +214,8 @@ def finish_blocks(poses: Array, runs: Array, body: Rectangle, room: Room, count:
         farthest = abs(middle.x) + abs(middle.y) + half_length + lanes_at(numbers, block + RADIUS)
         room.origins[number].size = greatest(farthest)
     for number in range(count):
-        origin, run_number = room.origins[number], room.probes[number].run
-        run, cover = runs[unsigned(run_number)], cover_in(room.covers[COVER * run_number :])
+        origin = room.origins[number]
+        run, cover = runs[unsigned(origin.run)], cover_in(room.covers[COVER * origin.run :])
         offset = minus(origin, poses[unsigned(run.first)])
         cover = Cover(
             cover.x - offset.x, cover.y - offset.y, cover.cos, cover.sin, cover.half_x, cover.half_y

@@ -63,12 +63,13 @@ def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found:
     for number in range(len(runs)):
         run = runs[number]
         run.station, run.until, run.gap = math.inf, 0.0, math.inf
-        run.block, run.work = NOWHERE, run.segments
+        run.block, run.work, run.gap_error = NOWHERE, run.segments, 0.0
         measure_cover(poses, run, body, room.covers[COVER * number :])
     _find_contacts(handle, poses, runs, body, tolerance, room)
 
     for run in runs:
         run.is_free = not run.doubtful and run.station == math.inf
+        run.gap = math.inf
         if not run.is_free:
             runs[unsigned(run.leader)].limit = math.inf
     farthest = max(lever_of(body) + body.radius, _LEAST_RANGE)
@@ -103,14 +104,37 @@ def _room_at(address: int, runs: int, probes: int, found: Array, frames: Array, 
 
 
 @inline
-def _name_pieces(runs: Array, room: Room) -> None:
+def _note(run: Record, probe: Record, gaps: Lanes, error: float, is_better: bool) -> None:
+    """Without a branch, which would be guessed wrongly."""
+    gap = least(gaps)
+    run.station = probe.station if is_better else run.station
+    run.block = probe.block if is_better else run.block
+    run.lanes = below(gaps, gap + 2 * error) if is_better else run.lanes
+    run.gap = gap if is_better else run.gap
+    run.gap_error = error if is_better else run.gap_error
+    run.work += _WORK_PER_STEP
+
+
+@inline
+def _name_pieces(runs: Array, room: Room, blocks: int) -> None:
     """Before the blocks are used again."""
     for run in runs:
-        if run.block >= 0:
-            run.layer = room.words[unsigned((run.block & -BLOCK) + LAYER)]
-            run.piece = room.words[unsigned(run.block + ITEM)]
-            run.vertex = room.words[unsigned((run.block & -BLOCK) + FIRST_SIDE)] + run.block % LANES
-            run.block = NOWHERE
+        if run.block != NOWHERE:
+            words = room.words[unsigned(BLOCK * run.block) :]
+            run.layer, run.first_side = words[LAYER], words[FIRST_SIDE]
+            run.piece = words[unsigned(ITEM + lowest_bit(run.lanes))]
+            others = 0
+            for lane in range(LANES):
+                others |= int(words[ITEM + lane] != run.piece) << lane
+            run.is_alone = others & run.lanes == 0
+    for block in range(blocks):
+        run = runs[unsigned(room.origins[block].run)]
+        low, high = stations_of(run, below(lanes_at(room.bounds, LANES * block), run.gap + run.gap_error))
+        run.is_alone &= (
+            (run.block == NOWHERE) | (run.block == block) | (run.station < low) | (high < run.station)
+        )
+    for run in runs:
+        run.block = NOWHERE
 
 
 @inline
@@ -139,10 +163,12 @@ def _find_contacts(
     for number in range(len(runs)):
         runs[number].piece = NOWHERE
         if not runs[number].doubtful:
-            waiting = add_probes(handle, poses, runs, number, body, runs[number].margin, room, waiting)
+            waiting = add_probes(
+                handle, poses, runs, number, body, runs[number].margin + tolerance, room, waiting
+            )
     finish_blocks(poses, runs, body, room, waiting)
-    probes, waiting = room.probes[:waiting], 0
-    for probe in probes:
+    blocks, waiting = waiting, 0
+    for probe in room.probes[:blocks]:
         run = runs[unsigned(probe.run)]
         low, high = stations_of(run, below(_bounds_of(room, probe), run.margin))
         run.until = max(run.until, high)
@@ -163,10 +189,7 @@ def _find_contacts(
                     stops |= (
                         below(slabs_to_rectangle(edges_at(room, slot, probe.block), body.half), error) != 0
                     )
-                earlier = stops & (probe.station < run.station)
-                run.station = probe.station if earlier else run.station
-                run.block = BLOCK * probe.block + _lane_of(gap, gaps) if earlier else run.block
-                run.work += _WORK_PER_STEP
+                _note(run, probe, gaps, error, stops & (probe.station < run.station))
                 set_floor(room, slot, floor)
             find_steps(len(probes), False, room)
             for slot in range(len(probes)):
@@ -178,7 +201,7 @@ def _find_contacts(
         waiting = kept
         if waiting == 0:
             break
-    _name_pieces(runs, room)
+    _name_pieces(runs, room, blocks)
 
 
 @inline
@@ -190,13 +213,14 @@ def _find_approaches(
     for number in range(len(runs)):
         run = runs[number]
         if runs[unsigned(run.leader)].limit == 0 and not run.doubtful:
-            waiting = add_probes(handle, poses, runs, number, body, run.margin + farthest, room, waiting)
+            run.gap, within = math.inf, runs[unsigned(run.leader)].margin + farthest + TURNING_CLEARANCE_SLACK
+            waiting = add_probes(handle, poses, runs, number, body, within, room, waiting)
     if waiting == 0:
         return
     finish_blocks(poses, runs, body, room, waiting)
     for run in runs:
         run.limit = run.margin + farthest if run.limit == 0 else run.limit
-    current, following = room.probes, room.next_probes
+    blocks, current, following = waiting, room.probes, room.next_probes
     for run in runs:
         run.least_bound = math.inf
     for probe in current[:waiting]:
@@ -242,7 +266,7 @@ def _find_approaches(
         current, following, waiting = following, current, kept
         if waiting == 0:
             break
-    _name_pieces(runs, room)
+    _name_pieces(runs, room, blocks)
     for run in runs:
         run.limit = 0.0 if run.limit == run.margin + farthest else run.limit
 
@@ -253,11 +277,8 @@ def _note_approaches(probes: Array, runs: Array, room: Room) -> None:
     for slot in range(len(probes)):
         probe, gaps = probes[slot], gaps_at(room, slot)
         run, gap = runs[unsigned(probe.run)], least(gaps)
-        closer, error = gap < run.gap, error_at(room, slot) + run.roundoff
-        run.station = probe.station if closer else run.station
-        run.block = BLOCK * probe.block + _lane_of(gap, gaps) if closer else run.block
-        run.gap = min(run.gap, gap)
-        run.work += _WORK_PER_STEP
+        error = error_at(room, slot) + run.roundoff
+        _note(run, probe, gaps, error, gap < run.gap)
         floor = min(gap, runs[unsigned(run.leader)].limit) - TURNING_CLEARANCE_SLACK + error
         run.doubtful |= (floor <= 0) | (3 * error > TURNING_CLEARANCE_SLACK)
         set_floor(room, slot, floor)

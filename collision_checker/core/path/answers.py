@@ -3,38 +3,24 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ..codes import COLLISION, FREE, NONE, OBSTACLE
 from ..filter.bins import open_bins
 from ..geometry import (
     Array,
     Integer,
     Record,
-    length,
-    minus,
-    rotated,
-    scaled,
-    to_local,
-    to_world,
     transform_of,
-    unsigned,
 )
 from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count
 from ..narrowphase.containment import NOWHERE
-from ..narrowphase.gjk import direction_to
-from ..narrowphase.rectangles import Rectangle, nearest_on_segment
-from ..pieces import convex_of
 from ..pose.depth import deepest_overlap
 from ..pose.gaps import POINT_TOO, DistanceQuery, Nearest
 from ..runtime.decorators import inline, linked
 from ..runtime.memory import free
 from ..scratch import EXAMPLE_SCRATCH, Scratch, gave_up, spend
-from ..tolerances import TURNING_CLEARANCE_SLACK
 from .leaving import AllowedContact, is_leaving
 from .queries import (
     EXAMPLE_HIT,
-    EXAMPLE_PATH_QUERY,
     Hit,
     PathPoint,
     PathQuery,
@@ -42,11 +28,11 @@ from .queries import (
     is_hit,
     margin_at,
     no_hit,
-    part_of_path,
     point_on,
     segments_in,
 )
 from .results import write_hit
+from .runs import approach_in_runs, contact_in_runs, has_approach
 from .sampled import nearest_at, sample
 from .search import closest_approach, first_contact
 
@@ -85,7 +71,7 @@ def answer(
     elif _has_interior(handle, swept):
         contact = _contact_at_start(handle, handle, swept, query, margin_at(query, 0, 0.0), contact, scratch)
     if len(runs):
-        contact = _contact_in_runs(handle, query, runs, contact, scratch)
+        contact = contact_in_runs(handle, query, runs, contact, scratch)
     contact = first_contact(
         handle, (contents_of(handle).still if len(runs) else swept[0], swept[1]), query, contact, scratch
     )
@@ -96,11 +82,14 @@ def answer(
     result.status = COLLISION if is_hit(contact) else FREE
     if not options.described or gave_up(scratch.effort):
         return
-    at_start = hit.at.segment == 0 and hit.at.fraction == 0
-    if is_hit(contact) and (
-        at_start or hit.near.owner == NOWHERE or (not leaving and (sampled or hit.near.gap <= 0))
-    ):
-        hit = _with_nearest(handle, query, hit, scratch)
+    if is_hit(contact):
+        at_start = hit.at.segment == 0 and hit.at.fraction == 0
+        # After leaving, what is nearest may be excused.
+        if at_start or hit.near.owner == NOWHERE or not (leaving or (hit.is_nearest and hit.near.gap > 0)):
+            within = margin_at(query, hit.at.segment, hit.at.fraction) + query.tolerance
+            hit = _with_nearest(handle, (0, swept[1]), within, hit, scratch)
+    elif is_hit(hit) and not hit.is_nearest:
+        hit = _with_nearest(handle, swept, max(hit.gap, 0.0) + query.tolerance, hit, scratch)
     write_hit(result, query.path, hit)
     result.proved, result.started_in_contact = proved or is_hit(contact), leaving
     result.reason = hit.near.reason if is_hit(contact) else NONE
@@ -151,83 +140,33 @@ def _contact_at_start(
 
 
 @inline
-def _measured_in(handle: int, query: PathQuery, run: Record, offset: int, body: Rectangle) -> Hit:
-    """In float64, where the filter has stopped and to the edge that stopped it. Outlines must not cross there."""
-    segment = min(int(run.station), run.segments - 1)
-    at, layer = point_on(query.path, offset + segment, run.station - segment, 1), layer_at(handle, run.layer)
-    frame, piece = transform_of(at.pose.x, at.pose.y, at.pose.yaw), layer.geometry.pieces[unsigned(run.piece)]
-    points = convex_of(layer.geometry, piece).points
-    end = min(run.vertex, len(points) - 1) if len(points) > 2 else 0
-    point, way = nearest_on_segment(body, to_local(points[end - 1], frame), to_local(points[end], frame))
-    normal, gap = rotated(direction_to(way), frame), length(way) - body.radius - piece.radius
-    point = minus(to_world(point, frame), scaled(normal, piece.radius))
-    return Hit(
-        at,
-        gap,
-        math.inf,
-        Nearest(gap, layer.first_obstacle + piece.owner, np.int64(piece.reason), normal, point, 0),
-    )
-
-
-@inline
-def _contact_in_runs(handle: int, query: PathQuery, runs: Array, best: Hit, scratch: Scratch) -> Hit:
-    body = body_of(handle).rectangle
-    for run in runs:
-        if run.is_free or is_hit(best):
-            continue
-        offset = run.first - runs[0].first
-        first, last = offset, offset + run.segments
-        if not run.doubtful:
-            if body.is_body and run.piece != NOWHERE and run.station > 0:
-                at, gap, _, near = _measured_in(handle, query, run, offset, body)
-                if gap <= margin_at(query, at.segment, at.fraction) + query.tolerance - query.roundoff:
-                    return contact_at(at, near)
-            first, last = offset + min(int(run.station), run.segments - 1), offset + max(int(run.until), 1)
-        best = first_contact(
-            handle, (0, contents_of(handle).still), part_of_path(query, first, last), best, scratch
-        )
-    return best
-
-
-@inline
 def _closest(
     handle: int, layers: tuple[int, int], query: PathQuery, runs: Array, best: Hit, scratch: Scratch
 ) -> Hit:
     """The closest approach of a free path."""
-    still, body = contents_of(handle).still, body_of(handle).rectangle
-    if len(runs) and runs[0].limit < math.inf:
-        for run in runs:
-            if run.gap == runs[0].limit and not is_hit(best):
-                at, gap, _, near = _measured_in(handle, query, run, run.first - runs[0].first, body)
-                best = Hit(at, gap, run.gap - TURNING_CLEARANCE_SLACK, near)
-        for run in runs:
-            if run.doubtful:
-                part = part_of_path(
-                    query, run.first - runs[0].first, run.first - runs[0].first + run.segments
-                )
-                best = closest_approach(handle, (0, still), part, best, scratch)
-        return closest_approach(handle, (still, layers[1]), query, best, scratch)
+    if has_approach(runs):
+        best = approach_in_runs(handle, query, runs, best, scratch)
+        return closest_approach(handle, (contents_of(handle).still, layers[1]), query, best, scratch)
 
     # A few poses first, so that the search starts with a close bound.
     for segment in range(0, segments_in(query.path) if layers[0] < layers[1] else 0, _SEED_SPACING):
         at = point_on(query.path, segment, 0.0, 1)
         near = nearest_at(handle, handle, layers, at, max(best.gap, query.tolerance), scratch)
         if near.owner != NOWHERE and near.gap < best.gap:
-            best = Hit(at, near.gap, min(best.clearance, near.gap - query.roundoff), near)
+            best = Hit(at, near.gap, min(best.clearance, near.gap - query.roundoff), near, True)
         if is_leaving(query.allowed) and best.gap <= query.tolerance:
             # Depths are not searched, but none is more than the tolerance beyond that at the start.
-            best = _with_nearest(handle, query, best, scratch)
-            return Hit(best.at, best.near.gap, best.near.gap - query.tolerance, best.near)
+            best = _with_nearest(handle, layers, 2 * query.tolerance, best, scratch)
+            return Hit(best.at, best.near.gap, best.near.gap - query.tolerance, best.near, True)
     return closest_approach(handle, layers, query, best, scratch)
 
 
-@linked(EXAMPLE, EXAMPLE_PATH_QUERY, EXAMPLE_HIT, EXAMPLE_SCRATCH)
-def _with_nearest(handle: int, query: PathQuery, hit: Hit, scratch: Scratch) -> Hit:
-    """Described as the pose itself would be. Where a body starts or is put, what it met need not be the nearest."""
+@linked(EXAMPLE, (0, 0), 0.0, EXAMPLE_HIT, EXAMPLE_SCRATCH)
+def _with_nearest(handle: int, layers: tuple[int, int], within: float, hit: Hit, scratch: Scratch) -> Hit:
+    """Described as its pose would be."""
     # A mover is placed by the time, whose last digit may be worth some way.
-    spare = query.tolerance + (1.0 if contents_of(handle).longest_track else 0.0)
-    limit = margin_at(query, hit.at.segment, hit.at.fraction) + spare
-    near = nearest_at(handle, handle, (0, layer_count(handle)), hit.at, limit, scratch)
+    limit = within + (1.0 if contents_of(handle).longest_track else 0.0)
+    near = nearest_at(handle, handle, layers, hit.at, limit, scratch)
     if near.gap < 0:
         areas = open_bins(1)
         deepest, _ = deepest_overlap(
@@ -238,7 +177,7 @@ def _with_nearest(handle: int, query: PathQuery, hit: Hit, scratch: Scratch) -> 
         if deepest.gap < 0:
             reason = _reason_for(handle, deepest.owner, hit.at, scratch)
             near = Nearest(deepest.gap, deepest.owner, reason, deepest.normal, deepest.point, 0)
-    return hit if near.owner == NOWHERE else Hit(hit.at, hit.gap, hit.clearance, near)
+    return hit if near.owner == NOWHERE else Hit(hit.at, hit.gap, hit.clearance, near, True)
 
 
 @inline

@@ -7,32 +7,25 @@ import numpy as np
 
 from ..codes import BUDGET, FREE, NONE
 from ..filter.covers import RUN
-from ..filter.paths import LONGEST_RUN, SHORTEST_RUN, follow_runs
+from ..filter.paths import follow_runs
 from ..filter.swept_boxes import forget_swept_boxes
-from ..geometry import POSE, Array, Record, length, minus, record_type, unsigned
-from ..handle import EXAMPLE, body_of, contents_of
-from ..motion import largest_deviation, largest_second_difference
+from ..geometry import POSE, Array, record_type, unsigned
+from ..handle import EXAMPLE, contents_of
 from ..runtime.decorators import inline, linked
 from ..runtime.memory import array_at, on_stack
 from ..scratch import borrow_scratch, return_scratch
 from ..tolerances import WORK_PER_TURN
 from .answers import Options, answer
-from .inspection import MAX_POSES, inspect, largest_magnitude
+from .inspection import MAX_POSES, Inspection, inspect
 from .leaving import NO_CONTACT
 from .queries import Path, PathQuery, read_only
 from .results import RESULT, write_unknown
-
-LONGEST_PART = 32 * LONGEST_RUN
-"""Segments. The filter takes no more at once, so callers cut a longer path into parts."""
+from .runs import MOST_RUNS, count_runs, cut_into_runs
 
 UNCUT = 255
 """In place of a Reason: the path is to be asked again in parts."""
 
-_RUN_LENGTH = 6.5
-"""Metres. A longer run has too much in its box, and too loose a cover."""
-
-_RUNS_AT_ONCE = LONGEST_PART // LONGEST_RUN
-_PENDING = record_type(fault="i8", roundoff="f8", bend="f8", first_run="i8", end_run="i8")
+_PENDING = record_type(fault="i8", roundoff="f8", first_run="i8", end_run="i8")
 
 _TABLE, _NUMBERS = read_only(0, 3), read_only(0)
 _PATHS = EXAMPLE, _TABLE, _NUMBERS, _NUMBERS
@@ -63,33 +56,34 @@ def check_paths(
     """Returns how many paths it has answered before its turn was up, and how many of those are UNKNOWN."""
     contents, scratch = contents_of(handle), borrow_scratch(handle)
     whole = Path(array_at(table.ctypes.data, len(table), POSE), times, margins, options.arcs, 0)
-    pending, runs = on_stack(_RUNS_AT_ONCE, _PENDING), on_stack(_RUNS_AT_ONCE, RUN)
+    pending, runs = on_stack(MOST_RUNS, _PENDING), on_stack(MOST_RUNS, RUN)
     effort, credit = scratch.effort[0], requests.credit
     forget_swept_boxes(scratch.memos)
     first = unknown = spent = 0
     while first < len(results) and spent < WORK_PER_TURN:
         end, count = first, 0
-        while end < min(first + _RUNS_AT_ONCE, len(results)):
+        while end < min(first + MOST_RUNS, len(results)):
             path, entry = _path_of(whole, requests, end), pending[unsigned(end - first)]
-            wanted = _runs_for(handle, path, options)
-            if count + wanted > _RUNS_AT_ONCE:
+            wanted = count_runs(handle, path) if options.step == 0 else 0
+            if count + wanted > MOST_RUNS:
                 break
-            entry.first_run = entry.end_run = count
-            entry.fault = (
-                BUDGET
-                if credit[0] < 0
-                else UNCUT
-                if requests.longest < len(path.poses) <= MAX_POSES
-                else NONE
-            )
-            results[unsigned(end)].s = math.nan
-            if entry.fault == NONE:
-                entry.fault, entry.roundoff, entry.bend, results[unsigned(end)].s = inspect(
-                    handle, path, options.step
+            found = Inspection(BUDGET if credit[0] < 0 else UNCUT, math.nan, math.nan, math.nan)
+            if credit[0] >= 0 and not requests.longest < len(path.poses) <= MAX_POSES:
+                found = inspect(handle, path, options.step)
+            entry.fault, entry.roundoff, entry.first_run = found.fault, found.roundoff, count
+            results[unsigned(end)].s = found.spacing
+            if found.fault == NONE:
+                placed = Path(path.poses, path.times, path.margins, path.arcs, requests.firsts[unsigned(end)])
+                cut_into_runs(
+                    handle,
+                    placed,
+                    found,
+                    options.clearance,
+                    count,
+                    runs[unsigned(count) : unsigned(count + wanted)],
                 )
-            if entry.fault == NONE:
-                entry.end_run = count = count + wanted
-                _cut_into_runs(handle, path, requests.firsts[unsigned(end)], options, entry, runs)
+                count += wanted
+            entry.end_run = count
             end += 1
         if count:
             follow_runs(handle, whole.poses, runs[:count], contents.tolerance, scratch.found)
@@ -115,53 +109,6 @@ def check_paths(
 def _path_of(whole: Path, requests: Requests, number: int) -> Path:
     rows = slice(requests.firsts[unsigned(number)], requests.ends[unsigned(number)])
     return Path(whole.poses[rows], whole.times[rows], whole.margins[rows], whole.arcs, 0)
-
-
-@inline
-def _runs_for(handle: int, path: Path, options: Options) -> int:
-    """0 if the filter does not take the path."""
-    contents, segments = contents_of(handle), len(path.poses) - 1
-    suits = contents.filtered and contents.still > 0 and options.step == 0
-    if not (suits and SHORTEST_RUN <= segments <= LONGEST_PART):
-        return 0
-    middle = (segments - SHORTEST_RUN) >> 1
-    pace = (
-        length(minus(path.poses[unsigned(middle + SHORTEST_RUN)], path.poses[unsigned(middle)]))
-        / SHORTEST_RUN
-    )
-    most = min(segments // SHORTEST_RUN, _RUNS_AT_ONCE)
-    by_length = int(segments * pace / _RUN_LENGTH) + 1 if segments * pace < most * _RUN_LENGTH else most
-    return max(by_length, (segments + LONGEST_RUN - 1) // LONGEST_RUN)
-
-
-@inline
-def _cut_into_runs(
-    handle: int, path: Path, first_pose: int, options: Options, entry: Record, runs: Array
-) -> None:
-    segments, count, start = len(path.poses) - 1, entry.end_run - entry.first_run, 0
-    for number in range(count):
-        run, end = (
-            runs[unsigned(entry.first_run + number)],
-            segments if number + 1 == count else (number + 1) * segments // count,
-        )
-        run.first, run.segments, run.leader = first_pose + start, end - start, entry.first_run
-        run.bend = entry.bend if count == 1 else largest_second_difference(path.poses[start : end + 1])
-        run.roundoff, run.limit = entry.roundoff, math.inf
-        run.margin = contents_of(handle).margin + largest_magnitude(path.margins[start : end + 1])
-        if path.arcs:
-            run.margin += largest_deviation(path.poses[start : end + 1])
-        start = end
-    if count and options.clearance and not path.arcs and _turns(path) and body_of(handle).rectangle.is_body:
-        runs[entry.first_run].limit = 0.0
-
-
-@inline
-def _turns(path: Path) -> bool:
-    """If not, the exact search takes exact steps, and gives a clearance to a micrometre."""
-    for pose in path.poses:  # noqa: SIM110 (numba has no generators here)
-        if abs(pose.yaw - path.poses[0].yaw) > 1e-3:
-            return True
-    return False
 
 
 @inline

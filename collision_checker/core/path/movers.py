@@ -35,6 +35,7 @@ class Encounter(NamedTuple):
     cast: Cast  # its station is among the body's knots
     time: float  # the mover's. Worked out from the station, it could be rounded past the mover's end
     piece: int  # of the mover; NOWHERE if it has appeared around the body, or within it
+    is_alone: bool  # no other piece came into question
 
 
 class Merged(NamedTuple):
@@ -119,7 +120,7 @@ def cast_at_mover(
     (body, (knots, _, _, _), search), (geometry, tracks, mover) = sweep, other
     best, met = Cast(NEVER, best.gap, best.clearance), NOWHERE
     if near.stop == 0 or knots[near.start].time > mover.until or knots[near.stop - 1].time < mover.since:
-        return Encounter(best, NEVER, met)
+        return Encounter(best, NEVER, met, False)
     motion, extent = _merge_with_track(knots[near], tracks, mover, scratch.relative)
     spend(scratch.effort, 4 * len(motion.knots))
     roundoff = max(search.roundoff, roundoff_for(extent, mover.reach))
@@ -142,8 +143,13 @@ def cast_at_mover(
             met = index if is_better(found, best) else met
             best = found
     if best.station == NEVER:
-        return Encounter(best, NEVER, met)
+        return Encounter(best, NEVER, met, False)
     leg = leg_at(motion.knots, best.station)
     a, b, share = motion.knots[leg], motion.knots[leg + 1], best.station - leg
     station = near.start + lerp(a.station, b.station, share)
-    return Encounter(Cast(station, best.gap, best.clearance), min(lerp(a.time, b.time, share), b.time), met)
+    return Encounter(
+        Cast(station, best.gap, best.clearance),
+        min(lerp(a.time, b.time, share), b.time),
+        met,
+        mover.end_piece - mover.first_piece == 1,
+    )

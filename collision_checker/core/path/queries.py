@@ -19,7 +19,7 @@ class Path(NamedTuple):
     times: Array  # empty if there are none
     margins: Array  # likewise
     arcs: bool  # join the poses
-    first: int  # the number of its first pose in the whole path
+    first: int  # the number of its first pose in that
 
 
 class PathQuery(NamedTuple):
@@ -43,6 +43,7 @@ class Hit(NamedTuple):
     gap: float  # of an approach: the least that was measured
     clearance: float  # and the least that was proved
     near: Nearest  # what was met
+    is_nearest: bool  # nothing else can be nearer there
 
 
 def read_only(*shape: int) -> Array:
@@ -56,13 +57,13 @@ _NO_SEGMENT = 2**62
 EXAMPLE_PATH_QUERY = PathQuery(
     Path(np.empty(0, POSE), read_only(0), read_only(0), False, 0), 0.0, 0.0, 0.0, NO_CONTACT
 )
-EXAMPLE_HIT = Hit(PathPoint(0, 0.0, TimedPose(0.0, 0.0, 0.0, 0.0)), 0.0, 0.0, EXAMPLE_NEAREST)
+EXAMPLE_HIT = Hit(PathPoint(0, 0.0, TimedPose(0.0, 0.0, 0.0, 0.0)), 0.0, 0.0, EXAMPLE_NEAREST, False)
 
 
 @inline
 def no_hit() -> Hit:
     nowhere = PathPoint(_NO_SEGMENT, math.nan, TimedPose(math.nan, math.nan, math.nan, math.nan))
-    return Hit(nowhere, math.inf, math.inf, nothing(math.inf, 0))
+    return Hit(nowhere, math.inf, math.inf, nothing(math.inf, 0), False)
 
 
 @inline
@@ -72,7 +73,7 @@ def is_hit(hit: Hit) -> bool:
 
 @inline
 def contact_at(at: PathPoint, near: Nearest) -> Hit:
-    return Hit(at, math.inf, math.inf, near)
+    return Hit(at, math.inf, math.inf, near, False)
 
 
 @inline

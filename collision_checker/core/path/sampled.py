@@ -73,7 +73,7 @@ def sample(
                 if near.gap <= touching:
                     contact = contact_at(at, near)
                 elif with_clearance and near.gap < closest.gap:
-                    closest = Hit(at, near.gap, near.gap, near)
+                    closest = Hit(at, near.gap, near.gap, near, True)
             if gave_up(scratch.effort) or segment >= contact.at.segment:
                 break
         if not half_turn:

@@ -9,7 +9,7 @@ import math
 from ..broadphase.sorting import sort_items
 from ..filter.swept_boxes import knots_near, near_swept_rectangle, swept_box_of, swept_box_through
 from ..geometry import Point, Transform, seen_from, transform_of, unsigned
-from ..handle import EXAMPLE, body_of, contents_of, layer_at
+from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count
 from ..layers import Body, Layer, moves
 from ..narrowphase.containment import NOWHERE
 from ..pieces import convex_of, is_outline
@@ -98,12 +98,13 @@ def _follow(handle: int, number: int, query: PathQuery, goal: int, best: Hit, sc
             else:
                 met = _among_pieces(handle, layer, span, sweep, allowed, known, scratch)
 
-            best = Hit(best.at, best.gap, met.cast.clearance, best.near)
+            best = Hit(best.at, best.gap, met.cast.clearance, best.near, best.is_nearest)
             if is_better(met.cast, known) and not gave_up(scratch.effort):
                 at = point_in(path, span, met.cast.station, met.time - layer.time_offset)
                 if goal == CLEARANCE or is_before(at, best.at):
+                    near = _describe(body, at, layer, mover, met, scratch)
                     best = Hit(
-                        at, met.cast.gap, best.clearance, _describe(body, at, layer, mover, met, scratch)
+                        at, met.cast.gap, best.clearance, near, met.is_alone and layer_count(handle) == 1
                     )
         if not half_turn:
             break
@@ -132,7 +133,7 @@ def _among_pieces(
             found = cast_at_piece(sweep, target, allowed, best, scratch)
             met = item if is_better(found, best) else met
             best = found
-    return Encounter(best, math.nan, met)
+    return Encounter(best, math.nan, met, len(items) == 1)
 
 
 @inline
@@ -164,7 +165,7 @@ def _among_movers(
             scratch.effort, sort_items(items[:kept])
         )  # the earliest first, whatever the broadphase's order was
 
-    met, chosen = Encounter(best, math.nan, NOWHERE), NOWHERE
+    met, chosen = Encounter(best, math.nan, NOWHERE, False), NOWHERE
     for code in items[:kept]:
         item, near = code & (1 << _ITEM_BITS) - 1, slice(code >> _ITEM_BITS + 8, code >> _ITEM_BITS & 255)
         if gave_up(scratch.effort) or near.start >= (
@@ -177,7 +178,12 @@ def _among_movers(
         # An approach has a station only if it is closer than all before it.
         if found.cast.station < (NEVER if sweep.search.goal == CLEARANCE else met.cast.station):
             met, chosen = found, item
-        met = Encounter(Cast(met.cast.station, met.cast.gap, found.cast.clearance), met.time, met.piece)
+        met = Encounter(
+            Cast(met.cast.station, met.cast.gap, found.cast.clearance),
+            met.time,
+            met.piece,
+            met.is_alone and kept == 1,
+        )
     return met, chosen
 
 
