@@ -103,10 +103,10 @@ def test_a_bad_file_names_the_cause(save, text, message):
         read_parameters(save(text), "n")
 
 
-def test_the_footprint_of_our_own_files():
-    assert read_footprint(ROOT / "launch/collision_checker.yaml").bounds == (-0.3, -0.3, 0.3, 0.3)
-    with pytest.raises(ValueError, match="footprint_topic"):
-        read_footprint(ROOT / "launch/nav2.yaml")
+def test_our_own_files_invent_no_robot():
+    for file in ("collision_checker.yaml", "nav2.yaml"):
+        with pytest.raises(ValueError, match="no footprint or robot_radius"):
+            read_footprint(ROOT / "launch" / file)
 
 
 def test_the_footprint_of_nav2s_costmaps(save):

@@ -9,7 +9,7 @@ from rclpy.serialization import serialize_message
 from std_msgs.msg import Bool
 
 import collision_checker as cc
-from collision_checker.msg import PathResult
+from collision_checker.msg import GuardState, PathResult
 
 from .harness import COLLISION, FREE, UNKNOWN
 from .messages import batch, box, nanoseconds, now, obstacle, obstacles, path, yaw_of
@@ -221,7 +221,9 @@ def test_a_batch_whose_arrays_disagree_is_all_unknown(node, field, value):
 
 def test_the_librarys_codes_are_the_messages():
     assert all(getattr(PathResult, status.name) == status.value for status in cc.Status)
-    assert all(getattr(PathResult, f"REASON_{reason.name}") == reason.value for reason in cc.Reason)
+    for reason in cc.Reason:
+        message = GuardState if reason == cc.Reason.UNSEEN else PathResult
+        assert getattr(message, f"REASON_{reason.name}") == reason.value
 
 
 @pytest.mark.parametrize(

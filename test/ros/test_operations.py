@@ -85,7 +85,7 @@ def test_every_parameter_is_described_and_in_the_manual(node):
     manual = "".join(
         (Path(__file__).parents[2] / "docs" / page).read_text() for page in ("node.md", "sources.md")
     )
-    documented = set(re.findall(r"^\| `(\w+)`", manual, re.MULTILINE))
+    documented = set(re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]+", manual, re.MULTILINE))))
     assert {*Settings.names(), *SourceSettings.names()} <= documented
     assert {name for name in dir(PathResult) if name.startswith("REASON_")} - {"REASON_NONE"} <= documented
 

@@ -48,7 +48,7 @@ def test_replay_gives_the_verdicts_of_the_node(file, start_node):
         return node.result(lambda result: result.header.stamp == stamp)
 
     node.set_clock(bag.start // SECOND - 1)  # which repeats it until the node listens
-    for bag_time, verdict, _ in checks:
+    for bag_time, verdict, *_ in checks:
         result_at(verdict.stamp - 1)
         while waiting and waiting[0].time <= verdict.stamp:
             message = waiting.popleft()
