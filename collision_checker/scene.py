@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
@@ -14,13 +15,14 @@ from .engine.fleets import fleet_as_placed, layer_of
 from .engine.frozen import Frozen
 from .engine.grids import GridLayer, grid_layer
 from .engine.layers import MovingLayer, StillLayer
-from .engine.limits import MAX_OBSTACLES, MAX_VERTICES, check_count
+from .engine.limits import MAX_BATCH_POSES, MAX_OBSTACLES, MAX_VERTICES, check_count
 from .engine.outlines import Outlines, validated
 from .engine.stack import Group, Stack
-from .engine.validation import as_list, as_numbers, as_offsets, as_table, check_choice
+from .engine.thinning import FINEST_CELL, thin
+from .engine.validation import as_amount, as_list, as_numbers, as_offsets, as_table, check_choice
 from .movers import Mover, MoversOfFleet, moving_layer
 from .rays import RayHits, cast_rays
-from .shapes import Outside, ShapeLike, as_obstacle, outlines_of
+from .shapes import Outside, ShapeLike, as_obstacle, as_shape, outlines_of
 
 
 class Scene(Frozen):
@@ -93,15 +95,40 @@ class Scene(Frozen):
         layer = grid_layer(cells, resolution, origin, unknown, outside, threshold, cell_shape, broadphase)
         return cls._of(Group(layer, None, 1, None if id is None else (id,)))
 
+    @classmethod
+    def from_points(
+        cls,
+        points: ArrayLike,
+        *,
+        cell_size: float = 0.05,
+        min_height: float = -math.inf,
+        max_height: float = math.inf,
+        id: Any = None,
+    ) -> "Scene":
+        """A cloud of (N, 2) or (N, 3) points, seen from above. Those that are not finite are left out.
+
+        The points between the heights in each cell become one obstacle: a disc that covers them, named `id`.
+        """
+        if as_amount(cell_size, "cell_size") < FINEST_CELL:
+            raise ValueError(f"cell_size must be at least {FINEST_CELL:g}, not {cell_size!r}")
+        centres, radii, _ = thin(*_cropped(points, min_height, max_height), np.eye(3, 4), float(cell_size))
+        ids = None if id is None else [id] * len(radii)
+        return cls.from_arrays(centres[:, :2], np.arange(len(radii) + 1), radii=radii, ids=ids)
+
     def cast_rays(self, starts: ArrayLike, ends: ArrayLike) -> RayHits:
         """Where each ray, from a row of (N, 2) `starts` to that of `ends`, first meets an obstacle."""
         return cast_rays(self._stack, starts, ends)
 
-    def without(self, ids: Iterable[Any]) -> "Scene":
-        """Less the obstacles with these ids. No index is rebuilt, and the rest keep their indices."""
-        return self._of(
-            *self._stack.without([ids] if isinstance(ids, str) else as_list(ids, "ids", MAX_OBSTACLES))
-        )
+    def without(self, ids: Iterable[Any] = (), *, inside: ShapeLike | None = None) -> "Scene":
+        """Less the obstacles with these ids, and each still obstacle or cell that is wholly `inside` a shape.
+
+        No index is rebuilt, and the rest keep their indices.
+        """
+        from .containment import Split
+
+        names = [ids] if isinstance(ids, str) else as_list(ids, "ids", MAX_OBSTACLES)
+        rest = self._of(*self._stack.without(names))
+        return rest if inside is None else Split(rest, as_shape(inside, "inside")).rest
 
     def __add__(self, other: "Scene") -> "Scene":
         if not isinstance(other, Scene):
@@ -126,6 +153,22 @@ def _as_ids(ids: Iterable[Any] | None, count: int) -> tuple[Any, ...] | None:
     if names is not None and len(names) != count:
         raise ValueError(f"there are {len(names)} ids for {count} obstacles")
     return names
+
+
+def _cropped(points: ArrayLike, min_height: float, max_height: float) -> tuple[Array, Array]:
+    """As the columns of a (3, N) array, and which of them count."""
+    table = as_table(points, (2, 3), "points", MAX_BATCH_POSES)
+    low, high = as_numbers([min_height, max_height], "min_height and max_height").tolist()
+    if not low < high:
+        raise ValueError(f"min_height, {low}, must be below max_height, {high}")
+    if table.shape[1] == 2 and (low, high) != (-math.inf, math.inf):
+        raise ValueError("min_height and max_height need (N, 3) points")
+    columns = np.zeros((3, len(table)))
+    columns[: table.shape[1]] = table.T
+    is_finite = np.isfinite(columns).all(axis=0)
+    if len(table) and not is_finite.any():
+        raise ValueError(f"none of the {len(table):,} points is finite, as when a sensor is covered")
+    return columns, is_finite & (columns[2] >= low) & (columns[2] <= high)
 
 
 def _label(ids: Sequence[Any] | None, index: int) -> str:
@@ -173,6 +216,16 @@ def with_cells(scene: Scene, cells: ArrayLike, row: int, column: int) -> Scene:
 
 def id_of(scene: Scene, index: int) -> Any:
     return scene._stack.id_of(index)
+
+
+def span_of(scene: Scene) -> int:
+    """How many indices it takes up in a sum of scenes. Obstacles that are left out keep theirs."""
+    return sum(group.size for group in scene._stack.groups)
+
+
+def emptied(scene: Scene) -> Scene:
+    """Nothing, but it takes up as many indices."""
+    return Scene._of(Group(None, None, span_of(scene), None))
 
 
 def has_movers(scene: Scene) -> bool:

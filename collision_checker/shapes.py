@@ -80,6 +80,17 @@ class Shape(Frozen):
         inside = collisions(handle, np.column_stack([table, np.zeros(len(table))]), None, 1)
         return inside[0] if single else inside
 
+    def __or__(self, other: ShapeLike) -> "Shape":
+        """One shape of both, such as a robot and its load."""
+        return Shape(self.parts + as_shape(other).parts)
+
+    @property
+    def __geo_interface__(self) -> dict[str, Any]:
+        """As GeoJSON, with its parts merged. Chords stand for a radius, and lie just outside it."""
+        from .overlay import geometry_of
+
+        return geometry_of(self)
+
     def __repr__(self) -> str:
         return f"<Shape of {sum(len(part.points) for part in self.parts)} points within {self.bounds}>"
 

@@ -84,8 +84,21 @@ class GridLayer(StillLayer):
 
     def with_cells(self, cells: ArrayLike, row: int, column: int) -> "GridLayer":
         """A new layer, in which these values replace the cells from this row and column on."""
-        update, (rows, columns) = _classify(cells, self._reading), self.grid.kinds.shape
-        height, width = update.shape
+        return self._with_kinds(_classify(cells, self._reading), row, column)
+
+    def with_free_cells(self, freed: Array, row: int, column: int) -> "GridLayer":
+        """The same, for the cells that are true in `freed`. The others stay as they are."""
+        height, width = freed.shape
+        return self._with_kinds(
+            self.grid.kinds[row : row + height, column : column + width] * ~freed, row, column
+        )
+
+    @property
+    def has_centres(self) -> bool:
+        return self._reading.centres
+
+    def _with_kinds(self, update: Array, row: int, column: int) -> "GridLayer":
+        (height, width), (rows, columns) = update.shape, self.grid.kinds.shape
         if not (0 <= row <= rows - height and 0 <= column <= columns - width):
             raise ValueError(
                 f"an update of {width} x {height} cells at ({column}, {row}) is not within its grid"

@@ -37,7 +37,7 @@ class StillLayer:
     def __init__(
         self, parts: tuple[Layer, ...], outlines: Outlines | None = None, left_out: Sequence[int] = ()
     ) -> None:
-        self.parts, self._outlines, self._left_out = parts, outlines, left_out
+        self.parts, self.given, self._left_out = parts, outlines, left_out
         self.packed = [pack_layer(part) for part in parts]
         self.size = sum(part.broadphase.size for part in parts)
         self.extent = max(part.extent for part in parts)
@@ -49,7 +49,7 @@ class StillLayer:
     @functools.cached_property
     def outlines(self) -> Outlines | None:
         """For pictures."""
-        return self._outlines and drawable(self._outlines, self._left_out)
+        return self.given and drawable(self.given, self._left_out)
 
     @property
     def grid_edges(self) -> Array:
@@ -61,13 +61,12 @@ class StillLayer:
             return None
         (part,) = self.parts
         of_piece = part.geometry.pieces["owner"]
-        runs = (np.arange(bisect_left(of_piece, owner), bisect_right(of_piece, owner)) for owner in owners)
-        return StillLayer(
-            (hiding(part, np.concatenate(list(runs))),), self._outlines, (*self._left_out, *owners)
-        )
+        start, end = bisect_left(of_piece, min(owners)), bisect_right(of_piece, max(owners))
+        pieces = start + np.flatnonzero(np.isin(of_piece[start:end], owners))
+        return StillLayer((hiding(part, pieces),), self.given, (*self._left_out, *owners))
 
     def __reduce__(self) -> Any:
-        return _unpickled, (self.parts, self._outlines, self._left_out)
+        return _unpickled, (self.parts, self.given, self._left_out)
 
 
 def _unpickled(parts: tuple[Layer, ...], outlines: Outlines | None, left_out: Sequence[int]) -> StillLayer:

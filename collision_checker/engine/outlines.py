@@ -10,7 +10,7 @@ from ..core.pieces import HOLE, PIECE, POLYGON, POLYLINE, Geometry, cut_into_pie
 from .limits import MAX_COORDINATE, MAX_VERTICES
 from .validation import IN_RANGE, as_offsets, as_table, first_out_of_range
 
-__all__ = ["HOLE", "POLYGON", "POLYLINE", "Outlines", "cut", "drawable", "half_sizes", "validated"]
+__all__ = ["HOLE", "POLYGON", "POLYLINE", "Outlines", "cut", "drawable", "half_sizes", "only", "validated"]
 
 
 class Outlines(NamedTuple):
@@ -46,6 +46,13 @@ def validated(outlines: Outlines, name_of: Callable[[int], str]) -> Outlines:
     return Outlines(vertices, offsets, kinds, radii, owners)
 
 
+def only(outlines: Outlines, kept: Array) -> Outlines:
+    """The rings for which `kept` is true."""
+    sizes = np.diff(outlines.offsets)
+    vertices, offsets = outlines.vertices[np.repeat(kept, sizes)], np.append(0, np.cumsum(sizes[kept]))
+    return Outlines(vertices, offsets, outlines.kinds[kept], outlines.radii[kept], outlines.owners[kept])
+
+
 def drawable(outlines: Outlines, left_out: Sequence[int]) -> Outlines:
     """Without some obstacles, and with the holes in the whole plane as lines."""
     sizes = np.diff(outlines.offsets)
@@ -55,14 +62,7 @@ def drawable(outlines: Outlines, left_out: Sequence[int]) -> Outlines:
     is_hole = outlines.kinds == HOLE
     polygon = np.maximum.accumulate(np.where(is_hole, 0, np.arange(len(sizes))))
     kinds = np.where(is_hole & (sizes[polygon] == 0), POLYLINE, outlines.kinds)
-    offsets = np.append(0, sizes[kept].cumsum())
-    return Outlines(
-        outlines.vertices[kept.repeat(sizes)],
-        offsets,
-        kinds[kept],
-        outlines.radii[kept],
-        outlines.owners[kept],
-    )
+    return only(outlines._replace(kinds=kinds), kept)
 
 
 def half_sizes(boxes: Array) -> Array:

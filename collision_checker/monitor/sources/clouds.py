@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from ...engine.validation import IN_RANGE
+from ...engine.thinning import thin
 from ...guard.rays import cloud
 from ..cdr.decoding import Names
 from ..cdr.sensors import Cloud, decode_cloud
@@ -15,7 +15,7 @@ from ..source_settings import SENSOR_SETTINGS
 from ..streams import Arrival
 from ..transforms import IDENTITY, Transform3D
 from .layers import Layer
-from .point_kernels import BOX_COLUMNS, CELL, HIGH, LOW, OUT_OF_RANGE, TABLE_SIDE, thin, transform
+from .point_kernels import transform
 from .sensors import MOST_LONE, Cylinders, PointFilter, SensorDecoder, matrix_of
 
 _READINGS_PER_ERROR = 50
@@ -57,12 +57,8 @@ class CloudDecoder(SensorDecoder):
             self._refuse_empty(f"none of the cloud's {len(kept):,} points is a reading")
         if 0 < np.count_nonzero(inside) <= min(MOST_LONE, readings // _READINGS_PER_ERROR):
             kept &= ~inside
-        table, boxes = np.full(TABLE_SIDE**2, -1, np.int64), np.empty((np.count_nonzero(kept), BOX_COLUMNS))
-        count = thin(points, kept, filters.to_fixed, cell_size, table, boxes)
-        if count == OUT_OF_RANGE:
-            raise ValueError(f"a cloud's points must be {IN_RANGE}")
-        low, high = boxes[:count, LOW:HIGH], boxes[:count, HIGH:CELL]
-        halves, names, rays = (high - low) / 2, Names(count, "cell {}".format), None
+        centres, radii, half_heights = thin(points, kept, filters.to_fixed, cell_size)
+        rays = None
         if message.coordinates[0].dtype.char == "f" and len(kept):
             self._warn_of_float32(points[:, kept.argmax()])
         if to_memory:
@@ -70,7 +66,7 @@ class CloudDecoder(SensorDecoder):
             transform(points, matrix_of(to_memory), ends)
             origin = to_memory.points(np.array([sieve.x, sieve.y, sieve.z]))
             rays = cloud(origin, ends, kept, cell_size, sieve.min_range)
-        cylinders = Cylinders(low + halves, np.hypot(halves[:, 0], halves[:, 1]), halves[:, 2], names)
+        cylinders = Cylinders(centres, radii, half_heights, Names(len(radii), "cell {}".format))
         layer = self._layer(cylinders, anchor, rays)
         layer.shows_all = self.settings.empty_is_clear
         return layer

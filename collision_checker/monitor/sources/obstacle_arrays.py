@@ -4,8 +4,7 @@ import functools
 
 import numpy as np
 
-from ...core.geometry import Array
-from ...engine.outlines import Outlines
+from ...engine.outlines import Outlines, only
 from ...scene import Scene, advanced, scene_of_movers, scene_of_outlines
 from ..cdr.decoding import Obstacles, decode_converter_obstacles, decode_obstacles
 from ..cdr.kernels import ANGULAR, GROWTH, LINEAR
@@ -70,11 +69,5 @@ def _scenes(message: Obstacles, transform: Transform3D, broadphase: str) -> tupl
     linear, angular = (found.motions[:, part : part + 3] @ transform.rotation.T for part in (LINEAR, ANGULAR))
     twists, moving = np.column_stack([linear[:, :2], angular[:, 2]]), moves[found.owners]
     motions = twists, found.motions[:, GROWTH], tracks, found.track_offsets
-    movers = scene_of_movers(_only(outlines, moving), *motions, ids, broadphase)
-    return scene_of_outlines(_only(outlines, ~moving), ids, broadphase), movers
-
-
-def _only(outlines: Outlines, kept: Array) -> Outlines:
-    sizes = np.diff(outlines.offsets)
-    vertices, offsets = outlines.vertices[np.repeat(kept, sizes)], np.append(0, np.cumsum(sizes[kept]))
-    return Outlines(vertices, offsets, outlines.kinds[kept], outlines.radii[kept], outlines.owners[kept])
+    movers = scene_of_movers(only(outlines, moving), *motions, ids, broadphase)
+    return scene_of_outlines(only(outlines, ~moving), ids, broadphase), movers

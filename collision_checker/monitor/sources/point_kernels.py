@@ -9,16 +9,10 @@ from ...core.geometry import Array
 from ...core.pose.collisions import pose_is_free
 from ...core.runtime.decorators import inline, kernel
 from ...core.tolerances import MAX_COORDINATE
+from ...engine.thinning import coordinate
 
 TABLE_SIDE = 256
-"""Cells. `thin` remembers one box for all the cells that are a multiple of this apart."""
-
-LOW, HIGH, CELL = 0, 3, 6
-BOX_COLUMNS = 8
-"""A box is its least x, y and z, its greatest, and its cell's column and row."""
-
-OUT_OF_RANGE = -1
-
+"""Cells. `drop_strays` counts together all those that are a multiple of this apart."""
 
 _NEAR = 0.1
 """Metres. Points are near each other if cells of this size that hold them touch."""
@@ -39,11 +33,6 @@ class Sieve(NamedTuple):
     bottom: float = math.inf
     right: float = -math.inf
     top: float = -math.inf
-
-
-@inline
-def _coordinate(matrix: Array, axis: int, x: float, y: float, z: float) -> float:
-    return float(matrix[axis, 0] * x + matrix[axis, 1] * y + matrix[axis, 2] * z + matrix[axis, 3])
 
 
 @kernel
@@ -67,10 +56,10 @@ def sift(points: Array, to_robot: Array, sieve: Sieve, zeros_failed: bool, kept:
             points[1, i] = sieve.y + share * (y - sieve.y)
             points[2, i] = sieve.z + share * (z - sieve.z)
             continue
-        height = _coordinate(to_robot, 2, x, y, z)
+        height = coordinate(to_robot, 2, x, y, z)
         if height < sieve.min_height or height > sieve.max_height:
             continue
-        ahead, aside = _coordinate(to_robot, 0, x, y, z), _coordinate(to_robot, 1, x, y, z)
+        ahead, aside = coordinate(to_robot, 0, x, y, z), coordinate(to_robot, 1, x, y, z)
         is_near = sieve.left <= ahead <= sieve.right and sieve.bottom <= aside <= sieve.top
         kept[i], inside[i] = True, is_near and not pose_is_free(sieve.body, ahead, aside, 0.0, math.nan)
     return readings
@@ -82,12 +71,12 @@ def transform(points: Array, matrix: Array, rows: Array) -> None:
     for i in range(len(rows)):
         x, y, z = points[0, i], points[1, i], points[2, i]
         for axis in range(3):
-            rows[i, axis] = _coordinate(matrix, axis, x, y, z)
+            rows[i, axis] = coordinate(matrix, axis, x, y, z)
 
 
 @inline
 def _cell_near(points: Array, i: int, matrix: Array, axis: int) -> int:
-    value = _coordinate(matrix, axis, points[0, i], points[1, i], points[2, i])
+    value = coordinate(matrix, axis, points[0, i], points[1, i], points[2, i])
     return math.floor(max(-MAX_COORDINATE, min(value, MAX_COORDINATE)) / _NEAR)
 
 
@@ -107,48 +96,8 @@ def drop_strays(points: Array, kept: Array, matrix: Array, least: int, counts: A
         kept[i] = near >= least
 
 
-@kernel
-def thin(points: Array, kept: Array, matrix: Array, cell_size: float, table: Array, boxes: Array) -> int:
-    """Transform the kept points, and put a box around those of each cell. Returns the number of boxes.
-
-    `table` starts as -1. Cells that share an entry of it may get several boxes, which loses no point.
-    """
-    count, scale = 0, 1 / cell_size
-    for i in range(len(kept)):
-        if not kept[i]:
-            continue
-        a, b, c = points[0, i], points[1, i], points[2, i]
-        x, y, z = (
-            _coordinate(matrix, 0, a, b, c),
-            _coordinate(matrix, 1, a, b, c),
-            _coordinate(matrix, 2, a, b, c),
-        )
-        if not abs(x) + abs(y) + abs(z) <= MAX_COORDINATE:
-            return OUT_OF_RANGE
-        column, row = np.floor(x * scale), np.floor(y * scale)
-        entry = (int(row) & (TABLE_SIDE - 1)) * TABLE_SIDE + (int(column) & (TABLE_SIDE - 1))
-        box = table[entry]
-        if box < 0 or boxes[box, CELL] != column or boxes[box, CELL + 1] != row:
-            box = table[entry] = count
-            count += 1
-            boxes[box, CELL], boxes[box, CELL + 1] = column, row
-            for axis in range(3):
-                boxes[box, LOW + axis], boxes[box, HIGH + axis] = math.inf, -math.inf
-        _include(boxes, box, 0, x)
-        _include(boxes, box, 1, y)
-        _include(boxes, box, 2, z)
-    return count
-
-
-@inline
-def _include(boxes: Array, box: int, axis: int, value: float) -> None:
-    boxes[box, LOW + axis] = min(boxes[box, LOW + axis], value)
-    boxes[box, HIGH + axis] = max(boxes[box, HIGH + axis], value)
-
-
 def warm_up() -> None:
     points, matrix, kept = np.zeros((3, 1)), np.eye(3, 4), np.zeros(1, bool)
-    thin(points, kept, matrix, 1.0, np.empty(0, np.int64), np.empty((1, BOX_COLUMNS)))
     sift(points, matrix, Sieve(0.0, 0.0), True, kept, kept)
     transform(points, matrix, np.empty((1, 3)))
     drop_strays(points, kept, matrix, 1, np.zeros((TABLE_SIDE, TABLE_SIDE), np.int32))
