@@ -6,7 +6,7 @@
     robot_radius: 0.0           # [m] live. Set this or one of the next two, or the guard does not start.
     footprint: ""               # live. "[[x, y], ...]" in robot_base_frame. It replaces robot_radius.
     footprint_topic: ""         # Such as Nav2's local_costmap/published_footprint. It replaces both.
-    margin: 0.05                # [m] The gap that the robot keeps. It must cover the sensors' errors.
+    margin: 0.05                # [m] live. The gap that the robot keeps. It must cover the sensors' errors.
     unseen_speed: 0.1           # [m/s] Into space that no sensor has seen. 0 is never.
 
     # The base. The proof is only as true as these: docs/guard.md says how to measure them.

@@ -1,7 +1,8 @@
 """Pass a velocity command only as far as the robot is proved able to stop after it."""
 
 import math
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -85,7 +86,7 @@ class Guard:
     @margin.setter
     def margin(self, margin: float) -> None:
         self._margin = as_amount(margin, "margin")
-        self._leaving = Leaving()
+        self._leaving: defaultdict[int, Leaving] = defaultdict(Leaving)  # by the number of the body
 
     def limit(
         self,
@@ -97,19 +98,27 @@ class Guard:
         time: float | None = None,
         age: float = 0.0,
         unseen: Scene | Callable[[float], Scene] | None = None,
+        bodies: Iterable[tuple[ShapeLike, Scene]] = (),
     ) -> GuardResult:
         """The command, or a share of it. Twists are (vx, vy, omega) in the robot's frame.
 
         `time` is now, on the clock of the scene's movers, which need it. With it the guard also watches its
         premises. `age` is how long ago the pose and the velocity were measured. `unseen` is the space that no
         sensor has seen, into which the robot only creeps. It may be a function that gives
-        it, out to so many metres from the robot.
+        it, out to so many metres from the robot. `bodies` are more parts of the robot, such as a mast, each
+        with the obstacles of its own height. Give them in the same order each time.
         """
         given = {"pose": pose, "velocity": velocity, "command": command}
         vectors = {name: _as_triple(values, name) for name, values in given.items()}
         age, time = as_amount(age, "age"), None if time is None else as_time(time, "time")
-        scene = scene if isinstance(scene, Scene) else Scene(scene)
-        if time is None and has_movers(scene):
+        every_body = [
+            (
+                as_shape(footprint, "footprint"),
+                its_scene if isinstance(its_scene, Scene) else Scene(its_scene),
+            )
+            for footprint, its_scene in [(self._footprint, scene), *bodies]
+        ]
+        if time is None and any(has_movers(its_scene) for _, its_scene in every_body):
             raise ValueError("the scene has moving obstacles: pass time=, in seconds on their clock")
         for name, vector in vectors.items():
             if not all(abs(number) <= MAX_COORDINATE for number in vector):
@@ -119,13 +128,16 @@ class Guard:
                 reason = LimitReason(code, f"the {name} must be {IN_RANGE}")
                 return guard_result(STOP, 0.0, reason, self._watch.premises)
 
-        situation = self._situation(scene, vectors["pose"], Twist(*vectors["velocity"]), time, age)
+        situations = self._situations(every_body, vectors["pose"], Twist(*vectors["velocity"]), time, age)
         twist = Twist(*vectors["command"])
         if unseen is not None and twist != STOP:
-            situation.unseen = unseen(look_ahead(situation, twist)) if callable(unseen) else unseen
-            if not isinstance(situation.unseen, Scene) or has_movers(situation.unseen):
+            if callable(unseen):
+                unseen = unseen(max(look_ahead(situation, twist) for situation in situations))
+            if not isinstance(unseen, Scene) or has_movers(unseen):
                 raise ValueError("unseen must be a Scene with no moving obstacles")
-        return self._answer(situation, twist)
+            for situation in situations:
+                situation.unseen = unseen
+        return self._answer(situations, twist)
 
     def stop(self, time: float) -> None:
         """Say that zero was sent in place of a call of `limit`, so that the next call does not seem late."""
@@ -134,14 +146,14 @@ class Guard:
         self._watch.tick(time)
         self._watch.sent(STOP)
 
-    def _situation(
+    def _situations(
         self,
-        scene: Scene,
+        bodies: list[tuple[Shape, Scene]],
         pose: list[float],
         velocity: Twist,
         time: float | None,
         age: float,
-    ) -> Situation:
+    ) -> list[Situation]:
         watch, measured, since = self._watch, [velocity], age
         if time is None:
             self._in_flight.advance_by_motion(pose, velocity, age, watch.base.reaction_time)
@@ -152,33 +164,43 @@ class Guard:
                 measured.append(shown.velocity)
                 since = time - shown.since
         base, place, margin = watch.base, np.array(pose), self._margin + _HAIR
-        checker = checker_for(scene, self._footprint, place, margin, TOLERANCE)
-        return Situation(
-            scene=scene,
-            unseen=None,
-            unseen_speed=self._unseen_speed,
-            footprint=self._footprint,
-            margin=margin,
-            room=self._leaving.room(checker, place, time or 0.0),
-            base=base,
-            pose=place,
-            measured=measured,
-            in_flight=self._in_flight.within(since + base.reaction_time),
-            age=age,
-            time=time or 0.0,
-        )
+        in_flight = self._in_flight.within(since + base.reaction_time)
+        return [
+            Situation(
+                scene=scene,
+                unseen=None,
+                unseen_speed=self._unseen_speed,
+                footprint=footprint,
+                margin=margin,
+                room=self._leaving[number].room(
+                    checker_for(scene, footprint, place, margin, TOLERANCE), place, time or 0.0
+                ),
+                base=base,
+                pose=place,
+                measured=measured,
+                in_flight=in_flight,
+                age=age,
+                time=time or 0.0,
+            )
+            for number, (footprint, scene) in enumerate(bodies)
+        ]
 
-    def _answer(self, situation: Situation, command: Twist) -> GuardResult:
+    def _answer(self, situations: list[Situation], command: Twist) -> GuardResult:
         share, reason = 1.0, None
         if command != STOP:
-            share, reason = self._prove(situation, command, *self._slow_down(situation, command))
+            share, reason = min(
+                (self._slow_down(each, command) for each in situations), key=lambda pair: pair[0]
+            )
+            for situation in situations:  # what is proved of a twist holds for any share of it
+                share, reason = self._prove(situation, command, share, reason)
             self._slowing.note(command, share)
         twist = command.times(share)
         self._in_flight.add(twist)
         self._watch.sent(twist)
         if twist != STOP:
-            self._leaving.drives_on(situation.room, situation.margin)
-        sweep = situation.sweep(situation.bounds(twist))
+            for number, situation in enumerate(situations):
+                self._leaving[number].drives_on(situation.room, situation.margin)
+        sweep = situations[0].sweep(situations[0].bounds(twist))
         return guard_result(twist, share, reason, self._watch.premises, sweep)
 
     def _slow_down(self, situation: Situation, command: Twist) -> tuple[float, LimitReason | None]:

@@ -7,8 +7,8 @@ zone is still there an hour later. Driving does, since odometry drifts, and a pl
 import copy
 import functools
 import math
+import operator
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -58,10 +58,11 @@ class Memory:
         self._grid = SeenGrid(self._reach)
         self._boxes = np.empty(0, BOX)  # the oldest first
         self._sensors: dict[Hashable, Sensor] = {}  # where each source was last
+        self._bodies: dict[int, tuple[Shape | None, Sequence[Shape]]] = {}  # and its zones, by its number
         self._odometer, self._stance = 0.0, 0
         self._pose = self._counted = self._stood = np.zeros(3)
         self._footprint: Shape | None = None
-        self._remembered: tuple[Sequence[float], Scene] | None = None
+        self._remembered: tuple[Sequence[float], dict[Hashable, Scene]] | None = None
         self._unseen: tuple[Array, tuple[float, ...], Scene] | None = None
 
     def move(self, pose: ArrayLike, footprint: Shape) -> None:
@@ -82,11 +83,23 @@ class Memory:
         self._grid.follow(pose[:2])
         self._grid.stand(footprint, pose, self._odometer)
 
-    def add(self, rays: Rays, source: Hashable = "", *, shows_all: bool = False) -> None:
-        """With `shows_all`, whatever the message does not list is taken to be free."""
+    def add(
+        self,
+        rays: Rays,
+        source: Hashable = "",
+        *,
+        shows_all: bool = False,
+        body: Shape | None = None,
+        zones: Sequence[Shape] = (),
+    ) -> None:
+        """With `shows_all`, whatever the message does not list is taken to be free.
+
+        `body` is the part of the robot at the source's height. In the `zones` it may overlap what is there.
+        """
         sensor, old = rays.sensor, self._boxes
         self._sensors[source] = sensor
         number = list(self._sensors).index(source)
+        self._bodies[number] = body, zones
         is_own, kept = old["source"] == number, np.ones(len(old), bool)
         if shows_all:
             kept = ~is_own
@@ -94,7 +107,8 @@ class Memory:
         elif len(rays.beams):
             clear(rays, old, is_own & (old["stance"] == self._stance), kept)
             self._grid.trace(np.array(sensor[:2]), rays.beams, self._odometer)
-        kept &= ~self._are_inside(old, kept)
+        for other, (its_body, its_zones) in self._bodies.items():
+            kept &= ~self._are_inside(old, kept & (old["source"] == other), its_body, its_zones)
 
         new = rays.boxes[self._are_near(rays.boxes)]
         new["key"] |= (number & 0xFF) << 54
@@ -123,16 +137,20 @@ class Memory:
 
         `placement` is the pose of the memory's frame in that of the scene.
         """
-        if not (self._remembered and self._remembered[0] == placement):
-            ends, radii = returns.capsules(self._boxes[~self._boxes["is_new"]])
-            points, owners = transform_points(ends.reshape(-1, 2), np.array(placement)), np.arange(len(ends))
-            outlines = Outlines(points, np.arange(0, len(points) + 1, 2), 0 * owners, radii, owners)
-            self._remembered = placement, scene_of_outlines(outlines, [REMEMBERED] * len(ends), "auto")
-        return self._remembered[1]
+        return functools.reduce(operator.add, self.by_source(placement).values(), Scene([]))
 
-    def source_of(self, index: int) -> Any:
-        """Of an obstacle of `remembered`."""
-        return list(self._sensors)[self._boxes["source"][~self._boxes["is_new"]][index]]
+    def by_source(self, placement: Sequence[float] = _IN_PLACE) -> dict[Hashable, Scene]:
+        """The same, as a scene for each source."""
+        if not (self._remembered and self._remembered[0] == placement):
+            is_old, numbers = ~self._boxes["is_new"], self._boxes["source"]
+            self._remembered = (
+                placement,
+                {
+                    source: _scene_of(self._boxes[is_old & (numbers == number)], placement)
+                    for number, source in enumerate(self._sensors)
+                },
+            )
+        return self._remembered[1]
 
     def unseen(
         self, reach: float = math.inf, placement: Sequence[float] = _IN_PLACE, maps: Sequence[Cells] = ()
@@ -162,24 +180,33 @@ class Memory:
         x, y, _ = self._pose
         return np.maximum(np.abs(boxes["x0"] - x), np.abs(boxes["y0"] - y)) < self._reach + 1
 
-    def _are_inside(self, boxes: Array, among: Array) -> Array:
+    def _are_inside(self, boxes: Array, among: Array, body: Shape | None, zones: Sequence[Shape]) -> Array:
         inside = np.zeros(len(boxes), bool)
-        if self._footprint is None:
+        if (body := body or self._footprint) is None:
             return inside
-        (x, y, yaw), reach = self._pose.tolist(), self._footprint._body.reach
+        (x, y, yaw), reach = self._pose.tolist(), body._body.reach
         near = np.flatnonzero(among & (np.abs(boxes["x0"] - x) < reach) & (np.abs(boxes["y0"] - y) < reach))
+        for zone in zones:
+            near = near[~zone.contains(returns.centres(boxes[near])[:, :2])]
         if len(near):
             cos, sin, poses = math.cos(yaw), math.sin(yaw), np.zeros((len(near), 3))
             poses[:, :2] = (returns.centres(boxes[near])[:, :2] - (x, y)) @ np.array(
                 [[cos, -sin], [sin, cos]]
             )
-            inside[near] = _point_against(self._footprint).clearance(poses, limit=0.0) < -_DEEP
+            inside[near] = _point_against(body).clearance(poses, limit=0.0) < -_DEEP
         return inside
 
     def _drop(self, which: Array) -> None:
         if which.any():
             self._grid.mark(returns.centres(self._boxes[which]))
             self._boxes, self._remembered = self._boxes[~which], None
+
+
+def _scene_of(boxes: Array, placement: Sequence[float]) -> Scene:
+    ends, radii = returns.capsules(boxes)
+    points, owners = transform_points(ends.reshape(-1, 2), np.array(placement)), np.arange(len(ends))
+    outlines = Outlines(points, np.arange(0, len(points) + 1, 2), 0 * owners, radii, owners)
+    return scene_of_outlines(outlines, [REMEMBERED] * len(ends), "auto")
 
 
 @functools.lru_cache(maxsize=4)

@@ -14,8 +14,15 @@ _TOKEN = re.compile(
 _EXAMPLE = "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]"
 
 
-def parse_footprint(text: str) -> NDArray[np.float64]:
+def parse_footprint(text: str, name: str = "footprint") -> NDArray[np.float64]:
     """Read "[[x, y], ...]" as an (N, 2) array. "[]" and "" give no points, meaning: use the radius."""
+    try:
+        return _points_in(text)
+    except ValueError as error:
+        raise ValueError(f'{name}: {error}; write it like "{_EXAMPLE}"') from None
+
+
+def _points_in(text: str) -> NDArray[np.float64]:
     points: list[list[float]] = []
     depth = 0
     for token in _TOKEN.finditer(text):
@@ -28,19 +35,15 @@ def parse_footprint(text: str) -> NDArray[np.float64]:
         elif token["number"] and depth == 2:
             points[-1].append(float(token["number"]))
         elif not token["gap"]:
-            raise _error(f"unexpected {token[0][:20]!r} at character {token.start() + 1}")
+            raise ValueError(f"unexpected {token[0][:20]!r} at character {token.start() + 1}")
     if depth:
-        raise _error("a closing ] is missing")
+        raise ValueError("a closing ] is missing")
     for number, point in enumerate(points, start=1):
         if len(point) != 2:
-            raise _error(f"point {number} has {len(point)} numbers, not 2")
+            raise ValueError(f"point {number} has {len(point)} numbers, not 2")
         if not np.isfinite(point).all():
-            raise _error(f"point {number} is too large")
+            raise ValueError(f"point {number} is too large")
     # Two points are far more often a box's corners than a robot with no width.
     if 0 < len(points) < 3:
-        raise _error(f"at least 3 points are needed, not {len(points)}")
+        raise ValueError(f"at least 3 points are needed, not {len(points)}")
     return np.array(points, dtype=np.float64).reshape(-1, 2)
-
-
-def _error(cause: str) -> ValueError:
-    return ValueError(f'footprint: {cause}; write it like "{_EXAMPLE}"')

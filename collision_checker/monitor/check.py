@@ -1,6 +1,6 @@
 """The one check, behind the plan's verdict and every service."""
 
-import copy
+import dataclasses
 import functools
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -12,7 +12,7 @@ from ..checker import Checker
 from ..engine.batches import Batch
 from ..engine.headings import drive, unset_yaws
 from ..results import Reason
-from ..scene import Scene, advanced, has_movers
+from ..scene import advanced, has_movers
 from ..shapes import Shape
 from .clock import SECOND
 from .driving import routes_along
@@ -22,6 +22,7 @@ from .settings import Settings
 from .snapshot import Snapshot, require
 from .timing import check_times_end_soon, nominal_times_of_batch
 from .verdict import Answer, Routes
+from .world import Bodies
 
 _AS_SET: Mapping[str, Any] = MappingProxyType({})
 
@@ -32,7 +33,8 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
     try:
         with np.errstate(all="ignore"):
             answer.settings = _overridden(snapshot.settings, overrides)
-            answer.footprint = footprint = snapshot.footprint(answer.settings)
+            bodies = snapshot.bodies(answer.settings)
+            answer.footprint = bodies[0][0]
             try:
                 batch = require(paths.fault or paths.batch)
                 answer.poses = require(snapshot.path_transform).poses(batch.poses)
@@ -41,37 +43,45 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
                 require(snapshot.fault or snapshot.scene)
             batch = batch._replace(poses=answer.poses)
             is_either = answer.settings.heading == "either"
-            _check_as(answer, batch, "given" if is_either else answer.settings.heading)
-            if is_either and not _is_round(footprint):
-                answer.unset, yawless = unset_yaws(paths.batch)
-                if answer.unset.any():
-                    answer.facing_along = _check_as(
-                        copy.copy(answer), batch._replace(yawless=yawless), "auto"
-                    )
+            ways = _check_as(answer, bodies, batch, "given" if is_either else answer.settings.heading)
+            if is_either and not all(_is_round(footprint) for footprint, _ in bodies):
+                unset, yawless = unset_yaws(paths.batch)
+                if unset.any():
+                    facing_along = dataclasses.replace(answer, applies=unset)
+                    ways += _check_as(facing_along, bodies, batch._replace(yawless=yawless), "auto")
+            return dataclasses.replace(ways[0], other_ways=tuple(ways[1:]))
     except Exception as error:
         answer.fault = fault_of(error, "a check")
     return answer
 
 
-def _check_as(answer: Answer, batch: Batch, heading: str) -> Answer:
-    snapshot, paths, settings, scene = answer.snapshot, answer.paths, answer.settings, answer.snapshot.scene
+def _check_as(answer: Answer, bodies: Bodies, batch: Batch, heading: str) -> list[Answer]:
+    """One for each body."""
+    snapshot, paths, settings, start = answer.snapshot, answer.paths, answer.settings, 0.0
     if paths.stamps is None:
-        scene, routes = _whole_paths(batch, heading, paths.stamp, snapshot, settings)
+        start, routes = _whole_paths(batch, heading, paths.stamp, snapshot, settings)
     else:
         routes = routes_along(batch, heading, paths, snapshot, settings)
-    limits = settings.margin, settings.tolerance, settings.threads, settings.budget
-    answer.checker, answer.routes = _checker(scene, answer.footprint, *limits), routes
-    answer.results = answer.checker.check_paths(
-        routes.poses,
-        settings.mode,
-        settings.step or None,
-        times=routes.times,
-        clearance=settings.clearance,
-        offsets=routes.offsets,
-        between=settings.between,
-        start=settings.start,
-    )
-    return answer
+    answers = []
+    for checker in _checkers(
+        bodies, start, settings.margin, settings.tolerance, settings.threads, settings.budget
+    ):
+        results = checker.check_paths(
+            routes.poses,
+            settings.mode,
+            settings.step or None,
+            times=routes.times,
+            clearance=settings.clearance,
+            offsets=routes.offsets,
+            between=settings.between,
+            start=settings.start,
+        )
+        answers.append(
+            dataclasses.replace(
+                answer, footprint=checker.footprint, checker=checker, routes=routes, results=results
+            )
+        )
+    return answers
 
 
 def _overridden(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
@@ -82,28 +92,38 @@ def _overridden(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
 
 
 @functools.lru_cache(maxsize=1)
-def _checker(
-    scene: Scene, footprint: Shape, margin: float, tolerance: float, threads: int, budget: int
-) -> Checker:
+def _checkers(
+    bodies: Bodies, start: float, margin: float, tolerance: float, threads: int, budget: int
+) -> list[Checker]:
+    """Their time 0 is `start` seconds after the snapshot."""
     try:
-        return Checker(scene, footprint, margin, tolerance, threads, budget=budget)
+        return [
+            Checker(
+                advanced(scene, start) if start else scene,
+                footprint,
+                margin,
+                tolerance,
+                threads,
+                budget=budget,
+            )
+            for footprint, scene in bodies
+        ]
     except ValueError as error:
         raise CannotCheck(Reason.TOO_FINE, str(error)) from None
 
 
 def _whole_paths(
     given: Batch, heading: str, stamp: int, snapshot: Snapshot, settings: Settings
-) -> tuple[Scene, Routes]:
-    """With the scene on the clock of the batch's times."""
-    scene, (batch, origins, tangent) = snapshot.scene, drive(given, heading)
+) -> tuple[float, Routes]:
+    """With the seconds from the snapshot to the batch's time 0."""
+    scene, start, (batch, origins, tangent) = snapshot.scene, 0.0, drive(given, heading)
     times, timing = (batch.times, "given") if len(batch.times) else (None, "")
     if has_movers(scene) and times is None:
         times, timing = nominal_times_of_batch(batch.poses, batch.offsets, settings), "nominal"
     elif has_movers(scene):
         start = (stamp - snapshot.now) / SECOND if stamp else 0.0
         check_times_end_soon(start + batch.times[np.isfinite(batch.times)].max(initial=0.0))
-        scene = advanced(scene, start)
-    return scene, Routes(batch.poses, batch.offsets, origins, times, tangent, timing)
+    return start, Routes(batch.poses, batch.offsets, origins, times, tangent, timing)
 
 
 def _is_round(footprint: Shape) -> bool:

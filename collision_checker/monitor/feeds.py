@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from ..core.geometry import Array
-from ..shapes import Shape
+from ..io.footprints import parse_footprint
+from ..shapes import Shape, as_shape
 from .clock import Clock
 from .faults import CannotCheck, Code, Fault, data_fault_of, log
 from .frames import Anchor, Frames
@@ -52,6 +53,8 @@ class Decoder(Generic[Value]):
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         self.name, self.settings, self.warning = name, settings, ""
         self._context, self._frames = context, context.frames
+        points = parse_footprint(settings.footprint, f"{name}.footprint")
+        self.footprint = as_shape(points, f"{name}.footprint") if len(points) else None  # its own
 
     def topics(self) -> list[Topic]:
         owner, settings = f"source '{self.name}'", self.settings

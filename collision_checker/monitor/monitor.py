@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import itertools
 import math
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -29,6 +28,8 @@ from .sources import declare_source
 from .sources.layers import AS_SET, Strictness
 from .streams import Delivery, Stream
 from .verdict import Verdict, severity
+from .world import World
+from .zones import Zones
 
 _NOTHING_KNOWN, _NO_PATHS = Delivery(), Paths()
 
@@ -44,6 +45,8 @@ class Monitor:
         self.frames = Frames(settings, tree, self.clock)
         self._context = context = Context(settings, self.clock, self.frames, self._known_footprint)
         self.sources = [declare_source(name, parameters, context) for name in settings.sources]
+        self.zones = Zones(self.sources, parameters, self.frames)
+        self._own_footprints = {s.name: s.decoder.footprint for s in self.sources if s.decoder.footprint}
         outline = FootprintDecoder("footprint_topic", SourceSettings(settings.footprint_topic), context)
         self._footprint = Feed(outline, context) if settings.footprint_topic else None
         self.feeds: list[Feed[Any]] = [*self.sources, *filter(None, [self._footprint])]
@@ -55,11 +58,13 @@ class Monitor:
         self.streams += [stream for feed in self.feeds for stream in feed.streams]
         parameters.refuse_misspelt()
         paddings = [(s.settings.self_filter_padding, s.name) for s in self.sources if s.settings.self_filter]
-        self.settings = dataclasses.replace(settings, widest_filter=max(paddings, default=(0, ""))).checked()
+        self.settings = dataclasses.replace(settings, widest_filter=max(paddings, default=(0, "")))
+        self.configure({})  # which checks them, now that none is misspelt
 
     def configure(self, values: dict[str, Any]) -> None:
-        """Change live settings, or raise ValueError and change none."""
-        self.settings = self.settings.replace(values).checked()
+        """Change live settings, or raise ValueError and change none. Other names are passed over."""
+        own = {name: value for name, value in values.items() if name in Settings.names()}
+        self.settings, self.zones.settings = self.settings.replace(own).checked(), self.zones.changed(values)
 
     def receive(self, topic: str, data: bytes, now: int, delivery: Delivery = _NOTHING_KNOWN) -> None:
         """It is read by the next `advance`, unless a newer one has replaced it by then."""
@@ -126,8 +131,7 @@ class Monitor:
         return Snapshot(
             self.clock.now,
             self.settings,
-            layers,
-            _joined(*layers.values()),
+            World(layers, self.zones.placed(), self._own_footprints),
             max(itertools.filterfalse(math.isnan, (source.age for source in heard)), default=math.nan),
             fault,
             next(filter(None, (feed.doubt() for feed in (*self.sources, self._footprint) if feed)), None),
@@ -160,12 +164,6 @@ class Monitor:
         if self._footprint:
             return None if self._footprint.fault() else self._footprint.newest()[0]
         return self.settings.shape
-
-
-@functools.lru_cache(maxsize=1)
-def _joined(*scenes: Scene) -> Scene:
-    """The same object until a source changes, so that its checker is kept too."""
-    return functools.reduce(operator.add, scenes) if scenes else Scene([])
 
 
 def _attempt(find: Callable[[], Value]) -> Value | Fault:

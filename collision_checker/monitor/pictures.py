@@ -13,6 +13,7 @@ from ..picture.labels import Labeller
 from ..picture.marks import AMBER, GREEN, RED, SLATE, Canvas, Label, Mark, Picture
 from ..picture.obstacles import StillObstacles, corners_of
 from ..picture.paths import CheckedPath, caption, path_marks
+from ..picture.zones import zone_marks
 from ..results import Reason
 from ..scene import Scene, layers_of
 from ..shapes import DOT
@@ -44,7 +45,8 @@ class Painter:
             canvas = canvas._replace(focus=canvas.bounds[0])
         colour, words = caption(checked)
         parts = path_marks(checked, canvas, (SLATE if verdict.is_idle else colour, words))
-        return Picture(canvas, itertools.chain(self._still.marks(checked.scene, canvas), parts))
+        zones = zone_marks((zone[:2] for zone in verdict.zones), canvas)
+        return Picture(canvas, itertools.chain(self._still.marks(checked.scene, canvas), zones, parts))
 
     def decision(self, decision: Decision, margin: float, sight: Sight | None = None) -> Picture:
         result = decision.result
@@ -54,11 +56,17 @@ class Painter:
             decision = decision._replace(scene=None)
         canvas = _canvas(decision.scene or _NO_SCENE, self._place)
         remembered = (
-            memory_marks(sight.remembered(), sight.unseen(math.inf, decision.scene or _NO_SCENE), canvas)
+            memory_marks(
+                sight.memory.remembered(sight.placement),
+                sight.unseen(math.inf, decision.scene or _NO_SCENE),
+                canvas,
+            )
             if sight
             else ()
         )
-        return Picture(canvas, itertools.chain(remembered, self._parts_of_decision(decision, margin, canvas)))
+        zones = zone_marks((zone[:2] for zone in decision.zones), canvas)
+        parts = self._parts_of_decision(decision, margin, canvas)
+        return Picture(canvas, itertools.chain(remembered, zones, parts))
 
     def _parts_of_decision(self, decision: Decision, margin: float, canvas: Canvas) -> Iterator[Mark | Label]:
         result, scene, footprint = decision.result, decision.scene, decision.footprint

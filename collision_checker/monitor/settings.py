@@ -126,6 +126,7 @@ class Settings(SettingsTable):
         0.0,
         "",
     )  # no parameter: the greatest self_filter_padding, and its source
+    is_one_body: bool = False  # no parameter: a request's robot replaces the sources' footprints too
 
     def checked(self) -> "Settings":
         padding, source = self.widest_filter
@@ -155,4 +156,5 @@ class Settings(SettingsTable):
             values = {**values, "robot_radius": math.ulp(0.0)}
         if "footprint" in values or "robot_radius" in values:
             values = {"footprint": "", "robot_radius": 0.0, **values, "footprint_topic": ""}
+            return dataclasses.replace(self.replace(values), is_one_body=True).checked()
         return self.replace(values).checked()

@@ -50,3 +50,5 @@ class SourceSettings(SettingsTable):
     deskew: bool = setting(True, "Place each beam by the transform at its own time.")
     cell_size: float = setting(0.05, "[m] The points of each cell become one disc.", least=1e-3)
     file: str = setting("", "A map_server YAML or GeoJSON file, in the global frame.")
+    footprint: str = setting("", "The part of the robot that it is checked against. Empty is the node's.")
+    exclusion_zones: tuple[str, ...] = setting((), "The names of zones in which its obstacles do not count.")

@@ -16,9 +16,11 @@ from .faults import Code, Fault
 from .paths import Paths
 from .settings import Settings
 from .snapshot import Snapshot
+from .zones import PlacedZone
 
 _UNPROVED = "the samples are too far apart to prove it free: lower step, or use the continuous mode"
 _AS_THE_LIBRARY_SAYS = ("status", "proved", "reason_code", "travelled", "time", "clearance", "s")
+_SHOWN = ("scene", "footprint", "poses", "settings", "robot", "zones")
 _WIDTHS = {
     "fraction": 1,
     "travelled": 1,
@@ -78,6 +80,7 @@ class Verdict(NamedTuple):
     result: PathResult | None = None  # its segment and fraction are of `poses`
     settings: Settings = Settings()
     robot: tuple[float, float, float] | None = None
+    zones: tuple[PlacedZone, ...] = ()
 
     @property
     def free(self) -> bool:
@@ -89,7 +92,7 @@ class Verdict(NamedTuple):
         return self.reason_code in (Code.NO_PLAN, Reason.EMPTY_PATH)
 
     def unknown(self, fault: Fault) -> "Verdict":
-        known = {name: getattr(self, name) for name in ("scene", "footprint", "poses", "settings", "robot")}
+        known = {name: getattr(self, name) for name in _SHOWN}
         return Verdict(*self[:3], reason_code=fault.code, reason=str(fault), source=fault.source, **known)
 
 
@@ -113,12 +116,12 @@ class Answer:
     routes: Routes | None = None
     results: PathResults | None = None
     fault: Fault | None = None
-    unset: Array | bool = False  # whose yaws look so
-    facing_along: "Answer | None" = None  # the other way to drive those
+    applies: Array | bool = True  # to which of the paths
+    other_ways: tuple["Answer", ...] = ()  # for the robot's other bodies, and facing along unset yaws
 
     @property
     def ways(self) -> list["Answer"]:
-        return [self, self.facing_along] if self.facing_along else [self]
+        return [self, *self.other_ways]
 
     def worst(self) -> Verdict:
         """The verdict on a single path, wherever on it the robot may be and whichever way it faces."""
@@ -129,10 +132,10 @@ class Answer:
         if fault := self.fault or self.snapshot.doubt:
             return _unknown_columns(fault, count, with_names)
         columns = self._columns(count, with_names)
-        if self.facing_along:
-            other = self.facing_along._columns(count, with_names)
+        for way in self.other_ways:
+            other = way._columns(count, with_names)
             (rank, figure), (its_rank, its_figure) = _severities(columns), _severities(other)
-            is_worse = self.unset & ((its_rank < rank) | ((its_rank == rank) & (its_figure < figure)))
+            is_worse = way.applies & ((its_rank < rank) | ((its_rank == rank) & (its_figure < figure)))
             for name in columns.keys() - {"timing"}:
                 columns[name] = np.where(is_worse, np.transpose(other[name]), np.transpose(columns[name])).T
         return columns
@@ -142,6 +145,7 @@ class Answer:
         stamps = snapshot.now, self.paths.stamp, snapshot.age
         shown: dict[str, Any] = {"scene": snapshot.scene, "footprint": self.footprint, "poses": self.poses}
         shown |= {"settings": self.settings, "robot": getattr(snapshot.robot, "pose", None)}
+        shown["zones"] = snapshot.world.zones
         if self.fault:
             return Verdict(*stamps, **shown).unknown(self.fault)
         assert routes is not None and self.results is not None
@@ -149,7 +153,7 @@ class Answer:
         if snapshot.doubt and result.free:
             return Verdict(*stamps, **shown).unknown(snapshot.doubt)
         first, end = routes.offsets[number : number + 2].tolist()
-        source, obstacle = snapshot.name(result.obstacle_index)
+        source, obstacle = snapshot.world.name(result.obstacle_index)
         told = {name: getattr(result, name) for name in _AS_THE_LIBRARY_SAYS}
         told |= {name: tuple(getattr(result, name).tolist()) for name in ("pose", "point", "normal")}
         if result.segment >= 0:
@@ -160,7 +164,7 @@ class Answer:
         return Verdict(
             *stamps,
             **shown | told,
-            reason=_reason(result, obstacle, snapshot.is_grid(source), routes.assumed),
+            reason=_reason(result, obstacle, snapshot.world.is_grid(source), routes.assumed),
             source=source,
             obstacle=obstacle,
             heading=routes.timing and ("tangent" if routes.tangent else "given"),
@@ -180,7 +184,7 @@ class Answer:
             segment[located], columns["fraction"][located] = flat - firsts, places - flat
         if with_names:
             hits = results.obstacle_index.tolist()
-            names = {index: self.snapshot.name(index) for index in set(hits)}
+            names = {index: self.snapshot.world.name(index) for index in set(hits)}
             columns["source"], columns["obstacle"] = (
                 [names[index][part] for index in hits] for part in (0, 1)
             )

@@ -10,6 +10,7 @@ from ..monitor.faults import CannotCheck, log
 from ..monitor.monitor import Monitor
 from ..monitor.snapshot import require
 from ..monitor.verdict import Verdict
+from ..monitor.world import whole_robot
 from ..scene import Scene
 from ..shapes import Shape
 from .playing import full_name, monitor_for, play
@@ -58,8 +59,9 @@ def _robot(monitor: Monitor) -> tuple[Robot | None, str]:
     snapshot = monitor.snapshot()
     try:
         scene, pose = require(snapshot.fault or snapshot.scene), require(snapshot.robot).pose
-        footprint = snapshot.footprint(snapshot.settings)
-        clearance = Checker(scene, footprint).clearance(pose, 0.0).item()
+        bodies = snapshot.bodies(snapshot.settings)
+        clearance = min(Checker(seen, body).clearance(pose, 0.0).item() for body, seen in bodies)
+        footprint = whole_robot(*(body for body, _ in bodies))
     except (CannotCheck, ValueError) as error:
         return None, str(error)
     return Robot(pose, footprint, scene, clearance), "" if len(scene) else "there is no obstacle"

@@ -17,7 +17,6 @@ from ..monitor import timing
 from ..monitor.cdr import decoding
 from ..monitor.faults import Code, Fault, fault_of, log
 from ..monitor.frames import TransformTree
-from ..monitor.settings import Settings
 from ..monitor.streams import Stream
 from .diagnostics import Diagnostics, Headline
 from .inputs import Inputs, MonitorType
@@ -166,7 +165,7 @@ class MonitorNode(Generic[MonitorType]):
     def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
         try:
             with self._inputs.changing():
-                self._monitor.configure({p.name: p.value for p in parameters if p.name in Settings.names()})
+                self._monitor.configure({p.name: p.value for p in parameters})
         except ValueError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)

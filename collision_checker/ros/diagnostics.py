@@ -41,6 +41,7 @@ class Diagnostics:
         statuses = [
             self._with_latencies(headline),
             *(self._of(source) for source in self._monitor.feeds),
+            *map(self._of_zone, self._monitor.zones.settings),
             *(self._status(*line) for line in wiring),
         ]
         message = DiagnosticArray(status=statuses)
@@ -76,6 +77,13 @@ class Diagnostics:
             "publishers": str(publishers),
         }
         return self._status(f"source {source.name}", level, text, values)
+
+    def _of_zone(self, name: str) -> DiagnosticStatus:
+        zones = self._monitor.zones
+        level, text, zone = DiagnosticStatus.WARN, "on", zones.place(name)
+        if isinstance(zone, str):
+            level, text = (level, f"it excludes nothing: {zone}") if zone else (DiagnosticStatus.OK, "off")
+        return self._status(f"zone {name}", level, plain(text), {"sources": ", ".join(zones.sources[name])})
 
     def _status(self, subject: str, level: Any, text: str, values: dict[str, str]) -> DiagnosticStatus:
         pairs = [KeyValue(key=key, value=value) for key, value in values.items()]

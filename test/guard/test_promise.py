@@ -8,7 +8,6 @@ import pytest
 import shapely
 
 import collision_checker as cc
-from collision_checker.guard.leaving import Leaving
 
 from .drives import BASES, STEP, Drive, Robot, gaps, least_gap
 from .reckless import ProofAlone, drive
@@ -35,13 +34,13 @@ class IgnoresAge(ProofAlone):
 
 
 class ForgetsCommands(ProofAlone):
-    def _situation(self, *arguments):
-        return dataclasses.replace(super()._situation(*arguments), in_flight=[])
+    def _situations(self, *arguments):
+        return [dataclasses.replace(each, in_flight=[]) for each in super()._situations(*arguments)]
 
 
 class ForgetsWhereItWasFound(ProofAlone):
     def limit(self, *arguments, **times):
-        self._leaving = Leaving()
+        self._leaving.clear()
         return super().limit(*arguments, **times)
 
 

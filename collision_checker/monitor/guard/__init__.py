@@ -1,14 +1,14 @@
 """All that the velocity guard decides: a monitor that also hears odometry and the driver's commands."""
 
 import contextlib
-import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ...engine.limits import MAX_COORDINATE
 from ...guard import Guard, GuardResult
-from ...guard.memory import REMEMBERED, Memory
+from ...guard.memory import Memory
 from ...results import Reason
-from ...scene import Scene, advanced, has_movers
+from ...scene import Scene, advanced, has_movers, span_of
 from ...shapes import DOT, Shape
 from ..clock import SECOND
 from ..faults import CannotCheck, Code, Fault, fault_of
@@ -18,6 +18,8 @@ from ..monitor import Monitor
 from ..parameters import Parameters
 from ..snapshot import require
 from ..source_settings import SourceSettings
+from ..world import World, sum_of, whole_robot
+from ..zones import PlacedZone
 from .commands import CommandCode, Commands, Triple
 from .odometry import OdometryDecoder, zigzags
 from .settings import GuardSettings, as_the_guard_has_it
@@ -36,6 +38,7 @@ class Decision(NamedTuple):
     obstacle: str = ""
     scene: Scene | None = None
     footprint: Shape | None = None
+    zones: tuple[PlacedZone, ...] = ()
 
     @property
     def twist(self) -> Triple:
@@ -77,7 +80,7 @@ class GuardMonitor(Monitor):
         self.odometry = Feed(odometry, self._context, "odom_timeout")
         self.feeds.append(self.odometry)
         self.streams += [*self.odometry.streams, self.commands.stream]
-        self.sight = Sight(self.sources, self.frames)
+        self.sight = Sight(self.sources, self.frames, self.zones)
         self._guard = Guard(
             DOT,
             self.settings.margin,
@@ -92,6 +95,7 @@ class GuardMonitor(Monitor):
         self._epoch = self._moved_at = 0
         self._ticked = 0, 0.0  # the clock's last value, and the steady time at which it was new
         self._sent: Triple | None = None
+        self._zones_on: tuple[PlacedZone, ...] = ()  # at the last decision: a stop must look nothing up
 
     def advance(self, now: int) -> bool:
         """What a sensor shows is remembered at once, since its next message may come before a decision."""
@@ -114,7 +118,7 @@ class GuardMonitor(Monitor):
 
     def stop(self, fault: Fault) -> Decision:
         self._guard.stop(self._time())
-        return Decision(self.clock.now, fault)
+        return Decision(self.clock.now, fault, zones=self._zones_on)
 
     def must_send(self, decision: Decision) -> bool:
         """Each command is answered. In between, the base is told only of a change, or again to stop."""
@@ -148,7 +152,8 @@ class GuardMonitor(Monitor):
         The pose and the velocity are those of one earlier moment, and the proof starts from then.
         """
         snapshot = self.snapshot()
-        scene = shown = require(snapshot.fault or snapshot.doubt or snapshot.scene)
+        self._zones_on = snapshot.world.zones
+        shown = require(snapshot.fault or snapshot.doubt or snapshot.world)
         # Where nothing tells publishers apart, all their recent messages are held.
         motions = [] if self.odometry.has_second_speaker else [motion for motion, _ in self.odometry.values()]
         if not motions or (len(motions) > 2 and zigzags(motions)):
@@ -156,25 +161,58 @@ class GuardMonitor(Monitor):
         footprint, (motion, age) = snapshot.footprint(snapshot.settings), self.odometry.newest()
         if footprint is not self._guard.footprint:
             self._guard.footprint = footprint
-        command, time, unseen = self.commands.current(), self._time(), None
+        if snapshot.settings.margin != self._guard.margin:
+            self._guard.margin = snapshot.settings.margin
+        command, time = self.commands.current(), self._time()
         twist, age = _STOP if isinstance(command, Fault) else command, max(age, 0.0) + motion.unknown_age
+        worlds = [shown]
         if self.sight.has_sensors:
             self.sight.update(motion.place, footprint)
             if any(twist):  # zero needs no proof
-                scene = shown + self.sight.remembered()
-                unseen = functools.partial(self.sight.unseen, scene=shown)
+                worlds.append(shown.holding(self.sight.remembered()))
+        bodies = _bodies_among(worlds, footprint, time)
         result = self._guard.limit(
-            advanced(scene, -time) if has_movers(scene) else scene,
+            bodies[0][1],
             self.frames.to_global(motion.place).pose,
             motion.velocity,
             twist,
             time=time,
             age=age,
-            unseen=unseen,
+            unseen=self._unseen(worlds, bodies[0][1]),
+            bodies=bodies[1:],
         )
-        if result.obstacle_index >= len(shown):
-            source, obstacle = self.sight.source_of(result.obstacle_index - len(shown)), REMEMBERED
-        else:
-            source, obstacle = snapshot.name(result.obstacle_index)
-        why = command if isinstance(command, Fault) else Fault(result.reason_code, result.reason, source)
-        return Decision(snapshot.now, why, result, obstacle, shown, footprint)
+        past_the_shown = result.obstacle_index - span_of(shown.scene)
+        source, obstacle = (
+            shown.name(result.obstacle_index) if past_the_shown < 0 else worlds[1].name(past_the_shown)
+        )
+        why = (
+            command
+            if isinstance(command, Fault)
+            else Fault(result.reason_code, _reason(result, shown), source)
+        )
+        whole = whole_robot(*(body for body, _ in bodies))
+        return Decision(snapshot.now, why, result, obstacle, shown.scene, whole, shown.zones)
+
+    def _unseen(self, worlds: list[World], scene: Scene) -> Callable[[float], Scene] | Scene | None:
+        """Where the robot only creeps: what no sensor has seen, and what a zone hides."""
+        hidden = [scene for world in worlds for scene in world.hidden]
+        if self.sight.has_sensors:
+            return lambda reach: sum_of([self.sight.unseen(reach, scene), *hidden])
+        return sum_of(hidden) if hidden else None
+
+
+def _bodies_among(worlds: list[World], footprint: Shape, time: float) -> list[tuple[Shape, Scene]]:
+    """With their movers on the guard's clock, by which it is now `time`."""
+    bodies = []
+    for in_each in zip(*(world.bodies(footprint) for world in worlds)):
+        scene = sum_of([scene for _, scene in in_each])
+        bodies.append((in_each[0][0], advanced(scene, -time) if has_movers(scene) else scene))
+    return bodies
+
+
+def _reason(result: GuardResult, world: World) -> str:
+    if result.reason_code == Reason.UNSEEN:
+        for zone in world.zones:
+            if zone.shape.contains(result.point):
+                return f"the command leads towards what the zone '{zone.name}' hides"
+    return result.reason

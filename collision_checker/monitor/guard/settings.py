@@ -19,7 +19,7 @@ _CHANGED: dict[str, dict[str, Any]] = {
         "default": "odom",
         "meaning": "The frame of the checks. It must not move with the robot.",
     },
-    "margin": {"default": 0.05, "meaning": "[m] The gap that the robot keeps.", "is_live": False},
+    "margin": {"default": 0.05, "meaning": "[m] The gap that the robot keeps."},
     "check_rate": {"default": 25.0, "meaning": "[Hz] How often a standing command is checked again."},
     "sources": {"default": ("scan",)},
     "scan.type": {"default": "scan"},

@@ -65,7 +65,7 @@ def declare_source(name: str, parameters: Parameters, context: Context) -> Sourc
     # Either default source may go unused. One that the user has listed is expected.
     is_listed = "sources" in parameters.given or name not in DEFAULT_SOURCES
     settings = SourceSettings(topic=name, timeout=timeout, required=is_listed).replace(decoder.DEFAULTS)
-    settings = settings.declare(declare, f"{name}.", decoder.SETTINGS)
+    settings = settings.declare(declare, f"{name}.", (*decoder.SETTINGS, "footprint", "exclusion_zones"))
     if issubclass(decoder, CostmapDecoder):
         is_raw = settings.topic.endswith("costmap_raw")
         settings = settings.replace({"raw": is_raw}).declare(declare, f"{name}.", ("raw",))

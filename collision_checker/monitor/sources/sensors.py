@@ -112,7 +112,7 @@ class SensorDecoder(Decoder[Layer]):
         sieve = Sieve(float(settings.min_height), float(settings.max_height))
         # While the footprint is unknown, nothing is left out for it.
         if (settings.self_filter or frames.is_on_robot(anchor.frame)) and (
-            shape := self._context.footprint()
+            shape := self.footprint or self._context.footprint()
         ):
             body, box = _body(shape, settings.self_filter_padding if settings.self_filter else 0.0)
             sieve = sieve._replace(body=body.address, **box)
