@@ -14,21 +14,25 @@ from ..io.robots import read_robot
 from ..io.scenes import load_scene
 from ..results import PathResult, Status
 from ..shapes import Shape, capsule, circle, polygon
-from .params import obstacle_files_in, settings_in
+from .check_graph import check_graph, refuse_misplaced_options, save_graph_picture
+from .graph_report import GraphVerdict
+from .params import footprints_in, obstacle_files_in, settings_in
 from .pictures import picture_files, saving
-from .report import Refusal, Verdict
+from .report import Refusal, Sources, Verdict
 from .terminal import EXIT_COLLISION, EXIT_FREE, EXIT_UNKNOWN, announce_compiling, describe_error, notify
 from .yaws import doubt_about_yaws
 
 _EXIT_BY_STATUS = {Status.FREE: EXIT_FREE, Status.COLLISION: EXIT_COLLISION, Status.UNKNOWN: EXIT_UNKNOWN}
 _CLEARANCE_ERROR = 1e-3
+_NOT_PROVED = "FREE is not proved; use a smaller --step, or --mode continuous"
 _HOW = ("mode", "step", "between", "start")
 
 _ObstacleFile = tuple[str, dict[str, Any]]  # with its options for load_scene
 
 
 def check(options: Namespace) -> int:
-    pictures = picture_files(options.plot, len(options.path)) if options.plot else None
+    refuse_misplaced_options(options)
+    pictures = picture_files(options.plot, len(options.path or [options.graph])) if options.plot else None
     announce_compiling()
     footprint, more_obstacles = (
         (_footprint(options), []) if options.params is None else _apply_params(options)
@@ -38,6 +42,8 @@ def check(options: Namespace) -> int:
     sources = [(file, len(scene)) for (file, _), scene in zip(files, scenes)]
     scene = functools.reduce(operator.add, scenes)
     checker = Checker(scene, footprint, **_pick(options, "margin", "tolerance", "threads"))
+    if options.graph is not None:
+        return _check_graph(checker, sources, pictures, options)
     needs_yaws = options.heading != "tangent" and (options.between == "arc" or not _is_round(footprint))
 
     statuses, exit_status = [], EXIT_FREE
@@ -54,7 +60,7 @@ def check(options: Namespace) -> int:
             result, heading = _check_path(checker, file, path, options)
             report = Verdict(file, path, result, sources)
             if options.require_proof and result.free and not result.proved:
-                notify(f"error: {file}: FREE is not proved; use a smaller --step, or --mode continuous")
+                notify(f"error: {file}: {_NOT_PROVED}")
                 exit_status = EXIT_UNKNOWN
         print(report.as_json() if options.json else report.as_text(), flush=True)
         statuses.append(report.status)
@@ -64,6 +70,18 @@ def check(options: Namespace) -> int:
     if len(statuses) > 1:
         notify(", ".join(f"{statuses.count(status)} {status.name}" for status in _EXIT_BY_STATUS))
     return max(exit_status, *(_EXIT_BY_STATUS[status] for status in statuses))
+
+
+def _check_graph(checker: Checker, sources: Sources, pictures: list[Path] | None, options: Namespace) -> int:
+    report = check_graph(checker, sources, _is_round(checker.footprint), options)
+    print(report.as_json() if options.json else report.as_text(), flush=True)
+    if isinstance(report, GraphVerdict):
+        if pictures:
+            save_graph_picture(pictures[0], checker, report)
+        if options.require_proof and not report.is_proved:
+            notify(f"error: {options.graph}: {_NOT_PROVED}")
+            return EXIT_UNKNOWN
+    return _EXIT_BY_STATUS[report.status]
 
 
 def _pick(options: Namespace, *names: str) -> dict[str, Any]:
@@ -98,6 +116,9 @@ def _apply_params(options: Namespace) -> tuple[Shape, list[_ObstacleFile]]:
         for name, value in settings_in(nodes).items():
             if name not in options.stated:
                 setattr(options, name, value)
+        for name, own in footprints_in(nodes):
+            notify(f"warning: check has one body, so {name} is joined to the robot's, for every obstacle")
+            footprint |= own
         return footprint, list(obstacle_files_in(nodes))
 
 

@@ -18,6 +18,7 @@ examples:
   collision-checker check --obstacles map.yaml --path plans/*.csv --radius 0.3 --json
   collision-checker check --obstacles map.yaml --keep-out mask.yaml \\
       --path plan.csv --params nav2_params.yaml
+  collision-checker check --obstacles map.yaml --graph routes.geojson --radius 0.3
 
 exit status of check: 0 free, 1 collision, 2 unknown or bad input
 """
@@ -124,14 +125,16 @@ def _add_replay_options(parser: argparse.ArgumentParser) -> None:
 
 def _add_check_options(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(stated=frozenset())
-    add = parser.add_argument_group("what to check").add_argument
-    for flag, text in [
-        ("--obstacles", "map_server YAML or GeoJSON; may repeat"),
-        ("--path", "a table of x, y and optionally yaw, a topic's echo or a GeoJSON line; may repeat"),
-    ]:
-        add(flag, required=True, action="extend", nargs="+", metavar="FILE", help=text)
+    subject = parser.add_argument_group("what to check")
+    add, files = subject.add_argument, dict[str, Any](action="extend", nargs="+", metavar="FILE")
+    add("--obstacles", required=True, help="map_server YAML or GeoJSON; may repeat", **files)
+    paths = "a table of x, y and optionally yaw, a topic's echo or a GeoJSON line; may repeat"
+    either = subject.add_mutually_exclusive_group(required=True).add_argument
+    either("--path", help=paths, **files)
+    either("--graph", metavar="FILE", help="a Nav2 route graph: each edge, and each turn to the next")
+    add("--corner-radius", type=float, metavar="M", help="round the graph's turns (default: on the spot)")
     masks = "more obstacles, such as a mask over part of the map: beyond their edge is free"
-    add("--keep-out", default=[], action="extend", nargs="+", metavar="FILE", help=masks)
+    add("--keep-out", default=[], help=masks, **files)
     add(
         "--columns",
         default="",
@@ -174,7 +177,7 @@ def _add_check_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--no-clearance", dest="clearance", action="store_false", help="skip the closest approach")
     add("--require-proof", action="store_true", help="exit with 2 for a sampled FREE that is not proved")
-    add("--json", action="store_true", help="print one JSON object a line, one for each path")
+    add("--json", action="store_true", help="print one JSON object a line, one for each path, edge or turn")
     add("--plot", metavar="FILE", help="save a picture (.png, .svg, .pdf), numbered for several paths")
 
 

@@ -5,10 +5,12 @@ from typing import Any
 
 from ..engine.headings import HEADINGS
 from ..engine.validation import as_amount, check_choice
+from ..io.footprints import parse_footprint
 from ..io.parameters import Parameters
 from ..monitor.parameters import refuse_near_misses
 from ..monitor.settings import Settings
 from ..monitor.source_settings import CELL_SETTINGS
+from ..shapes import Shape, polygon
 
 _AMOUNTS = {"margin": max, "tolerance": max, "step": min}
 """With the way to pick the strictest of several nodes'."""
@@ -40,13 +42,23 @@ def settings_in(nodes: dict[str, Parameters]) -> dict[str, Any]:
 
 def obstacle_files_in(nodes: dict[str, Parameters]) -> Iterator[tuple[str, dict[str, Any]]]:
     """The sources of the type `file`, each with its options for `load_scene`."""
+    for source, given in _file_sources_in(nodes):
+        if not isinstance(file := given.get(f"{source}.file"), str):
+            raise ValueError(f"{source}.file must name a map or GeoJSON file")
+        keys = {name: f"{source}.{name}" for name in CELL_SETTINGS}
+        yield file, {name: given[key] for name, key in keys.items() if given.get(key, 0) != 0}
+
+
+def footprints_in(nodes: dict[str, Parameters]) -> Iterator[tuple[str, Shape]]:
+    """Of those sources, each with its parameter's name."""
+    for source, given in _file_sources_in(nodes):
+        if len(points := parse_footprint(str(given.get(name := f"{source}.footprint", "")), name)):
+            yield name, polygon(points)
+
+
+def _file_sources_in(nodes: dict[str, Parameters]) -> Iterator[tuple[str, Parameters]]:
     for given in nodes.values():
-        for source in _sources_in(given):
-            if given.get(f"{source}.type") == "file":
-                if not isinstance(file := given.get(f"{source}.file"), str):
-                    raise ValueError(f"{source}.file must name a map or GeoJSON file")
-                keys = {name: f"{source}.{name}" for name in CELL_SETTINGS}
-                yield file, {name: given[key] for name, key in keys.items() if given.get(key, 0) != 0}
+        yield from ((name, given) for name in _sources_in(given) if given.get(f"{name}.type") == "file")
 
 
 def _sources_in(given: Parameters) -> list[str]:

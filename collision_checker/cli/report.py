@@ -16,10 +16,13 @@ from ..results import PathResult, Reason, Status
 
 _RESULT_FIELDS = ("segment", "fraction", "travelled", "pose", "point", "normal", "clearance", "s", "heading")
 
+Sources = list[tuple[str, int]]
+"""Each obstacle file, and how many obstacles it holds."""
+
 
 @dataclass(frozen=True)
 class Refusal:
-    """A path file that could not be read."""
+    """A path's or a graph's file that could not be read."""
 
     file: str
     cause: str
@@ -37,7 +40,7 @@ class Verdict:
     file: str
     path: PathFile
     result: PathResult
-    sources: list[tuple[str, int]]  # each obstacle file, and how many obstacles it holds
+    sources: Sources
 
     @property
     def status(self) -> Status:
@@ -51,12 +54,9 @@ class Verdict:
         return "\n".join(map(plain, lines))
 
     def as_json(self) -> str:
-        result = self.result
-        record = blank_record(self.file, self.status, result.reason, result.reason_code)
-        record |= {**result_fields(result), "obstacle": result.obstacle}
-        record |= {"obstacle_file": self._obstacle_file(), "line": self._line()}
-        record["started_in_contact"] = result.started_in_contact
-        return json.dumps(record, allow_nan=False)
+        return json.dumps(
+            record_of(self.file, self.result, self.sources) | {"line": self._line()}, allow_nan=False
+        )
 
     def _details(self) -> Iterator[tuple[str, str]]:
         result = self.result
@@ -73,30 +73,12 @@ class Verdict:
             yield "clearance", f"{result.clearance:.3f} m"
         if result.segment >= 0:
             x, y, yaw = result.pose
-            yield "closest to" if result.free else "hits", self._obstacle_text()
+            yield "closest to" if result.free else "hits", obstacle_text(result, self.sources)
             yield "at", "x {:.3f}, y {:.3f}".format(*result.point)
             yield "after", f"{result.travelled:.3f} m, between {self._ends_text()}"
             yield "robot at", f"x {x:.3f}, y {y:.3f}, yaw {yaw:.3f}"
         columns = ", ".join(self.path.columns)
         yield "path", f"{len(self.path.poses)} poses from columns {columns}; heading {result.heading}"
-
-    def _obstacle_text(self) -> str:
-        file = self._obstacle_file()
-        if self.result.reason_code == Reason.UNKNOWN_CELL:
-            return f"unknown cells of {file} (--unknown free allows them)"
-        if self.result.reason_code == Reason.OUTSIDE_MAP:
-            return f"the edge of {file} (--outside free allows leaving it)"
-        if str(file).lower().endswith(YAML_SUFFIXES):
-            return f"the map {file}"
-        return f"obstacle {self.result.obstacle!r} of {file}"
-
-    def _obstacle_file(self) -> str | None:
-        index = self.result.obstacle_index
-        for file, count in self.sources:
-            if 0 <= index < count:
-                return file
-            index -= count
-        return None
 
     def _line(self) -> int | None:
         """Where the reported segment starts in the file."""
@@ -109,6 +91,31 @@ class Verdict:
         if lines is not None and (start == end or lines[start] != lines[end]):
             return f"lines {lines[start]} and {lines[end]}"
         return f"poses {start + 1} and {end + 1}"
+
+
+def obstacle_text(result: PathResult, sources: Sources) -> str:
+    file = _obstacle_file(result.obstacle_index, sources)
+    if result.reason_code == Reason.UNKNOWN_CELL:
+        return f"unknown cells of {file} (--unknown free allows them)"
+    if result.reason_code == Reason.OUTSIDE_MAP:
+        return f"the edge of {file} (--outside free allows leaving it)"
+    if str(file).lower().endswith(YAML_SUFFIXES):
+        return f"the map {file}"
+    return f"obstacle {result.obstacle!r} of {file}"
+
+
+def _obstacle_file(index: int, sources: Sources) -> str | None:
+    for file, count in sources:
+        if 0 <= index < count:
+            return file
+        index -= count
+    return None
+
+
+def record_of(file: str, result: PathResult, sources: Sources) -> dict[str, Any]:
+    record = blank_record(file, result.status, result.reason, result.reason_code) | result_fields(result)
+    record |= {"obstacle": result.obstacle, "obstacle_file": _obstacle_file(result.obstacle_index, sources)}
+    return record | {"started_in_contact": result.started_in_contact}
 
 
 def blank_record(file: str, status: Status, reason: str, code: IntEnum) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Errors that say which file they are about."""
+"""Errors that say which file, or which part of one, they are about."""
 
 import contextlib
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 @contextlib.contextmanager
-def naming(file: Path) -> Iterator[None]:
+def naming(file: Path | str) -> Iterator[None]:
     try:
         yield
     except RecursionError:
