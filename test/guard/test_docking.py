@@ -117,7 +117,7 @@ def test_the_margin_is_live():
     shares = []
     for margin in (0.2, 0.05, 0.2):
         rig.monitor.configure({"margin": margin})
-        shares.append(rig.step(1.0, command=twist(0.1)).share)
+        shares.append(rig.step(command=twist(0.1)).share)
     assert shares == [0, 1, 0] and rig.declared["margin"].is_live
 
 

@@ -44,6 +44,19 @@ class ForgetsWhereItWasFound(ProofAlone):
         return super().limit(*arguments, **times)
 
 
+class AsAnotherBody(ProofAlone):
+    def __init__(self, footprint, *arguments, **options):
+        super().__init__(cc.circle(0.01), *arguments, **options)
+        self._body = footprint
+
+    def limit(self, scene, *arguments, **times):
+        return super().limit([], *arguments, bodies=[(cc.box(2, 2), []), (self._body, scene)], **times)
+
+
+def test_the_promise_holds_for_each_body():
+    assert not any(drive(seed, AsAnotherBody)["TOO CLOSE"] for seed in range(10))
+
+
 @pytest.mark.parametrize(
     ("kind", "first_seed"),
     [

@@ -13,7 +13,7 @@ from . import surface
 HERE = Path(__file__).parent
 FORMATS = sorted(HERE.glob("format_*"))
 # These defaults gave a wrong FREE. The changelog says what to write.
-NEW_ARGUMENTS = {"threshold=100*": "threshold=None*"}
+NEW_ARGUMENTS = {"threshold=100*": "threshold=None*"} | {"ids": "ids=()"}  # the latter is only optional now
 NEW_FLAG_DEFAULTS = {"check --heading": None, "check --threshold": None}
 NEW_DEFAULTS = {"heading": "either"}
 NEW_SOURCE_DEFAULTS = {"map": {"seen.threshold": 65}, "file": {"seen.threshold": 0}}
