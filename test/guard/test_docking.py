@@ -69,6 +69,15 @@ def test_the_manuals_robot_touches_its_charger_at_a_crawl_only_with_the_zone_on(
     assert not run.drive(-0.5, 1.5).limited and run.gap > 0.3
 
 
+@pytest.mark.parametrize("range_min", [0.05, 0.75])
+def test_it_creeps_at_a_hidden_post_that_casts_no_shadow_even_from_memory(range_min, tmp_path):
+    post = shapely.box(2.5, 0.1, 2.52, 0.12)
+    walls = shapely.GeometryCollection([post, shapely.box(-3, -3, 9, 3).exterior])
+    run = Docking(tmp_path, Lidar(range_min=range_min), walls, **{"dock.enabled": True})
+    run.drive(1.0, 8, until_gap=0.0)
+    assert run.gap <= 0 and run.base.state()[1][0] <= 0.1 < run.base.states[:, 3].max()
+
+
 def test_what_is_beside_the_zone_still_stops_the_robot(tmp_path):
     post = shapely.box(2.3, 0.2, 2.35, 0.25)
     run = Docking(tmp_path, walls=shapely.GeometryCollection([CHARGER, ROOM, post]), **{"dock.enabled": True})

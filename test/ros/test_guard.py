@@ -252,7 +252,7 @@ def test_stamped_commands_from_a_best_effort_driver(start_guard):
 
     names = guard.call("~/list_parameters", ListParameters, ListParameters.Request()).result.names
     assert "reaction_time" in names and "heading" not in names
-    assert guard.set(robot_radius=0.4).successful and not guard.set(margin=0.0).successful
+    assert guard.set(robot_radius=0.4).successful and not guard.set(reaction_time=0.2).successful
 
 
 def test_it_refuses_to_feed_itself(start_node):
