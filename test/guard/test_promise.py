@@ -8,7 +8,6 @@ import pytest
 import shapely
 
 import collision_checker as cc
-from collision_checker.guard.leaving import Leaving
 
 from .drives import BASES, STEP, Drive, Robot, gaps, least_gap
 from .reckless import ProofAlone, drive
@@ -35,14 +34,27 @@ class IgnoresAge(ProofAlone):
 
 
 class ForgetsCommands(ProofAlone):
-    def _situation(self, *arguments):
-        return dataclasses.replace(super()._situation(*arguments), in_flight=[])
+    def _situations(self, *arguments):
+        return [dataclasses.replace(each, in_flight=[]) for each in super()._situations(*arguments)]
 
 
 class ForgetsWhereItWasFound(ProofAlone):
     def limit(self, *arguments, **times):
-        self._leaving = Leaving()
+        self._leaving.clear()
         return super().limit(*arguments, **times)
+
+
+class AsAnotherBody(ProofAlone):
+    def __init__(self, footprint, *arguments, **options):
+        super().__init__(cc.circle(0.01), *arguments, **options)
+        self._body = footprint
+
+    def limit(self, scene, *arguments, **times):
+        return super().limit([], *arguments, bodies=[(cc.box(2, 2), []), (self._body, scene)], **times)
+
+
+def test_the_promise_holds_for_each_body():
+    assert not any(drive(seed, AsAnotherBody)["TOO CLOSE"] for seed in range(10))
 
 
 @pytest.mark.parametrize(
