@@ -25,9 +25,11 @@ if TYPE_CHECKING:
     from .results import PathResult, PathResults, Reason, Status
     from .scene import Scene
     from .shapes import Shape, box, capsule, circle, polygon, polyline
+    from .stretches import BlockedStretches
     from .warming import warm_up
 
 __all__ = [
+    "BlockedStretches",
     "Checker",
     "Conflicts",
     "Distance",
@@ -75,6 +77,7 @@ _NAMES_BY_MODULE = {
     "results": ("PathResult", "PathResults", "Reason", "Status"),
     "scene": ("Scene",),
     "shapes": ("Shape", "box", "capsule", "circle", "polygon", "polyline"),
+    "stretches": ("BlockedStretches",),
     "warming": ("warm_up",),
 }
 

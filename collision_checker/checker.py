@@ -22,12 +22,13 @@ from .engine.limits import DEFAULT_BUDGET, MAX_THREADS
 from .engine.path_checks import Options, PathCheck, check_short_path, options_of
 from .engine.pose_checks import as_pose, collisions, gaps, nearest
 from .engine.stack import Stack
-from .engine.validation import as_amount, as_count
+from .engine.validation import as_amount, as_count, as_limit
 from .jit import load_kernels
 from .nearest import Nearest
 from .results import PathResult, PathResults, result_of
 from .scene import Scene
 from .shapes import DOT, Part, Shape, ShapeLike, as_shape, circle
+from .stretches import NO_STRETCHES, BlockedStretches, blocked_stretches, clearance_along
 
 _USUAL = Options()
 
@@ -190,6 +191,49 @@ class Checker(Frozen):
         """
         batch = many_paths(paths, times, offsets, margins)
         return self._check(batch, heading, options_of(mode, step, between, start, clearance))
+
+    def blocked_stretches(
+        self,
+        path: ArrayLike,
+        times: ArrayLike | None = None,
+        *,
+        heading: str = "given",
+        between: str = "straight",
+        margins: ArrayLike | None = None,
+    ) -> BlockedStretches:
+        """All of the path outside them is proved free, and all inside is within `margin + tolerance`."""
+        if self.check_path(path, heading=heading, times=times, between=between, margins=margins).free:
+            return NO_STRETCHES
+        batch = one_path(path, times, margins)
+        return blocked_stretches(self._handle, batch, drive(batch, heading), between == "arc")
+
+    def clearance_along(
+        self,
+        path: ArrayLike,
+        times: ArrayLike | None = None,
+        *,
+        limit: float = math.inf,
+        heading: str = "given",
+        between: str = "straight",
+    ) -> Array:
+        """Each segment's least gap, or `limit` if that is less: 0 where it touches, and NaN if undetermined."""
+        batch, arcs = one_path(path, times), options_of("continuous", None, between, "blocked", True).arcs
+        return clearance_along(
+            self._touching, batch, drive(batch, heading), arcs, as_limit(limit), self._budget
+        )
+
+    @functools.cached_property
+    def _touching(self) -> Handle:
+        """With no margin, and the default tolerance if float64 allows that."""
+        stack, body = self._scene._stack, self._footprint._body
+        return Handle(
+            stack,
+            body,
+            0.0,
+            min(self._tolerance, max(1e-4, 2 * finest_tolerance(stack.extent, body.reach))),
+            self._budget,
+            self._filtered,
+        )
 
     def _check(self, batch: Batch, heading: str, options: Options) -> PathResults:
         driven, core = drive(batch, heading), _core_of(self._footprint) if options.leaves else None

@@ -83,7 +83,7 @@ def _period(layer: MovingLayer, horizon: float | None) -> tuple[float, float]:
 
 def _meetings(layer: MovingLayer, start: float, end: float, margin: float) -> Iterable[tuple[Array, Array]]:
     """The codes of the pairs that meet, and their times, for each window of time in turn."""
-    tracks, search = layer.tracks, Search(CONTACT, margin, _TOLERANCE, 0.0)
+    tracks, search = layer.tracks, Search(CONTACT, margin, _TOLERANCE, 0.0, 0.0)
     boxes, padding = np.empty(len(tracks.movers), BOX), (margin + _TOLERANCE) / 2
     standing, swept = (sweep_boxes(tracks, start, until, padding, boxes) for until in (start, end))
     windows = min(max(math.ceil((swept / standing - 1) / _SIZES_PER_WINDOW), 1), _MAX_WINDOWS)

@@ -51,10 +51,17 @@ def relocate(results: Array, given: Batch, driven: Driven) -> None:
     pose = driven.batch.offsets[paths] + results["segment"][paths]
     origin = driven.origins[pose]
     turning = origin == driven.origins[np.minimum(pose + 1, driven.batch.offsets[paths + 1] - 1)]
-    first = given.offsets[paths]
-    segment = np.minimum(origin, np.maximum(given.offsets[paths + 1] - 2, first))
-    results["fraction"][paths] = np.where(turning, origin - segment, results["fraction"][paths])
-    results["segment"][paths] = segment - first
+    fractions = np.where(turning, 0.0, results["fraction"][paths])
+    results["segment"][paths], results["fraction"][paths] = callers_segments(
+        origin, fractions, given.offsets, paths
+    )
+
+
+def callers_segments(poses: Array, fractions: Array, offsets: Array, paths: Array) -> tuple[Array, Array]:
+    """The segment and fraction on each path, of a place that is a fraction past one of a batch's poses."""
+    firsts = offsets[paths]
+    starts = np.minimum(poses, np.maximum(offsets[paths + 1] - 2, firsts))
+    return starts - firsts, fractions + (poses - starts)
 
 
 def apply_heading(path: ArrayLike, heading: str) -> tuple[Array, Array, str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..checker import Checker
 from ..core.geometry import Array
+from ..engine.headings import callers_segments
 from ..results import PathResult, PathResults, Reason, Status, explain
 from ..scene import Scene
 from ..shapes import Shape
@@ -157,9 +158,10 @@ class Answer:
         told = {name: getattr(result, name) for name in _AS_THE_LIBRARY_SAYS}
         told |= {name: tuple(getattr(result, name).tolist()) for name in ("pose", "point", "normal")}
         if result.segment >= 0:
-            place = float(routes.place_of(first + result.segment + result.fraction))
-            segment = min(int(place), max(len(self.paths.batch.poses) - 2, 0))
-            told |= {"segment": segment, "fraction": place - segment}
+            segment, fraction = self._located(
+                np.array([first + result.segment + result.fraction]), np.array([0])
+            )
+            told |= {"segment": segment.item(), "fraction": fraction.item()}
         shown["poses"] = routes.poses[first:end]
         return Verdict(
             *stamps,
@@ -172,16 +174,19 @@ class Answer:
             result=result,
         )
 
+    def _located(self, stations: Array, paths: Array) -> tuple[Array, Array]:
+        assert self.routes is not None
+        poses, fractions = np.divmod(self.routes.place_of(stations), 1)
+        return callers_segments(poses.astype(np.int64), fractions, self.paths.batch.offsets, paths)
+
     def _columns(self, count: int, with_names: bool) -> dict[str, Any]:
         assert self.routes is not None and self.results is not None
-        routes, results, offsets = self.routes, self.results, self.paths.batch.offsets
+        routes, results = self.routes, self.results
         columns = {name: getattr(results, name) for name in ("status", "proved", "reason_code", *_WIDTHS)}
         segment, columns["fraction"] = results.segment.copy(), results.fraction.copy()
         if routes.places is not None and (located := segment >= 0).any():
-            firsts, ends = offsets[:-1][located], offsets[1:][located]
-            places = routes.place_of((routes.offsets[:-1] + segment + results.fraction)[located])
-            flat = np.minimum(places.astype(np.int64), np.maximum(ends - 2, firsts))
-            segment[located], columns["fraction"][located] = flat - firsts, places - flat
+            stations = (routes.offsets[:-1] + segment + results.fraction)[located]
+            segment[located], columns["fraction"][located] = self._located(stations, np.flatnonzero(located))
         if with_names:
             hits = results.obstacle_index.tolist()
             names = {index: self.snapshot.world.name(index) for index in set(hits)}

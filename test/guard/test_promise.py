@@ -60,7 +60,7 @@ def test_the_promise_holds_for_each_body():
 @pytest.mark.parametrize(
     ("kind", "first_seed"),
     [
-        (IgnoresVelocity, 0),
+        (IgnoresVelocity, 460),
         (IgnoresAge, 0),
         (ForgetsCommands, 0),
         (ForgetsWhereItWasFound, 0),

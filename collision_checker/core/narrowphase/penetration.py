@@ -25,11 +25,11 @@ from .gjk import Separation, extreme, separate
 def signed_separation(a: Convex, at: Transform, b: Convex, guess: Point, enough: float) -> Separation:
     """As `separate`, but an overlap gives minus its depth."""
     separation = separate(a, at, b, guess, enough)
-    return _penetration(a, at, b) if separation.gap == -math.inf else separation
+    return penetration(a, at, b) if separation.gap == -math.inf else separation
 
 
 @helper
-def _penetration(a: Convex, at: Transform, b: Convex) -> Separation:
+def penetration(a: Convex, at: Transform, b: Convex) -> Separation:
     """The shortest way out crosses a side of the Minkowski difference, and each of those is a's or b's."""
     turned, still = Transform(0.0, 0.0, at.cos, at.sin), Transform(-at.x, -at.y, 1.0, 0.0)
     of_a = _shallowest_side(a.points, turned, b.points, still)

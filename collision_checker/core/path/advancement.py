@@ -21,7 +21,8 @@ from ..geometry import (
 )
 from ..motion import state_among
 from ..narrowphase.gjk import separate
-from ..runtime.decorators import inline
+from ..narrowphase.penetration import penetration
+from ..runtime.decorators import helper, inline
 from ..scratch import gave_up, give_up, spend
 from .safe_steps import NEVER, PiecePair, Slab, pivot_of, safe_by_lever_arm, safe_by_pivot, turns_matter
 
@@ -76,6 +77,43 @@ def time_of_impact(pair: PiecePair, margin: float, tolerance: float, roundoff: f
             break
         station, normal = safe, slab.normal
     return NEVER
+
+
+@inline
+def time_of_exit(
+    pair: PiecePair, station: float, margin: float, tolerance: float, roundoff: float, effort: Array
+) -> float:
+    """From an impact on, a station up to which the gap is proved within the tolerance of the margin.
+
+    There it is past half the tolerance, unless the knots have ended. Without turning, a signed gap is convex
+    along a chord. Turns and the arc move each point aside by no more than they do at the end of the step. So
+    at the share u of a step the gap is at most its chord, plus twice u times the turns' share of that.
+    """
+    most, length = margin + tolerance - roundoff, 1.0
+    gap = _signed_gap(pair, station, effort)
+    while gap <= margin + tolerance / 2 and station < pair.high and not gave_up(effort):
+        a, b = pair.knots[int(station)], pair.knots[int(station) + 1]
+        end = min(station + length, int(station) + 1.0)
+        length, at_end = end - station, _signed_gap(pair, end, effort)
+        turns = length * (
+            pair.a.lever_arm * abs(b.yaw - a.yaw) + pair.b.lever_arm * abs(b.other_yaw - a.other_yaw)
+        )
+        rise = at_end - gap + 2 * turns + a.bend * length * length / 2
+        if gap + rise <= most:
+            station, gap, length = end, at_end, 2 * length
+            continue
+        safe = length * (most - gap) / rise
+        if not station + safe > station:
+            give_up(effort, SOLVER)
+        station, length = station + safe, max(2 * safe, length / 4)
+        gap = _signed_gap(pair, station, effort)
+    return station
+
+
+@helper
+def _signed_gap(pair: PiecePair, station: float, effort: Array) -> float:
+    slab = _measure(pair, station, _first_guess(pair, station), effort)
+    return slab.gap if slab.gap > -math.inf else penetration(pair.a, slab.at, pair.b).gap - slab.now.inflation
 
 
 @inline

@@ -22,6 +22,7 @@ class Search(NamedTuple):
     margin: float
     tolerance: float
     roundoff: float  # metres by which a gap may be off
+    since: float  # the station from which to search
 
 
 class Sweep(NamedTuple):
@@ -38,7 +39,7 @@ class Target(NamedTuple):
 
 NO_CAST = Cast(NEVER, math.inf, math.inf)
 EXAMPLE_SWEEP = Sweep(
-    EMPTY_BODY.geometry, Trajectory(EXAMPLE_SCRATCH.knots, 0.0, 0.0, 0.0), Search(CONTACT, 0.0, 0.0, 0.0)
+    EMPTY_BODY.geometry, Trajectory(EXAMPLE_SCRATCH.knots, 0.0, 0.0, 0.0), Search(CONTACT, 0.0, 0.0, 0.0, 0.0)
 )
 EXAMPLE_TARGET = Target(
     Convex(EMPTY_BODY.geometry.vertices, 0.0, 0.0), Circle(0.0, 0.0, 0.0), Point(0.0, 0.0)
@@ -68,7 +69,7 @@ def cast(sweep: Sweep, target: Target, best: Cast, scratch: Scratch) -> Cast:
         near = bound.radius + own.lever_arm + own.radius + range_of_interest(search, best.gap)
         low, high = _stations_within(motion, Circle(bound.x, bound.y, near + motion.inflation))
         if search.goal != CLEARANCE:
-            high = min(high, best.station)
+            low, high = max(low, search.since), min(high, best.station)
         if low > high:
             continue
         pair = PiecePair(

@@ -51,7 +51,9 @@ def meeting_times(
         )
         near = knots_near(knots, own, other, search.margin + search.tolerance)
         sweep = Sweep(
-            body, Trajectory(knots, 0.0, 0.0, 0.0), Search(CONTACT, search.margin, search.tolerance, roundoff)
+            body,
+            Trajectory(knots, 0.0, 0.0, 0.0),
+            Search(CONTACT, search.margin, search.tolerance, roundoff, 0.0),
         )
         times[index] = cast_at_mover(
             sweep, near, Mover(geometry, tracks, b), NO_CONTACT, NO_CAST, scratch

@@ -124,13 +124,13 @@ def _come_no_closer(
     is_clear = touch.gap >= room - search.roundoff >= (ROUNDOFFS_PER_TOLERANCE - 1) * search.roundoff
     if not (is_clear and length(set_back) <= allowed.depth + search.tolerance):
         return Cast(0.0, best.gap, best.clearance)
-    closer = Search(NO_CLOSER, touch.gap - 0.75 * room, room, search.roundoff)
+    closer = Search(NO_CLOSER, touch.gap - 0.75 * room, room, search.roundoff, 0.0)
     best = cast(Sweep(body, sweep.motion, closer), _set_back(target, set_back), best, scratch)
     if not length(set_back) > max(depth, 0.0) + 2 * room:
         return best
 
     # The way out of a notch is longer than either jaw's overlap, which could grow to that length unnoticed.
-    closer = Search(NO_CLOSER, 0.25 * room, room, search.roundoff)
+    closer = Search(NO_CLOSER, 0.25 * room, room, search.roundoff, 0.0)
     for index in range(len(body.pieces)):
         own = body.pieces[index]
         if is_outline(own):

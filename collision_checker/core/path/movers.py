@@ -112,27 +112,43 @@ def _seen_from(tracks: Tracks, mover: Record, allowed: AllowedContact) -> Allowe
     )
 
 
+@inline
+def relative_sweep(sweep: Sweep, other: Mover, scratch: Scratch) -> Sweep:
+    """As the mover sees it, which must be there for some of the time."""
+    motion, extent = _merge_with_track(sweep.motion.knots, other.tracks, other.own, scratch.relative)
+    spend(scratch.effort, 4 * len(motion.knots))
+    goal, margin, tolerance, roundoff, since = sweep.search
+    roundoff = max(roundoff, roundoff_for(extent, other.own.reach))
+    if not roundoff * ROUNDOFFS_PER_TOLERANCE <= tolerance:
+        give_up(scratch.effort, TOO_FINE)
+    return Sweep(sweep.body, motion, Search(goal, margin, tolerance, roundoff, since))
+
+
+@inline
+def own_station(relative: Array, station: float) -> float:
+    """Among the body's own knots, of one among those that were merged with a mover's."""
+    leg = leg_at(relative, station)
+    return lerp(relative[leg].station, relative[leg + 1].station, station - leg)
+
+
 @linked(EXAMPLE_SWEEP, slice(0, 0), _EXAMPLE_MOVER, NO_CONTACT, NO_CAST, EXAMPLE_SCRATCH)
 def cast_at_mover(
     sweep: Sweep, near: slice, other: Mover, allowed: AllowedContact, best: Cast, scratch: Scratch
 ) -> Encounter:
     """The first contact or a closer approach, among the knots that are `near`. The station is NEVER if none."""
-    (body, (knots, _, _, _), search), (geometry, tracks, mover) = sweep, other
+    body, knots, search = sweep.body, sweep.motion.knots, sweep.search
+    geometry, tracks, mover = other
     best, met = Cast(NEVER, best.gap, best.clearance), NOWHERE
     if near.stop == 0 or knots[near.start].time > mover.until or knots[near.stop - 1].time < mover.since:
         return Encounter(best, NEVER, met, False)
-    motion, extent = _merge_with_track(knots[near], tracks, mover, scratch.relative)
-    spend(scratch.effort, 4 * len(motion.knots))
-    roundoff = max(search.roundoff, roundoff_for(extent, mover.reach))
-    if not roundoff * ROUNDOFFS_PER_TOLERANCE <= search.tolerance:
-        give_up(scratch.effort, TOO_FINE)
+    relative = relative_sweep(Sweep(body, Trajectory(knots[near], 0.0, 0.0, 0.0), search), other, scratch)
+    motion = relative.motion
     if is_leaving(allowed):
         allowed = _seen_from(tracks, mover, allowed)
     if search.goal == CONTACT and knots[0].time < mover.since == motion.knots[0].time:
         spend(scratch.effort, len(body.pieces) * (mover.end_piece - mover.first_piece))
         if nested(body, state_of(motion.knots[0]), geometry, mover, scratch.counting):
             best = Cast(0.0, best.gap, best.clearance)
-    relative = Sweep(body, motion, Search(search.goal, search.margin, search.tolerance, roundoff))
     for index in range(mover.first_piece, mover.end_piece):
         piece = geometry.pieces[unsigned(index)]
         if is_outline(piece):
@@ -146,7 +162,7 @@ def cast_at_mover(
         return Encounter(best, NEVER, met, False)
     leg = leg_at(motion.knots, best.station)
     a, b, share = motion.knots[leg], motion.knots[leg + 1], best.station - leg
-    station = near.start + lerp(a.station, b.station, share)
+    station = near.start + own_station(motion.knots, best.station)
     return Encounter(
         Cast(station, best.gap, best.clearance),
         min(lerp(a.time, b.time, share), b.time),

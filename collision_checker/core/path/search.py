@@ -70,7 +70,7 @@ def _follow(handle: int, number: int, query: PathQuery, goal: int, best: Hit, sc
     path = query.path if goal == CONTACT else without_margins(query.path)
     # A piece that is set back must be found wherever the body comes near it.
     margin = allowed.within + allowed.depth if goal == NO_CLOSER else query.margin
-    search = Search(goal, margin, query.tolerance, query.roundoff)
+    search = Search(goal, margin, query.tolerance, query.roundoff, 0.0)
     for side in range(1, -2, -2):
         span, half_turn = before_first_span(scratch), False
         while not gave_up(scratch.effort):

@@ -185,15 +185,15 @@ def _nearest_in(
 
 @inline
 def _any_standing(
-    robot: int, scene: int, number: int, pose: TimedPose, query: DistanceQuery, scratch: Scratch
+    robot: int, scene: int, number: int, at: Transform, query: DistanceQuery, scratch: Scratch
 ) -> Nearest:
     """One look is enough, and no depth is needed. Each step reads only what it needs of the handles."""
     found = gather(
         layer_at(scene, number).broadphase,
-        box_around(pose, body_of(robot).reach + query.limit),
+        box_around(at, body_of(robot).reach + query.limit),
         scratch.found,
     ).found
-    items, at = scratch.found[:found], transform_of(pose.x, pose.y, pose.yaw)
+    items = scratch.found[:found]
     if body_of(robot).has_interior or layer_at(scene, number).has_interior:
         sort_items(items)
         if (
@@ -214,11 +214,11 @@ def nearest_obstacle(
 
     An overlap ends the search. Its gap is negative, but only `depth.py` says how deep it is.
     """
-    best, work = nothing(query.limit, 0), 0
+    at, best, work = transform_of(pose.x, pose.y, pose.yaw), nothing(query.limit, 0), 0
     for number in range(layers[0], layers[1]):
         remaining = DistanceQuery(best.gap, query.wanted, query.budget - work)
         if query.wanted == ANY_WITHIN and number < contents_of(scene).still:
-            near = _any_standing(robot, scene, number, pose, remaining, scratch)
+            near = _any_standing(robot, scene, number, at, remaining, scratch)
         else:
             near = _nearest_in(robot, scene, number, pose, remaining, scratch)
         work += near.work
