@@ -27,6 +27,7 @@ from .geometry import (
     wrap_large,
 )
 from .runtime.decorators import helper, inline, kernel
+from .runtime.lanes import largest_of, spread, with_second_differences
 from .tolerances import HALF_TURN_BAND, NEXT_TO_NOTHING
 
 KNOT = record_type(
@@ -160,13 +161,16 @@ def largest_deviation(poses: Array) -> float:
 
 @inline
 def largest_second_difference(poses: Array) -> float:
-    """Of x, y or yaw, rounded up; NaN if a number is. Magnitudes order as their bits do, which compare in vectors."""
-    numbers, largest = poses.view(np.float64), np.int32(0)
-    for index in range(len(numbers) - 6):
-        middle = numbers[unsigned(index + 3)]
-        change = np.float32((numbers[unsigned(index + 6)] - middle) - (middle - numbers[unsigned(index)]))
-        largest = np.maximum(largest, np.float32(abs(change)).view(np.int32))
-    return np.float64(np.int32(largest).view(np.float32)) * (1 + 2.0**-20)
+    """Of x, y or yaw, among four or more poses; NaN unless all are finite."""
+    numbers, some, others = poses.view(np.float64), spread(0.0), spread(0.0)
+    last = len(numbers) - 10
+    for first in range(0, last - 4, 8):
+        some = with_second_differences(numbers, first, 3, some)
+        others = with_second_differences(numbers, first + 4, 3, others)
+    others = with_second_differences(
+        numbers, last, 3, with_second_differences(numbers, max(last - 4, 0), 3, others)
+    )
+    return np.maximum(largest_of(some), largest_of(others)) + NEXT_TO_NOTHING
 
 
 @inline

@@ -12,7 +12,7 @@ later each of the six would still be at least
 A corner's acceleration is at most w^2 times its lever. An end's, seen from the body at a range of up to r,
 is at most w^2 r + 2 |w| |v|. But the body's velocity does change at each pose, by up to the run's `bend` at any
 of its points. From the share s of a segment on, those changes move it by at most bend * (t^2 / 2 + s t), which
-is taken off too. Where that would be much, the step ends with the segment instead. An edge's six parabolas
+is taken off too. Where that would be much, or the root is near, the step ends with the segment instead. An edge's six parabolas
 are bounded by one, and the step is to the earliest root in any lane. It holds backwards in time as well.
 
 How wrong it can be
@@ -54,7 +54,7 @@ from ..runtime.lanes import (
     sqrt,
     store_lanes,
 )
-from ..runtime.memory import prefetch
+from ..runtime.memory import CACHE_LINE, prefetch
 from .covers import cos_and_sin, lever_of, wrapped
 from .edges import Room
 
@@ -74,7 +74,7 @@ _FORWARDS, _BACKWARDS, _CURVATURE = (LANES * row for row in range(3))
 DISTANCES = _SEEN * AT_ONCE
 """What is measured for each probe: a length and a closing rate for each distance, and then its parabola."""
 
-_LINES, _CACHE_LINE = 3, 64
+_LINES = 8
 
 _LEAST_ERROR = 1e-7
 """Metres. It keeps all squares within float32's range."""
@@ -200,8 +200,8 @@ def error_at(room: Room, slot: int) -> float:
 def _fetch_upcoming(room: Room) -> None:
     """The next runs' poses come from memory while the arithmetic goes on."""
     for line in range(_LINES):
-        prefetch(room.upcoming[0] + line * _CACHE_LINE)
-    room.upcoming[0] = min(room.upcoming[0] + _LINES * _CACHE_LINE, room.upcoming[1])
+        prefetch(room.upcoming[0] + line * CACHE_LINE)
+    room.upcoming[0] = min(room.upcoming[0] + _LINES * CACHE_LINE, room.upcoming[1])
 
 
 @inline
@@ -259,7 +259,9 @@ def find_steps(count: int, both_ways: bool, room: Room) -> None:
             spread(frames[_SHARE + slot]),
             frames[_DRIFT + slot],
         )
-        frames[_CROSSES + slot] = crosses = np.float32(below(room_left, bend * _ROOM_FOR_BENDS) == 0)
+        frames[_CROSSES + slot] = crosses = np.float32(
+            below(room_left, bend * _ROOM_FOR_BENDS) | below(1.0, (1.0 - share) * most) == 0
+        )
         bend, inverse = bend * crosses, 1.0 / room_left
         of_ends = (bend * 2.0 + frames[_OF_ENDS + slot]) / (lanes_at(seen, at + _TO_ENDS) - floors)
         store_lanes(
@@ -267,7 +269,6 @@ def find_steps(count: int, both_ways: bool, room: Room) -> None:
         )
         store_lanes(seen, at + _FORWARDS, (bend * share + drift) * inverse + most)
         store_lanes(seen, at + _BACKWARDS, (bend - bend * share + drift) * inverse - least)
-        _fetch_upcoming(room)
     for way in range(1 + both_ways):
         row = _BEHIND if way else _AHEAD
         # The least t at which slope * t + curvature * t^2 / 4 is 1 in any lane.
@@ -276,7 +277,6 @@ def find_steps(count: int, both_ways: bool, room: Room) -> None:
             frames[unsigned(row + slot)] = greatest(
                 slope + sqrt(slope * slope + lanes_at(seen, _SEEN * slot + _CURVATURE))
             )
-            _fetch_upcoming(room)
         for first in range(row, row + count, LANES):
             store_lanes(frames, first, _SHORTENED / maximum(lanes_at(frames, first), 1e-30))
 

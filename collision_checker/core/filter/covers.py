@@ -66,7 +66,8 @@ RUN = record_type(
     error="f8",  # of the cover
     block="i8",  # that holds the piece, until that is named; or NOWHERE
     gap_error="f8",
-    probes="i8",  # that are waiting
+    within="f8",  # how far it looks; NaN for not at all
+    probes="i8",
     least_bound="f8",  # of its blocks
     **dict.fromkeys(["xmin", "ymin", "xmax", "ymax"], "f8"),
 )

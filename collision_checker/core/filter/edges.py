@@ -1,4 +1,4 @@
-"""The outlines that a run passes, in blocks of eight edges, each with a probe that is to follow it.
+"""The outlines that a run passes, in blocks of eight edges.
 
 A polygon fills blocks of its own. Single edges and points, as of a map or a scan, share blocks with those that
 the run reaches at about the same time. Blocks are made afresh for each run, so they need no index.
@@ -6,8 +6,6 @@ the run reaches at about the same time. Blocks are made afresh for each run, so 
 
 import math
 from typing import NamedTuple
-
-import numpy as np
 
 from ..broadphase.index import gather
 from ..broadphase.sorting import sort_distinct
@@ -25,7 +23,8 @@ from ..geometry import (
     unsigned,
 )
 from ..handle import contents_of, layer_at
-from ..narrowphase.containment import NOWHERE, in_convex
+from ..layers import Layer
+from ..narrowphase.containment import in_convex
 from ..narrowphase.rectangles import Rectangle
 from ..narrowphase.segments import (
     BLOCK,
@@ -53,13 +52,15 @@ from ..runtime.lanes import (
     sqrt,
     store_lanes,
 )
-from ..runtime.memory import on_stack
 from .covers import COVER, Cover, cover_in, lanes_near, slabs_to_cover
 
 PROBES_PER_RUN = 192
 """A run that needs more is left to the exact search."""
 
-_MOST_PIECES = PROBES_PER_RUN * LANES
+MOST_PIECES = PROBES_PER_RUN * LANES
+
+_RUN_BITS, _ITEM_MASK = 48, (1 << 40) - 1
+"""A key orders pieces by their run, their kind, the first rectangle that they are near, and their item."""
 
 _NEIGHBOURHOOD = 2.0
 """Metres from a block's origin within which another edge may join it. Its error grows with its size."""
@@ -85,78 +86,82 @@ class Room(NamedTuple):
     probes: Array
     next_probes: Array
     found: Array
+    keys: Array
     frames: Array  # see advancement.py
     distances: Array
     upcoming: Array  # the address of the poses to be fetched next, and where they end
 
 
 @inline
-def add_probes(
-    handle: int,
-    poses: Array,
-    runs: Array,
-    number: int,
-    body: Rectangle,
-    within: float,
-    room: Room,
-    count: int,
-) -> int:
-    """For all that may come `within` a run. Returns how many there are then: probe n has block n."""
-    run, cover = runs[unsigned(number)], cover_in(room.covers[COVER * number :])
-    origin, first = poses[unsigned(run.first)], count
-    within += body.radius + run.error
-    keys = on_stack(_MOST_PIECES, np.int64)
-    for layer_number in range(contents_of(handle).still):
-        layer = layer_at(handle, layer_number)
-        found, work = gather(layer.broadphase, grown(run, within), room.found)
-        kept = 0
-        for item in room.found[:found]:
-            piece = layer.geometry.pieces[unsigned(item)]
-            near = lanes_near(cover, minus(piece, origin), piece.outer * (1 + 2.0**-16) + within)
-            room.found[unsigned(kept)] = int(piece.count <= 2) << 60 | lowest_bit(near | 256) << 48 | item
-            kept += (near != 0) & is_outline(piece)
-        run.work += work + found
-        if kept > _MOST_PIECES:
-            run.doubtful = True
-            return first
-        passed = keys[:kept]
-        sort_distinct(room.found[:kept], passed)  # so that the broadphase's order changes no digit
-        count = _fill_blocks(
-            layer.geometry, layer_number, passed, number, room, count, first + PROBES_PER_RUN
-        )
-        if count == NOWHERE:
-            run.doubtful = True
-            return first
-        if _starts_inside(layer.geometry, passed, origin, body):
-            run.station = 0.0
+def gather_blocks(handle: int, poses: Array, runs: Array, body: Rectangle, room: Room) -> int:
+    """Of all that may come `within` each run, unless that is NaN. Returns how many there are."""
+    count = 0
+    for run in runs:
+        run.probes = 0
+    for number in range(contents_of(handle).still):
+        layer = layer_at(handle, number)
+        keys = room.keys[: _find_pieces(layer, poses, runs, body, room)]
+        count = _fill_blocks(layer.geometry, number, keys, runs, room, count)
+        for key in keys:
+            piece, run = layer.geometry.pieces[unsigned(key & _ITEM_MASK)], runs[unsigned(key >> _RUN_BITS)]
+            if _holds(layer.geometry, piece, poses[unsigned(run.first)], body):
+                run.station = 0.0
+    _finish_blocks(poses, runs, body, room, count)
     return count
 
 
 @inline
-def _starts_inside(geometry: Geometry, keys: Array, pose: Record, body: Rectangle) -> bool:
-    """A solid piece may hold the body and be far from its edges."""
-    for key in keys:
-        piece = geometry.pieces[unsigned(key & 0xFFFFFFFF)]
-        beyond = piece.outer + abs(body.middle.x) + abs(body.middle.y)
-        if (dot(minus(piece, pose), minus(piece, pose)) < beyond * beyond) & (piece.count > 2):
-            middle = to_world(body.middle, transform_of(pose.x, pose.y, pose.yaw))
-            if in_convex(convex_of(geometry, piece).points, middle):
-                return True
-    return False
+def _find_pieces(layer: Layer, poses: Array, runs: Array, body: Rectangle, room: Room) -> int:
+    """Write the keys of those whose circles come near a cover, and return their number."""
+    total = 0
+    for number in range(len(runs)):
+        run = runs[number]
+        if run.doubtful or math.isnan(run.within):
+            continue
+        cover, origin = cover_in(room.covers[unsigned(COVER * number) :]), poses[unsigned(run.first)]
+        within = run.within + body.radius + run.error
+        found, work = gather(layer.broadphase, grown(run, within), room.found)
+        run.work += work + found
+        first, edges = total, 0
+        for item in room.found[: unsigned(found)]:
+            piece = layer.geometry.pieces[unsigned(item)]
+            near = lanes_near(cover, minus(piece, origin), piece.outer * (1 + 2.0**-16) + within)
+            is_edge, is_passed = int(piece.count <= 2), int((near != 0) & is_outline(piece))
+            room.keys[unsigned(total)] = (
+                number << _RUN_BITS | is_edge << 44 | lowest_bit(near | 256) << 40 | item
+            )
+            total = min(total + is_passed, first + MOST_PIECES)
+            edges += is_passed & is_edge
+        if total == first + MOST_PIECES:
+            run.doubtful, total = True, first
+        elif edges > 1:  # so that they are packed alike, whatever the broadphase's order was
+            for slot in range(total - first):
+                room.found[slot] = room.keys[unsigned(first + slot)]
+            sort_distinct(room.found[: total - first], room.keys[first:])
+    return total
 
 
 @inline
-def _fill_blocks(
-    geometry: Geometry, layer: int, keys: Array, number: int, room: Room, count: int, most: int
-) -> int:
-    """With the edges' ends, for `finish_blocks`. Returns how many blocks there are then, or NOWHERE if too many."""
+def _holds(geometry: Geometry, piece: Record, pose: Record, body: Rectangle) -> bool:
+    """A solid piece may hold the body and be far from its edges."""
+    beyond = piece.outer + abs(body.middle.x) + abs(body.middle.y)
+    if not (dot(minus(piece, pose), minus(piece, pose)) < beyond * beyond) & (piece.count > 2):
+        return False
+    return in_convex(
+        convex_of(geometry, piece).points, to_world(body.middle, transform_of(pose.x, pose.y, pose.yaw))
+    )
+
+
+@inline
+def _fill_blocks(geometry: Geometry, layer: int, keys: Array, runs: Array, room: Room, count: int) -> int:
+    """With the edges' ends, for `_finish_blocks`. Returns how many blocks there are then."""
     lane = LANES  # the next that is free in the last block
     for key in keys:
-        item = key & 0xFFFFFFFF
-        piece = geometry.pieces[unsigned(item)]
+        item, number = key & _ITEM_MASK, key >> _RUN_BITS
+        piece, run = geometry.pieces[unsigned(item)], runs[unsigned(number)]
         if piece.count <= 2 and lane < LANES:
             origin = room.origins[unsigned(count - 1)]
-            if dot(minus(piece, origin), minus(piece, origin)) < _NEIGHBOURHOOD**2:
+            if origin.run == number and dot(minus(piece, origin), minus(piece, origin)) < _NEIGHBOURHOOD**2:
                 start = minus(geometry.vertices[unsigned(piece.first)], origin)
                 end = minus(geometry.vertices[unsigned(piece.first + piece.count - 1)], origin)
                 at = BLOCK * (count - 1) + lane
@@ -164,27 +169,28 @@ def _fill_blocks(
                 room.numbers[unsigned(at + RADIUS)], room.words[unsigned(at + ITEM)] = piece.radius, item
                 lane += 1
                 continue
+        lane = 1 if piece.count <= 2 else LANES
+        run.probes += (piece.count + LANES - 1) >> 3
+        if run.probes > PROBES_PER_RUN:
+            run.doubtful, lane = True, LANES
+            continue
         for side in range(0, piece.count, LANES):
-            if count == most:
-                return NOWHERE
-            origin, probe, block = room.origins[unsigned(count)], room.probes[unsigned(count)], BLOCK * count
+            origin, block = room.origins[unsigned(count)], BLOCK * count
             origin.x, origin.y, origin.run = piece.x, piece.y, number
-            probe.run, probe.block = number, count
             # Spare lanes repeat the last vertex.
             start = minus(
-                geometry.vertices[unsigned(piece.first + (side if side else piece.count) - 1)], origin
+                geometry.vertices[unsigned(piece.first + (side if side else piece.count) - 1)], piece
             )
-            for lane in range(LANES):
+            for own in range(LANES):
                 end = minus(
-                    geometry.vertices[unsigned(piece.first + min(side + lane, piece.count - 1))], origin
+                    geometry.vertices[unsigned(piece.first + min(side + own, piece.count - 1))], piece
                 )
-                _put_ends(room.numbers, block + lane, start, end)
-                room.words[unsigned(block + lane + ITEM)] = item
+                _put_ends(room.numbers, block + own, start, end)
+                room.words[unsigned(block + own + ITEM)] = item
                 start = end
             store_lanes(room.numbers, block + RADIUS, piece.radius)
             room.words[unsigned(block + LAYER)], room.words[unsigned(block + FIRST_SIDE)] = layer, side
             count += 1
-        lane = 1 if piece.count <= 2 else LANES
     return count
 
 
@@ -195,7 +201,7 @@ def _put_ends(numbers: Array, at: int, start: Point, end: Point) -> None:
 
 
 @inline
-def finish_blocks(poses: Array, runs: Array, body: Rectangle, room: Room, count: int) -> None:
+def _finish_blocks(poses: Array, runs: Array, body: Rectangle, room: Room, count: int) -> None:
     """From their edges' ends to middles and directions; and then bound their gaps to each rectangle of the cover."""
     numbers = room.numbers
     for number in range(count):
@@ -215,7 +221,7 @@ def finish_blocks(poses: Array, runs: Array, body: Rectangle, room: Room, count:
         room.origins[number].size = greatest(farthest)
     for number in range(count):
         origin = room.origins[number]
-        run, cover = runs[unsigned(origin.run)], cover_in(room.covers[COVER * origin.run :])
+        run, cover = runs[unsigned(origin.run)], cover_in(room.covers[unsigned(COVER * origin.run) :])
         offset = minus(origin, poses[unsigned(run.first)])
         cover = Cover(
             cover.x - offset.x, cover.y - offset.y, cover.cos, cover.sin, cover.half_x, cover.half_y

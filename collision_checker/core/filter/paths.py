@@ -30,7 +30,7 @@ from .advancement import (
     set_floor,
 )
 from .covers import COVER, RUN, lever_of, measure_cover, stations_of
-from .edges import FIRST_SIDE, ORIGIN, PROBE, PROBES_PER_RUN, Room, add_probes, finish_blocks
+from .edges import FIRST_SIDE, ORIGIN, PROBE, PROBES_PER_RUN, Room, gather_blocks
 
 SHORTEST_RUN, LONGEST_RUN = 8, 128
 """Segments."""
@@ -41,7 +41,7 @@ _WORK_PER_STEP = 16
 _LEAST_RANGE, _WIDENING, _MOST_WIDENINGS = 0.5, 3.0, 3
 """A clearance is first sought within the body's reach or so many metres, and then so many times as far."""
 
-_BYTES_PER_PROBE = 4 * (BLOCK + LANES) + ORIGIN.itemsize + 2 * PROBE.itemsize
+_BYTES_PER_PROBE = 4 * (BLOCK + LANES) + ORIGIN.itemsize + 4 * PROBE.itemsize + 8 * LANES
 _ORIGIN_BYTES, _PROBE_BYTES, _POSE_BYTES = ORIGIN.itemsize, PROBE.itemsize, POSE.itemsize
 
 
@@ -63,8 +63,9 @@ def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found:
     for number in range(len(runs)):
         run = runs[number]
         run.station, run.until, run.gap = math.inf, 0.0, math.inf
-        run.block, run.work, run.gap_error = NOWHERE, run.segments, 0.0
-        measure_cover(poses, run, body, room.covers[COVER * number :])
+        run.block = run.piece = NOWHERE
+        run.work, run.gap_error = run.segments, 0.0
+        measure_cover(poses, run, body, room.covers[unsigned(COVER * number) :])
     _find_contacts(handle, poses, runs, body, tolerance, room)
 
     for run in runs:
@@ -74,7 +75,11 @@ def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found:
             runs[unsigned(run.leader)].limit = math.inf
     farthest = max(lever_of(body) + body.radius, _LEAST_RANGE)
     for _ in range(_MOST_WIDENINGS):
-        _find_approaches(handle, poses, runs, body, farthest, room)
+        waiting = 0
+        for run in runs:
+            waiting += run.limit == 0
+        if waiting:
+            _find_approaches(handle, poses, runs, body, farthest, room)
         farthest *= _WIDENING
     for run in runs:
         run.limit = run.limit if run.limit > 0 else math.inf
@@ -94,9 +99,10 @@ def _room_at(address: int, runs: int, probes: int, found: Array, frames: Array, 
         array_at(blocks, BLOCK * probes, np.int32),
         array_at(origins, probes, ORIGIN),
         array_at(bounds, LANES * probes, np.float32),
-        array_at(lists, probes, PROBE),
-        array_at(lists + _PROBE_BYTES * probes, probes, PROBE),
+        array_at(lists, 2 * probes, PROBE),
+        array_at(lists + 2 * _PROBE_BYTES * probes, 2 * probes, PROBE),
         found,
+        array_at(lists + 4 * _PROBE_BYTES * probes, LANES * probes, np.int64),
         frames,
         array_at(address, DISTANCES, np.float32),
         upcoming,
@@ -104,15 +110,11 @@ def _room_at(address: int, runs: int, probes: int, found: Array, frames: Array, 
 
 
 @inline
-def _note(run: Record, probe: Record, gaps: Lanes, error: float, is_better: bool) -> None:
-    """Without a branch, which would be guessed wrongly."""
-    gap = least(gaps)
-    run.station = probe.station if is_better else run.station
-    run.block = probe.block if is_better else run.block
-    run.lanes = below(gaps, gap + 2 * error) if is_better else run.lanes
-    run.gap = gap if is_better else run.gap
-    run.gap_error = error if is_better else run.gap_error
-    run.work += _WORK_PER_STEP
+def _note(run: Record, probe: Record, room: Room, slot: int) -> None:
+    gaps = gaps_at(room, slot)
+    run.station, run.block = probe.station, probe.block
+    run.gap, run.gap_error = least(gaps), error_at(room, slot) + run.roundoff
+    run.lanes = below(gaps, run.gap + 2 * run.gap_error)
 
 
 @inline
@@ -129,7 +131,7 @@ def _name_pieces(runs: Array, room: Room, blocks: int) -> None:
             run.is_alone = others & run.lanes == 0
     for block in range(blocks):
         run = runs[unsigned(room.origins[block].run)]
-        low, high = stations_of(run, below(lanes_at(room.bounds, LANES * block), run.gap + run.gap_error))
+        low, high = stations_of(run, below(_bounds_of(room, block), run.gap + run.gap_error))
         run.is_alone &= (
             (run.block == NOWHERE) | (run.block == block) | (run.station < low) | (high < run.station)
         )
@@ -138,19 +140,14 @@ def _name_pieces(runs: Array, room: Room, blocks: int) -> None:
 
 
 @inline
-def _lane_of(least_gap: float, gaps: Lanes) -> int:
-    return lowest_bit(~below(least_gap, gaps))
+def _bounds_of(room: Room, block: int) -> Lanes:
+    return lanes_at(room.bounds, LANES * block)
 
 
 @inline
-def _bounds_of(room: Room, probe: Record) -> Lanes:
-    return lanes_at(room.bounds, LANES * probe.block)
-
-
-@inline
-def _put(probes: Array, slot: int, like: Record, low: float, high: float, station: float) -> None:
+def _put(probes: Array, slot: int, run: int, block: int, low: float, high: float, station: float) -> None:
     probe = probes[unsigned(slot)]
-    probe.run, probe.block = like.run, like.block
+    probe.run, probe.block = run, block
     probe.low, probe.high, probe.station = low, high, station
 
 
@@ -159,44 +156,44 @@ def _find_contacts(
     handle: int, poses: Array, runs: Array, body: Rectangle, tolerance: float, room: Room
 ) -> None:
     """Each probe steps on from its low station until it is past its high one, or stops beside an edge."""
-    waiting = 0
-    for number in range(len(runs)):
-        runs[number].piece = NOWHERE
-        if not runs[number].doubtful:
-            waiting = add_probes(
-                handle, poses, runs, number, body, runs[number].margin + tolerance, room, waiting
-            )
-    finish_blocks(poses, runs, body, room, waiting)
-    blocks, waiting = waiting, 0
-    for probe in room.probes[:blocks]:
-        run = runs[unsigned(probe.run)]
-        low, high = stations_of(run, below(_bounds_of(room, probe), run.margin))
+    for run in runs:
+        run.within = run.margin + tolerance
+    blocks, waiting = gather_blocks(handle, poses, runs, body, room), 0
+    for block in range(blocks):
+        run = runs[unsigned(room.origins[block].run)]
+        low, high = stations_of(run, below(_bounds_of(room, block), run.margin))
         run.until = max(run.until, high)
-        _put(room.probes, waiting, probe, low, high, low)
-        waiting += low < high
+        _put(room.probes, waiting, room.origins[block].run, block, low, high, low)
+        waiting += (low < high) & (not run.doubtful)
 
+    # Listing the few that stop, for a loop of their own, spares a branch that would be guessed wrongly.
+    stopped = on_stack(AT_ONCE, np.uint64)
     for steps in range(_MOST_STEPS + 1):
         kept = 0
         for first in range(0, waiting, AT_ONCE):
-            probes = room.probes[first : min(first + AT_ONCE, waiting)]
+            probes, count = room.probes[first : min(first + AT_ONCE, waiting)], 0
             measure(probes, poses, runs, body, room)
             for slot in range(len(probes)):
-                probe, gaps, error = probes[slot], gaps_at(room, slot), error_at(room, slot)
-                run = runs[unsigned(probe.run)]
-                floor, gap = run.margin + run.roundoff + error, least(gaps)
-                stops = (gap < floor + max(tolerance, error) / 2) | (steps == _MOST_STEPS)
-                if probe.station == 0:  # outlines may cross
-                    stops |= (
-                        below(slabs_to_rectangle(edges_at(room, slot, probe.block), body.half), error) != 0
+                run, error = runs[unsigned(probes[slot].run)], error_at(room, slot)
+                floor = run.margin + run.roundoff + error
+                close = below(gaps_at(room, slot), floor + max(tolerance, error) / 2)
+                if steps == 0:  # at the start of a run, outlines may cross
+                    close |= below(
+                        slabs_to_rectangle(edges_at(room, slot, probes[slot].block), body.half), error
                     )
-                _note(run, probe, gaps, error, stops & (probe.station < run.station))
                 set_floor(room, slot, floor)
+                stopped[unsigned(count)] = slot
+                count += (close != 0) | (steps == _MOST_STEPS)
+            for slot in stopped[:count]:
+                if probes[slot].station < runs[unsigned(probes[slot].run)].station:
+                    _note(runs[unsigned(probes[slot].run)], probes[slot], room, np.int64(slot))
             find_steps(len(probes), False, room)
             for slot in range(len(probes)):
                 probe, run = probes[slot], runs[unsigned(probes[slot].run)]
+                run.work += _WORK_PER_STEP
                 ahead = safe_stations(room, slot, probe, run)[1]
                 goes_on = (probe.station < run.station) & (ahead < min(probe.high, run.station))
-                _put(room.probes, kept, probe, ahead, probe.high, ahead)
+                _put(room.probes, kept, probe.run, probe.block, ahead, probe.high, ahead)
                 kept += goes_on
         waiting = kept
         if waiting == 0:
@@ -209,44 +206,22 @@ def _find_approaches(
     handle: int, poses: Array, runs: Array, body: Rectangle, farthest: float, room: Room
 ) -> None:
     """Of the paths that have none yet. Each measurement clears both sides of it, and what is left is bisected."""
-    waiting = 0
-    for number in range(len(runs)):
-        run = runs[number]
-        if runs[unsigned(run.leader)].limit == 0 and not run.doubtful:
-            run.gap, within = math.inf, runs[unsigned(run.leader)].margin + farthest + TURNING_CLEARANCE_SLACK
-            waiting = add_probes(handle, poses, runs, number, body, within, room, waiting)
-    if waiting == 0:
-        return
-    finish_blocks(poses, runs, body, room, waiting)
+    for run in runs:
+        leader = runs[unsigned(run.leader)]
+        run.within, run.least_bound = math.nan, math.inf
+        if leader.limit == 0:
+            run.gap, run.within = math.inf, leader.margin + farthest + TURNING_CLEARANCE_SLACK
+    blocks = gather_blocks(handle, poses, runs, body, room)
     for run in runs:
         run.limit = run.margin + farthest if run.limit == 0 else run.limit
-    blocks, current, following = waiting, room.probes, room.next_probes
-    for run in runs:
-        run.least_bound = math.inf
-    for probe in current[:waiting]:
-        run = runs[unsigned(probe.run)]
-        probe.low, probe.high = 0.0, run.segments
-        run.least_bound = min(run.least_bound, least(_bounds_of(room, probe)))
+    current, following, waiting = room.probes, room.next_probes, blocks
+    for block in range(blocks):
+        run = runs[unsigned(room.origins[block].run)]
+        run.least_bound = min(run.least_bound, least(_bounds_of(room, block)))
+        _put(current, block, room.origins[block].run, block, 0.0, float(run.segments), 0.0)
 
     for bisections in range(_MOST_BISECTIONS + 1):
-        for run in runs:
-            run.probes = 0
-        due = kept = 0
-        for probe in current[:waiting]:
-            run, bounds = runs[unsigned(probe.run)], _bounds_of(room, probe)
-            low, high = stations_of(
-                run, below(bounds, runs[unsigned(run.leader)].limit - TURNING_CLEARANCE_SLACK)
-            )
-            low, high = max(low, probe.low), min(high, probe.high)
-            station, is_due = (low + high) / 2, True
-            if bisections == 0:  # only each run's likeliest place, which will rule most others out
-                likeliest = stations_of(run, 1 << _lane_of(least(bounds), bounds))
-                station, is_due = (likeliest[0] + likeliest[1]) / 2, least(bounds) == run.least_bound
-                _put(following, kept, probe, low, high, station)
-                kept += (low < high) & (not is_due)
-                run.probes += (low < high) & (not is_due)
-            _put(current, due, probe, low, high, station)
-            due += (low < high) & is_due & (not run.doubtful)
+        due, kept = _choose_stations(current[:waiting], following, bisections == 0, runs, room)
         for first in range(0, due, AT_ONCE):
             probes = current[first : min(first + AT_ONCE, due)]
             measure(probes, poses, runs, body, room)
@@ -254,15 +229,17 @@ def _find_approaches(
             find_steps(len(probes), True, room)
             for slot in range(len(probes)):
                 probe, run = probes[slot], runs[unsigned(probes[slot].run)]
-                run.doubtful |= (run.probes + 2 > PROBES_PER_RUN) | (bisections == _MOST_BISECTIONS)
                 behind, ahead = safe_stations(room, slot, probe, run)
-                for low, high in ((probe.low, behind), (ahead, probe.high)):
-                    _put(following, kept, probe, low, high, low)
-                    kept += (low < high) & (not run.doubtful)
-                    run.probes += low < high
+                run.work += _WORK_PER_STEP
+                run.probes += int(probe.low < behind) + int(ahead < probe.high)
+                _put(following, kept, probe.run, probe.block, probe.low, behind, 0.0)
+                kept += probe.low < behind
+                _put(following, kept, probe.run, probe.block, ahead, probe.high, 0.0)
+                kept += ahead < probe.high
         # Only now, so that the order of the probes changes no digit.
         for run in runs:
             runs[unsigned(run.leader)].limit = min(runs[unsigned(run.leader)].limit, run.gap)
+            run.doubtful |= run.probes > (PROBES_PER_RUN if bisections < _MOST_BISECTIONS else 0)
         current, following, waiting = following, current, kept
         if waiting == 0:
             break
@@ -272,13 +249,47 @@ def _find_approaches(
 
 
 @inline
+def _choose_stations(probes: Array, later: Array, is_first: bool, runs: Array, room: Room) -> tuple[int, int]:
+    """Keep the probes that the cover cannot clear. Returns how many are due now, and how many put off till later.
+
+    At first only each run's likeliest place is due, since the gap there will rule most others out.
+    """
+    due = put_off = 0
+    for run in runs:
+        run.probes = 0
+    for probe in probes:
+        run, bounds = runs[unsigned(probe.run)], _bounds_of(room, probe.block)
+        low, high = stations_of(
+            run, below(bounds, runs[unsigned(run.leader)].limit - TURNING_CLEARANCE_SLACK)
+        )
+        low, high = max(low, probe.low), min(high, probe.high)
+        station, is_due = (low + high) / 2, (low < high) & (not run.doubtful)
+        if is_first:
+            likeliest = stations_of(run, 1 << lowest_bit(~below(least(bounds), bounds)))
+            station, waits = (likeliest[0] + likeliest[1]) / 2, is_due & (least(bounds) > run.least_bound)
+            _put(later, put_off, probe.run, probe.block, low, high, station)
+            put_off += waits
+            run.probes += waits
+            is_due &= not waits
+        _put(probes, due, probe.run, probe.block, low, high, station)
+        due += is_due
+    return due, put_off
+
+
+@inline
 def _note_approaches(probes: Array, runs: Array, room: Room) -> None:
     """Keep each run's closest, and set the floors."""
+    closer, count = on_stack(AT_ONCE, np.uint64), 0
     for slot in range(len(probes)):
-        probe, gaps = probes[slot], gaps_at(room, slot)
-        run, gap = runs[unsigned(probe.run)], least(gaps)
+        run, gap = runs[unsigned(probes[slot].run)], least(gaps_at(room, slot))
         error = error_at(room, slot) + run.roundoff
-        _note(run, probe, gaps, error, gap < run.gap)
         floor = min(gap, runs[unsigned(run.leader)].limit) - TURNING_CLEARANCE_SLACK + error
         run.doubtful |= (floor <= 0) | (3 * error > TURNING_CLEARANCE_SLACK)
         set_floor(room, slot, floor)
+        closer[unsigned(count)] = slot
+        count += gap <= run.gap
+    for slot in closer[:count]:
+        probe, gap = probes[slot], least(gaps_at(room, np.int64(slot)))
+        run = runs[unsigned(probe.run)]
+        if gap < run.gap or (gap == run.gap and probe.station < run.station):
+            _note(run, probe, room, np.int64(slot))

@@ -33,7 +33,7 @@ from ..runtime.lanes import (
     spread,
     store_lanes,
 )
-from ..runtime.memory import on_stack
+from ..runtime.memory import CACHE_LINE, on_stack, prefetch
 from ..tolerances import is_usable
 from .building import note_visit, tiling_for
 from .cells import LONGEST_LIST
@@ -95,10 +95,14 @@ def look_up(handle: int, tiling: int, poses: Array, states: Array, probes: Array
                 note_visit(handle, tiling, column, row)
         probe = probes[unsigned(count)]
         states[index], probe.tile, probe.pose, probe.entry = place.state, place.tile, index, place.listed
+        prefetch(place.tile + 4 * place.listed)
         count += place.state >> 1 & 1  # LISTED or DOUBTFUL
     for probe in probes[:count]:
         aim(probe, grid, poses[unsigned(probe.pose)])
         probe.deviation = 0.0
+        block = probe.tile + 4 * memory_of(probe.tile).words[unsigned(probe.entry + 1)]
+        for line in range(0, 4 * LAYER + 1, CACHE_LINE):
+            prefetch(block + line)
     return count
 
 

@@ -3,8 +3,11 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ..codes import COLLISION, FREE, NONE, OBSTACLE
 from ..filter.bins import open_bins
+from ..filter.covers import RUN
 from ..geometry import (
     Array,
     Integer,
@@ -21,6 +24,7 @@ from ..scratch import EXAMPLE_SCRATCH, Scratch, gave_up, spend
 from .leaving import AllowedContact, is_leaving
 from .queries import (
     EXAMPLE_HIT,
+    EXAMPLE_PATH_QUERY,
     Hit,
     PathPoint,
     PathQuery,
@@ -32,7 +36,7 @@ from .queries import (
     segments_in,
 )
 from .results import write_hit
-from .runs import approach_in_runs, contact_in_runs, has_approach
+from .runs import answer_of_runs, approach_in_runs, contact_in_runs, has_approach
 from .sampled import nearest_at, sample
 from .search import closest_approach, first_contact
 
@@ -48,6 +52,13 @@ class Options(NamedTuple):
     core: int  # to leave a contact: the handle of discs that lie well inside the body
 
 
+class Answer(NamedTuple):
+    hit: Hit  # the first contact or, if asked for, the closest approach
+    is_blocked: bool
+    proved: bool
+    started_in_contact: bool
+
+
 @inline
 def answer(
     handle: int, query: PathQuery, options: Options, runs: Array, scratch: Scratch, result: Record
@@ -55,6 +66,33 @@ def answer(
     """Unless the search gives up."""
     for run in runs:
         spend(scratch.effort, run.work)
+    hit, is_blocked, is_known = no_hit(), False, False
+    only_outlines = contents_of(handle).longest_track == 0 and not _has_interior(
+        handle, (0, layer_count(handle))
+    )
+    if len(runs) and only_outlines and not options.leaves:
+        hit, is_blocked, is_known = answer_of_runs(handle, query, runs, options.clearance)
+    proved, leaving = True, False
+    if not is_known:
+        hit, is_blocked, proved, leaving = _search(handle, query, options, result.s, runs, scratch)
+
+    result.status = COLLISION if is_blocked else FREE
+    write_hit(result, query.path, hit)
+    result.proved, result.started_in_contact = proved or is_blocked, leaving
+    result.reason = hit.near.reason if is_blocked else NONE
+    result.clearance = hit.near.gap if is_blocked else math.nan
+    if options.clearance and not is_blocked:
+        # The search for contact has proved the margin, whatever slack the search for clearance left.
+        result.clearance = max(hit.clearance, -math.inf if leaving else query.margin + query.roundoff / 2)
+
+
+EXAMPLE_OPTIONS = Options(0.0, False, False, False, False, EXAMPLE)
+
+
+@linked(EXAMPLE, EXAMPLE_PATH_QUERY, EXAMPLE_OPTIONS, 0.0, np.empty(0, RUN), EXAMPLE_SCRATCH)
+def _search(
+    handle: int, query: PathQuery, options: Options, spacing: float, runs: Array, scratch: Scratch
+) -> Answer:
     if options.leaves:
         query = _allowing_start(handle, options.core, query, scratch)
     leaving = is_leaving(query.allowed)
@@ -65,7 +103,7 @@ def answer(
 
     contact, closest, proved = no_hit(), no_hit(), True
     if sampled:
-        contact, closest, proved = sample(handle, query, options.step, result.s, options.clearance, scratch)
+        contact, closest, proved = sample(handle, query, options.step, spacing, options.clearance, scratch)
     if leaving:
         contact = _contact_at_start(options.core, handle, swept, query, 0.0, contact, scratch)
     elif _has_interior(handle, swept):
@@ -79,10 +117,9 @@ def answer(
     hit = contact
     if options.clearance and not is_hit(contact) and not gave_up(scratch.effort):
         hit = _closest(handle, swept, query, runs, closest, scratch)
-    result.status = COLLISION if is_hit(contact) else FREE
     if not options.described or gave_up(scratch.effort):
-        return
-    if is_hit(contact):
+        hit = no_hit()
+    elif is_hit(contact):
         at_start = hit.at.segment == 0 and hit.at.fraction == 0
         # After leaving, what is nearest may be excused.
         if at_start or hit.near.owner == NOWHERE or not (leaving or (hit.is_nearest and hit.near.gap > 0)):
@@ -90,13 +127,7 @@ def answer(
             hit = _with_nearest(handle, (0, swept[1]), within, hit, scratch)
     elif is_hit(hit) and not hit.is_nearest:
         hit = _with_nearest(handle, swept, max(hit.gap, 0.0) + query.tolerance, hit, scratch)
-    write_hit(result, query.path, hit)
-    result.proved, result.started_in_contact = proved or is_hit(contact), leaving
-    result.reason = hit.near.reason if is_hit(contact) else NONE
-    result.clearance = hit.near.gap if is_hit(contact) else math.nan
-    if options.clearance and not is_hit(contact):
-        # The search for contact has proved the margin, whatever slack the search for clearance left.
-        result.clearance = max(hit.clearance, -math.inf if leaving else query.margin + query.roundoff / 2)
+    return Answer(hit, is_hit(contact), proved, leaving)
 
 
 @inline

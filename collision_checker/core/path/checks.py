@@ -15,7 +15,7 @@ from ..runtime.decorators import inline, linked
 from ..runtime.memory import array_at, on_stack
 from ..scratch import borrow_scratch, return_scratch
 from ..tolerances import WORK_PER_TURN
-from .answers import Options, answer
+from .answers import EXAMPLE_OPTIONS, Options, answer
 from .inspection import MAX_POSES, Inspection, inspect
 from .leaving import NO_CONTACT
 from .queries import Path, PathQuery, read_only
@@ -40,10 +40,9 @@ class Requests(NamedTuple):
 
 
 _ROWS = np.empty(0, np.int64)
-_OPTIONS = Options(0.0, False, False, False, False, EXAMPLE)
 
 
-@linked(*_PATHS, _OPTIONS, Requests(_ROWS, _ROWS, 0, _ROWS, 0), np.empty(0, RESULT), from_python=True)
+@linked(*_PATHS, EXAMPLE_OPTIONS, Requests(_ROWS, _ROWS, 0, _ROWS, 0), np.empty(0, RESULT), from_python=True)
 def check_paths(
     handle: int,
     table: Array,

@@ -47,9 +47,10 @@ def inspect(handle: int, path: Path, step: float) -> Inspection:
     if not 0 < len(path.poses) <= MAX_POSES:
         return Inspection(TOO_LARGE if len(path.poses) else EMPTY_PATH, math.nan, math.nan, math.nan)
     # Reading the poses once is enough if their bends cannot take them past the scene's extent.
-    bend, count = largest_second_difference(path.poses), len(path.poses)
+    count = len(path.poses)
+    bend = largest_second_difference(path.poses) if count > 3 else math.inf
     a, b = path.poses[0], path.poses[min(1, count - 1)]
-    first_step = abs(b.x - a.x) + abs(b.y - a.y) + abs(b.yaw - a.yaw)
+    first_step = max(abs(b.x - a.x), abs(b.y - a.y), abs(b.yaw - a.yaw))
     largest = max(abs(a.x), abs(a.y), abs(a.yaw)) + count * (first_step + count * bend / 2)
     if not largest <= min(contents.extent, MAX_COORDINATE / 2):
         largest = largest_magnitude(path.poses)

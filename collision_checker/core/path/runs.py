@@ -31,7 +31,7 @@ from ..runtime.lanes import lowest_bit
 from ..scratch import Scratch
 from ..tolerances import TURNING_CLEARANCE_SLACK
 from .inspection import Inspection, largest_magnitude
-from .queries import Hit, Path, PathQuery, is_hit, margin_at, part_of_path, point_on
+from .queries import Hit, Path, PathQuery, is_hit, margin_at, no_hit, part_of_path, point_on
 from .search import closest_approach, first_contact
 
 MOST_RUNS = 32
@@ -91,26 +91,45 @@ def _turns(path: Path) -> bool:
 
 
 @inline
+def answer_of_runs(handle: int, query: PathQuery, runs: Array, clearance: bool) -> tuple[Hit, bool, bool]:
+    """The hit, whether it is a contact, and whether that is all there is to know: the common case."""
+    chosen, is_sure = NOWHERE, has_approach(runs)
+    for number in range(len(runs)):
+        if not runs[number].is_free:
+            hit = _confirmed_contact(handle, query, runs[number], runs[number].first - runs[0].first)
+            return hit, True, hit.is_nearest and hit.near.gap > 0
+        chosen = number if chosen == NOWHERE and runs[number].gap == runs[0].limit else chosen
+        is_sure &= not runs[number].doubtful
+    if not (clearance and is_sure):
+        return no_hit(), False, not clearance
+    hit = _measure_again(handle, query, runs[chosen], runs[chosen].first - runs[0].first)
+    return hit, False, hit.is_nearest
+
+
+@inline
+def _confirmed_contact(handle: int, query: PathQuery, run: Record, offset: int) -> Hit:
+    # At a run's start the outlines may cross.
+    if run.doubtful or run.piece == NOWHERE or run.station == 0 or not body_of(handle).rectangle.is_body:
+        return no_hit()
+    hit = _measure_again(handle, query, run, offset)
+    is_near = hit.gap <= margin_at(query, hit.at.segment, hit.at.fraction) + query.tolerance - query.roundoff
+    return hit if is_near else no_hit()
+
+
+@inline
 def contact_in_runs(handle: int, query: PathQuery, runs: Array, best: Hit, scratch: Scratch) -> Hit:
     """With what stands still."""
     for run in runs:
         if run.is_free or is_hit(best):
             continue
         offset = run.first - runs[0].first
-        first, last = offset, offset + run.segments
-        if not run.doubtful:
-            # At a run's start the outlines may cross.
-            if body_of(handle).rectangle.is_body and run.piece != NOWHERE and run.station > 0:
-                hit = _measure_again(handle, query, run, offset)
-                if (
-                    hit.gap
-                    <= margin_at(query, hit.at.segment, hit.at.fraction) + query.tolerance - query.roundoff
-                ):
-                    return hit
-            first, last = offset + min(int(run.station), run.segments - 1), offset + max(int(run.until), 1)
-        best = first_contact(
-            handle, (0, contents_of(handle).still), part_of_path(query, first, last), best, scratch
-        )
+        best = _confirmed_contact(handle, query, run, offset)
+        if not is_hit(best):
+            first, last = 0, run.segments
+            if not run.doubtful:
+                first, last = min(int(run.station), run.segments - 1), max(int(run.until), 1)
+            part = part_of_path(query, offset + first, offset + last)
+            best = first_contact(handle, (0, contents_of(handle).still), part, best, scratch)
     return best
 
 
@@ -124,8 +143,7 @@ def approach_in_runs(handle: int, query: PathQuery, runs: Array, best: Hit, scra
     """The closest, to what stands still."""
     for run in runs:
         if run.gap == runs[0].limit and not is_hit(best):
-            at, gap, _, near, is_nearest = _measure_again(handle, query, run, run.first - runs[0].first)
-            best = Hit(at, gap, run.gap - TURNING_CLEARANCE_SLACK, near, is_nearest)
+            best = _measure_again(handle, query, run, run.first - runs[0].first)
     for run in runs:
         if run.doubtful:
             offset = run.first - runs[0].first
@@ -154,4 +172,10 @@ def _measure_again(handle: int, query: PathQuery, run: Record, offset: int) -> H
     normal, gap = rotated(direction_to(way), frame), length(way) - body.radius - piece.radius
     point = minus(to_world(nearest, frame), scaled(normal, piece.radius))
     near = Nearest(gap, layer.first_obstacle + piece.owner, np.int64(piece.reason), normal, point, 0)
-    return Hit(at, gap, math.inf, near, run.is_alone and contents_of(handle).longest_track == 0)
+    return Hit(
+        at,
+        gap,
+        run.gap - TURNING_CLEARANCE_SLACK,
+        near,
+        run.is_alone and contents_of(handle).longest_track == 0,
+    )

@@ -177,6 +177,49 @@ def strided_lanes(numbers: np.ndarray, first: int, stride: int, last: int, origi
     return (numbers[first + np.minimum(np.arange(LANES) * stride, last)] - origin).astype(np.float32)
 
 
+def _with_second_differences(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    numbers, first, stride, so_far = arguments
+    start = builder.gep(context.make_array(signature.args[0])(context, builder, numbers).data, [first])
+    wide = ir.VectorType(ir.DoubleType(), LANES // 2)
+    places = (builder.gep(start, [builder.mul(stride, stride.type(step))]) for step in range(3))
+    a, b, c = (builder.load(builder.bitcast(place, wide.as_pointer()), align=8) for place in places)
+    change = builder.fsub(
+        builder.fadd(a, c), builder.fmul(b, wide([2.0] * 4), flags=["contract"]), flags=["contract"]
+    )
+    high, so_far = (
+        builder.and_(builder.bitcast(change, _INDICES), _INDICES([0, 2**31 - 1] * 4)),
+        builder.bitcast(so_far, _INDICES),
+    )
+    return builder.bitcast(builder.select(builder.icmp_signed(">", high, so_far), high, so_far), _VECTOR)
+
+
+@natively(lambda numbers, *_: _LANES(numbers, types.intp, types.intp, _LANES), _with_second_differences)
+def with_second_differences(numbers: np.ndarray, first: int, stride: int, so_far: Lanes) -> Lanes:
+    """Four of float64 numbers `stride` apart, in a running maximum for `largest_of`, which starts as zeros.
+
+    It holds their high words, which order as magnitudes do, with NaN on top.
+    """
+    a, b, c = (numbers[first + step * stride :][: LANES // 2] for step in range(3))
+    return np.maximum(
+        (a + c - 2 * b).view(np.int32) & np.int32([0, 2**31 - 1] * 4), so_far.view(np.int32)
+    ).view(np.float32)
+
+
+def _largest_of(builder: Any, words: Any) -> Any:
+    kind = ir.FunctionType(cgutils.int32_t, [_INDICES])
+    callee = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.smax.v{LANES}i32")
+    high = builder.zext(builder.call(callee, [builder.bitcast(words, _INDICES)]), ir.IntType(64))
+    return builder.bitcast(
+        builder.or_(builder.shl(high, high.type(32)), high.type(2**32 - 1)), ir.DoubleType()
+    )
+
+
+@_compiled_as(_largest_of, types.float64)
+def largest_of(so_far: Lanes) -> float:
+    """Rounded up. An infinite one comes out as NaN."""
+    return float(np.int64(int(so_far.view(np.int32).max()) << 32 | 2**32 - 1).view(np.float64))
+
+
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     builder.store(arguments[2], _vector_at(context, builder, signature, arguments), align=4)
     return context.get_dummy_value()

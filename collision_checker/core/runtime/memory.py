@@ -20,6 +20,8 @@ from .decorators import kernel, natively
 Array: TypeAlias = np.ndarray
 Value = TypeVar("Value")
 
+CACHE_LINE = 64
+
 _ALIGNMENT = 32
 """Bytes: that of the widest vector."""
 
