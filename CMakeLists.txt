@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.16)
 project(collision_checker)
 
+option(COLLISION_CHECKER_COMPILE_KERNELS "Compile the kernels now, and not at a node's first start" ON)
+
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
@@ -48,14 +50,23 @@ string(REPLACE "<RoundRobin" "<RoundRobin wrap_around=\"true\"" tree "${tree}")
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/lyrical.xml "${tree}")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lyrical.xml DESTINATION share/${PROJECT_NAME}/launch/behavior_trees)
 
+# A node cannot save its bytecode in an install that is read-only.
+install(CODE "execute_process(COMMAND python3 -m compileall -q
+  \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${PYTHON_INSTALL_DIR}/${PROJECT_NAME}\")")
+if(COLLISION_CHECKER_COMPILE_KERNELS AND NOT CMAKE_CROSSCOMPILING)
+  install(CODE "set(PYTHON_INSTALL_DIR \"${PYTHON_INSTALL_DIR}\")")
+  install(SCRIPT scripts/compile_kernels.cmake)
+endif()
+
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
 
-  # Runs pytest with one variable set. The first two suites compile every kernel, and can run side by side.
+  # Runs pytest with one variable set. The first two suites are long, and can run side by side.
   function(add_suite name variable first_path)
     list(JOIN ARGN " " more_arguments)
     ament_add_pytest_test(${name} ${first_path}
       ENV ${variable} "PYTEST_ADDOPTS=--tb=short ${more_arguments}"
+        COLLISION_CHECKER_COMPILE_KERNELS=${COLLISION_CHECKER_COMPILE_KERNELS}
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
       TIMEOUT 1800
     )

@@ -38,21 +38,36 @@ def warm_up_checks() -> None:
 def warm_up_guard() -> None:
     """All that a guard runs."""
     warm_up_checks()
+    _warm_up_proof()
+    _warm_up_memory()
+
+
+def _warm_up_proof() -> None:
     robot = box(1.0, 1.0)
     for gap in (0.01, 1.0):  # within the margin, and outside it
         Guard(robot).limit(Scene([robot]), (1 + gap, 0, 0), (0, 0, 0), (1, 0, 0))
+
+
+def _warm_up_memory() -> None:
     memory, ends = Memory(), np.ones((1, 3))
-    memory.move((0, 0, 0), robot)
+    memory.move((0, 0, 0), box(1.0, 1.0))
     memory.add(fan(np.zeros(3), ends, np.ones(1, bool), np.zeros(1, bool), 0.0))
     memory.add(cloud(np.zeros(3), ends, np.ones(1, bool), 0.1))
 
 
-def warm_up() -> None:
-    """Compile every 2D kernel, or load it from the cache. No query compiles anything afterwards."""
-    warm_up_guard()
-    load_kernels()
+def _warm_up_pairs() -> None:
     boxes, sweep = np.zeros((2, 4)), SweepAndPrune()
     overlapping_pairs(boxes, "spatial_hash")
     for _ in range(2):
         sweep.pairs(boxes)
     find_conflicts([drifting(box(1.0, 1.0), (0, 0, 0))], horizon=1.0)
+
+
+STEPS = (warm_up_checks, _warm_up_proof, _warm_up_memory, load_kernels, _warm_up_pairs)
+"""Between them they call every 2D kernel. None needs another, so several processes can share them."""
+
+
+def warm_up() -> None:
+    """Compile every 2D kernel, or load it from the cache. No query compiles anything afterwards."""
+    for step in STEPS:
+        step()

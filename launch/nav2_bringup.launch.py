@@ -52,7 +52,7 @@ def _bring_up(context: LaunchContext) -> list[Action]:
     # [ms] Not in the tree: Humble ignores it there, and while the tree waits for us it hears no other server.
     change("bt_navigator", default_nav_to_pose_bt_xml=given["tree"], default_server_timeout=500)
     if DISTRIBUTION >= "lyrical":
-        # [ms] Its tree does not load without our service, and our first start compiles the kernels.
+        # [ms] Its tree does not load without our service, and we may have to compile the kernels.
         change("bt_navigator", wait_for_service_timeout=600_000)
     remaps = [SetRemap("planner_server:is_path_valid", "planner_server/is_path_valid")]
     serving = SetParameter("serve_is_path_valid", True)

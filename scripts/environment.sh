@@ -5,6 +5,7 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 REQUIREMENTS=$ROOT/scripts/requirements
+export COLLISION_CHECKER_COMPILE_KERNELS=${COLLISION_CHECKER_COMPILE_KERNELS:-ON}
 
 fail() {
   echo "error: $*" >&2
@@ -77,7 +78,8 @@ colcon_here() {
 # Builds the packages in the given folders and puts them on this shell's paths.
 build() {
   quietly colcon_here build --paths "$@" --symlink-install \
-    --cmake-args "-DPython3_EXECUTABLE=$VIRTUAL_ENV/bin/python3" &&
+    --cmake-args "-DPython3_EXECUTABLE=$VIRTUAL_ENV/bin/python3" \
+    "-DCOLLISION_CHECKER_COMPILE_KERNELS=$COLLISION_CHECKER_COMPILE_KERNELS" &&
     source "$WORKSPACE/install/local_setup.bash"
 }
 

@@ -1,77 +1,14 @@
 """Whatever state the cache is in, the library starts and answers rightly."""
 
-import json
 import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
+import platform
+import re
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from .installs import INNER, OUTER, Install, kernels_in
 
-# The smallest kernel that calls a helper in another file.
-PROGRAM = """
-import json, numpy as np
-from collision_checker.core.broadphase.sweep_and_prune import ENTRY, fill_sweep
-from collision_checker.core.geometry import BOX
-from collision_checker.core.runtime.decorators import loaded_kernels
-
-entries = np.zeros(1, ENTRY)
-fill_sweep(np.array([(1, 2, 3, 4)], BOX), np.zeros(1, np.int64), 0, entries)
-(kernel,) = loaded_kernels.values()
-print(json.dumps([entries[0].xmin, "compiled" if kernel.stats.cache_misses else "loaded"]))
-"""
-
-# A kernel outside core/ with a helper from another folder, as the monitor's have from engine/transforms.py.
-OUTER_KERNEL = """
-from ..core.runtime.decorators import inline, kernel
-from ..engine.transforms import wrapped
-
-_wrapped = inline(wrapped)
-
-@kernel
-def turn(angle):
-    return _wrapped(angle)
-"""
-OUTER_PROGRAM = """
-import json
-from collision_checker.core.runtime.decorators import loaded_kernels
-from collision_checker.monitor.outer import turn
-
-angle = turn(1.0)
-(kernel,) = loaded_kernels.values()
-print(json.dumps([angle, "compiled" if kernel.stats.cache_misses else "loaded"]))
-"""
-
-
-class Install:
-    def __init__(self, folder):
-        self.package, self.home, self.temporary = (
-            folder / "site/collision_checker",
-            folder / "home",
-            folder / "tmp",
-        )
-        shutil.copytree(
-            ROOT / "collision_checker", self.package, ignore=shutil.ignore_patterns("__pycache__")
-        )
-        self.temporary.mkdir()
-
-    def start(self, program=PROGRAM):
-        inherited = {
-            name: value for name, value in os.environ.items() if not name.startswith(("NUMBA_", "XDG_"))
-        }
-        environment = {**inherited, "HOME": str(self.home), "TMPDIR": str(self.temporary)}
-        command = [sys.executable, "-B", "-c", program]
-        return subprocess.Popen(command, cwd=self.package.parent, env=environment, stdout=subprocess.PIPE)
-
-    def run(self, program=PROGRAM):
-        return answer_of(self.start(program))
-
-
-def answer_of(process):
-    return json.loads(process.communicate(timeout=300)[0])
+COMPILED, LOADED = [1, "compiled"], [1, "loaded"]
 
 
 @pytest.fixture
@@ -80,46 +17,68 @@ def install(tmp_path):
 
 
 def test_a_second_start_loads_what_the_first_compiled_and_an_upgrade_does_not(install):
-    assert install.run() == [1, "compiled"]
-    assert install.run() == [1, "loaded"]
-    helpers = install.package / "core/geometry.py"
-    helpers.write_text(helpers.read_text().replace("= box.xmin, box.ymin,", "= box.xmin + 10, box.ymin,"))
+    assert install.run() == COMPILED
+    assert install.run() == LOADED
+    install.edit("core/small_helpers.py", "return 1", "return 11")
     assert install.run() == [11, "compiled"]
 
 
 def test_an_upgrade_of_a_helper_outside_core_renews_the_kernels_outside_core(install):
-    (install.package / "monitor/outer.py").write_text(OUTER_KERNEL)
-    assert install.run() == install.run(OUTER_PROGRAM) == [1, "compiled"]
-    assert install.run(OUTER_PROGRAM) == [1, "loaded"]
-    helpers = install.package / "engine/transforms.py"
-    helpers.write_text(helpers.read_text().replace("return angles -", "return 10 + angles -"))
+    assert install.run() == install.run(OUTER) == COMPILED
+    assert install.run(OUTER) == LOADED
+    install.edit("engine/small_helpers.py", "return number", "return 10 + number")
     (install.package / "removed.py").symlink_to("nowhere.py")
-    assert install.run(OUTER_PROGRAM) == [11, "compiled"]
-    assert install.run() == [1, "loaded"]
+    assert install.run(OUTER) == [11, "compiled"]
+    assert install.run() == LOADED
 
 
-@pytest.mark.parametrize("pattern", ["*.nbc", "*.nbi"])
-def test_a_corrupt_cache_is_replaced(install, pattern):
-    install.run()
-    (file,) = install.home.rglob(pattern)
-    content = bytearray(file.read_bytes())
-    content[len(content) // 4 : len(content) // 2] = bytes(len(content) // 2 - len(content) // 4)
-    file.write_bytes(content)
-    assert install.run() == [1, "compiled"]
-    assert install.run() == [1, "loaded"]
+def test_the_cache_follows_the_content_and_not_its_place_or_dates(install):
+    install.run(OUTER)
+    install.move()
+    os.utime(install.package / "monitor/small.py", (0, 0))
+    (install.package / "msg").mkdir()
+    (install.package / "msg/_generated.py").touch()
+    assert install.run(OUTER) == LOADED
+
+
+@pytest.mark.parametrize("setting", [{"NUMBA_BOUNDSCHECK": "1"}, {"NUMBA_CPU_NAME": "generic"}])
+def test_other_settings_get_other_kernels(install, setting):
+    assert install.run() == install.run(**setting) == COMPILED
+    assert install.run() == install.run(**setting) == LOADED
+
+
+def test_other_types_get_another_kernel(install):
+    install.run(OUTER)
+    assert install.run(OUTER.replace("outer(1)", "outer(1.5)")) == [1.5, "compiled"]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[:-900] + bytes(9) + b[-891:], lambda b: b[:-1], lambda _: b""]
+)
+def test_a_corrupt_cache_is_replaced(install, damage):
+    install.run(OUTER)
+    (file,) = kernels_in(install.home)
+    file.write_bytes(damage(file.read_bytes()))
+    assert install.run(OUTER) == COMPILED
+    assert install.run(OUTER) == LOADED
 
 
 def test_two_programs_compile_at_once(install):
-    assert [answer_of(process)[0] for process in [install.start(), install.start()]] == [1, 1]
-    assert install.run()[0] == 1
-    assert install.run() == [1, "loaded"]
+    assert [install.answer_of(process)[0] for process in [install.start(), install.start()]] == [1, 1]
+    assert install.run() == LOADED
+
+
+def test_a_full_disk_loses_the_cache_and_not_the_kernel(install):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
+    assert install.run(limit + INNER) == COMPILED
+    assert not [file for file in install.home.rglob("*") if file.is_file()]
 
 
 def test_without_a_home_the_cache_is_temporary_and_the_install_is_never_written(install):
     install.home.touch()  # not even root can make a folder in a file
     before = sorted(install.package.rglob("*"))
-    assert install.run() == [1, "compiled"]
-    assert install.run() == [1, "loaded"]
+    assert install.run() == COMPILED
+    assert install.run() == LOADED
     assert sorted(install.package.rglob("*")) == before
 
 
@@ -128,18 +87,50 @@ def test_with_nowhere_safe_to_write_it_compiles_in_memory(install):
     open_to_all = install.temporary / f"collision_checker-{os.getuid()}"
     open_to_all.mkdir()
     open_to_all.chmod(0o777)
-    assert install.run() == [1, "compiled"]
-    assert not list(install.temporary.parent.rglob("*.nbi"))
+    assert install.run() == COMPILED
+    assert not kernels_in(install.temporary.parent) and "set NUMBA_CACHE_DIR" in install.said
 
 
-def test_warming_up_loads_every_kernel():
-    program = """
-import pathlib, re, collision_checker as cc
-from collision_checker.core.runtime.decorators import loaded_kernels
-cc.warm_up()
-files = pathlib.Path("collision_checker/core").rglob("*.py")
-sources = [file.read_text() for file in files if "3d" not in file.name]
-kernels = re.findall(r"@kernel\\w*\\ndef (\\w+)", "".join(sources))
-print(len(kernels) > 10, set(kernels) - {name.rpartition(".")[2] for name in loaded_kernels})
-"""
-    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True) == "True set()\n"
+def test_a_first_use_says_in_one_line_how_long_it_compiles_and_a_second_says_nothing(install):
+    install.run()
+    assert re.fullmatch(r"Compiling .* about \d+ s.*\n", install.said)
+    install.run()
+    assert install.said == ""
+
+
+def test_kernels_in_the_install_serve_a_new_user_after_a_move(install):
+    install.warm_up("--into-install")
+    install.move()
+    files = kernels_in(install.package)
+    assert install.run() == install.run(OUTER) == LOADED
+    assert not install.home.exists()
+    assert len(files) == 4 and {file.stat().st_mode for file in files} == {
+        (install.package / "core/small.py").stat().st_mode
+    }
+
+
+def test_a_damaged_kernel_in_the_install_is_compiled_for_the_user(install):
+    install.warm_up("--into-install")
+    damaged = kernels_in(install.package)
+    for file in damaged:
+        file.write_bytes(b"damaged")
+    assert install.run() == COMPILED
+    assert install.run() == LOADED
+    assert {file.read_bytes() for file in damaged} == {b"damaged"}
+
+
+def test_building_an_install_again_compiles_only_what_changed_and_removes_the_old(install):
+    install.warm_up("--into-install")
+    install.edit("engine/small_helpers.py", "return number", "return 10 + number")
+    assert install.warm_up("--into-install")[1:] == ["Compiling 1/1: monitor.small.outer"]
+    assert len(kernels_in(install.package)) == 4
+    assert install.run(OUTER) == [11, "loaded"]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the features are those of x86")
+def test_kernels_are_loaded_on_any_cpu_that_has_their_features_and_on_no_other(install):
+    features = "+cx16,+popcnt,+sahf,+sse3,+sse4.1,+sse4.2,+ssse3"
+    install.warm_up("--into-install", NUMBA_CPU_FEATURES=features)
+    assert install.run() == install.run(NUMBA_CPU_NAME="nehalem", NUMBA_CPU_FEATURES=features) == LOADED
+    lesser = features.replace("+sse4.2", "-sse4.2")
+    assert install.run(NUMBA_CPU_NAME="penryn", NUMBA_CPU_FEATURES=lesser) == COMPILED

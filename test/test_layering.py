@@ -101,6 +101,18 @@ def test_private_names_stay_in_their_layer():
     assert taken == []
 
 
+def test_only_the_runtime_touches_the_private_parts_of_numba():
+    documented = {"numba.extending.register_jitable"}
+    used = {
+        f"{source}: {name}"
+        for source in SOURCES
+        for name in imports_of(source)
+        if name.partition(".")[0] in ("numba", "llvmlite") and name not in documented
+        if layer_of_file(source) != "core.runtime"
+    }
+    assert used == set()
+
+
 @pytest.mark.parametrize("module", ["collision_checker", "collision_checker.msg", "collision_checker.srv"])
 def test_planners_do_not_pay_for_numba(module):
     pytest.importorskip(module, reason="the interfaces are built by colcon")

@@ -17,7 +17,7 @@ from ..shapes import Shape, capsule, circle, polygon
 from .params import obstacle_files_in, settings_in
 from .pictures import picture_files, saving
 from .report import Refusal, Verdict
-from .terminal import EXIT_COLLISION, EXIT_FREE, EXIT_UNKNOWN, announce_compiling, describe_error, notify
+from .terminal import EXIT_COLLISION, EXIT_FREE, EXIT_UNKNOWN, describe_error, notify
 from .yaws import doubt_about_yaws
 
 _EXIT_BY_STATUS = {Status.FREE: EXIT_FREE, Status.COLLISION: EXIT_COLLISION, Status.UNKNOWN: EXIT_UNKNOWN}
@@ -29,7 +29,6 @@ _ObstacleFile = tuple[str, dict[str, Any]]  # with its options for load_scene
 
 def check(options: Namespace) -> int:
     pictures = picture_files(options.plot, len(options.path)) if options.plot else None
-    announce_compiling()
     footprint, more_obstacles = (
         (_footprint(options), []) if options.params is None else _apply_params(options)
     )

@@ -13,7 +13,6 @@ from ..plot.drawing import Floats
 from ..results import PathResult
 from ..scene import Scene
 from ..shapes import Shape, box, circle, polygon
-from .terminal import announce_compiling
 
 _HINT = "Drag a polygon or a waypoint. Turn a polygon with the right button or the wheel."
 _GRAB_PIXELS = 14
@@ -27,7 +26,6 @@ def explore() -> None:
     figure = pyplot.figure("collision-checker explore", figsize=(10, 8))
     if figure.canvas.required_interactive_framework is None:
         raise OSError("explore needs a display, and Tk or Qt for matplotlib (such as the package python3-tk)")
-    announce_compiling()
     explorer = Explorer(figure)  # noqa: F841  (matplotlib holds its callbacks only weakly)
     pyplot.show()
 

@@ -60,12 +60,9 @@ def _run(options: argparse.Namespace) -> int:
 
         explore()
     else:
-        from .. import three_d, warm_up
+        from .warm_up import warm_up
 
-        notify("Compiling any geometry kernels that are not in the cache.")
-        warm_up()
-        three_d.distance([0, 0, 0], [1, 0, 0])
-        print("Ready.")
+        warm_up(options.into_install)
     return 0
 
 
@@ -84,7 +81,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("check", "check paths against obstacles, in metres and radians"),
         ("replay", "play a rosbag through the node's checks, without ROS"),
         ("explore", "drag shapes and paths in a window to see how the checks work"),
-        ("warm-up", "compile the kernels now rather than on first use"),
+        ("warm-up", "compile the kernels now, on all cores, rather than on first use"),
     ]:
         command = commands.add_parser(
             name, help=summary, description=summary, formatter_class=style, allow_abbrev=False
@@ -95,6 +92,9 @@ def build_parser() -> argparse.ArgumentParser:
         elif name == "replay":
             command.epilog = _REPLAY_EXAMPLES
             _add_replay_options(command)
+        elif name == "warm-up":
+            purpose = "keep them in the package's own folder, for every user and for other CPUs of this level"
+            command.add_argument("--into-install", action="store_true", help=purpose)
     return parser
 
 

@@ -26,7 +26,7 @@ from ..replay import checker, guard
 from .guard_report import GuardTimeline, guard_json
 from .pictures import picture_files, saving
 from .replay_report import Timeline, as_json
-from .terminal import announce_compiling, notify
+from .terminal import notify
 
 _STATIC = "/tf_static"
 _BAR = "{percentage:3.0f}%|{bar}| {n:.0f} of {total:.0f} s [{elapsed}<{remaining}]"
@@ -41,7 +41,6 @@ def replay_bag(options: Namespace) -> int:
     )
     if options.use_sim_time:
         parameters["use_sim_time"] = True
-    announce_compiling()
     with (
         _printing_the_log(),
         open_bag(Path(options.bag)) as bag,

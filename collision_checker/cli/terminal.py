@@ -28,10 +28,3 @@ def describe_error(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return str(error)
-
-
-def announce_compiling() -> None:
-    from ..core.runtime.decorators import is_cached
-
-    if not is_cached():
-        notify("Compiling the geometry kernels. This happens once; later runs start quickly.")

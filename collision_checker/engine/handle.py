@@ -6,24 +6,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.core import cgutils, types
-from numba.extending import NativeValue, box, make_attribute_wrapper, models, register_model, unbox
 
 from ..core.filter.tiles import POSES_ASKED, free_tilings
 from ..core.geometry import Array
 from ..core.handle import Contents, pack_contents, pack_layer
 from ..core.layers import Body
-from ..core.runtime.cache import version
+from ..core.runtime.addressed import AddressedType
 from ..core.runtime.memory import as_addresses
 from .frozen import Frozen
 from .limits import DEFAULT_BUDGET, MAX_COORDINATE
 from .stack import Stack
 
 _ALL_TIME = (-MAX_COORDINATE, MAX_COORDINATE)
-
-
-class HandleType(types.Type):
-    """Its name holds our version, so that a user's cached function is compiled again after an upgrade."""
 
 
 class Handle(Frozen):
@@ -33,7 +27,7 @@ class Handle(Frozen):
     address: int
     _settings: tuple[Body, float, float, int]
 
-    _numba_type_ = HandleType(f"collision_checker.Handle({version()})")
+    _numba_type_ = AddressedType("collision_checker.Handle")
     _tilings = np.zeros(3, np.int64)  # for __del__, if __init__ fails
 
     def __init__(
@@ -97,34 +91,3 @@ class Handle(Frozen):
 @functools.lru_cache(8)
 def _counting(bits: int) -> Array:
     return np.arange(1 << bits, dtype=np.int64)
-
-
-@register_model(HandleType)
-class _HandleModel(models.StructModel):
-    """In a user's compiled code. `reference` keeps the Python object alive, in a jitclass for instance."""
-
-    def __init__(self, manager: Any, kind: HandleType) -> None:
-        reference = types.MemInfoPointer(types.voidptr)
-        members = [("address", types.intp), ("reference", reference), ("owner", types.pyobject)]
-        super().__init__(manager, kind, members)
-
-
-make_attribute_wrapper(HandleType, "address", "address")
-
-
-@unbox(HandleType)
-def _from_python(kind: HandleType, owner: Any, c: Any) -> NativeValue:
-    handle = cgutils.create_struct_proxy(kind)(c.context, c.builder)
-    address = c.pyapi.object_getattr_string(owner, "address")
-    handle.address, handle.owner = c.pyapi.number_as_ssize_t(address), owner
-    c.pyapi.decref(address)
-    handle.reference = c.pyapi.nrt_meminfo_new_from_pyobject(cgutils.voidptr_t(None), owner)
-    return NativeValue(handle._getvalue())
-
-
-@box(HandleType)
-def _to_python(kind: HandleType, value: Any, c: Any) -> Any:
-    owner = cgutils.create_struct_proxy(kind)(c.context, c.builder, value).owner
-    c.pyapi.incref(owner)
-    c.context.nrt.decref(c.builder, kind, value)
-    return owner

@@ -12,7 +12,6 @@ from rclpy.clock import ClockType
 from rclpy.executors import SingleThreadedExecutor
 from visualization_msgs.msg import MarkerArray
 
-from ..core.runtime.decorators import is_cached
 from ..monitor import timing
 from ..monitor.cdr import decoding
 from ..monitor.faults import Code, Fault, fault_of, log
@@ -39,8 +38,6 @@ class MonitorNode(Generic[MonitorType]):
     ) -> None:
         log.addHandler(RosLog(node.get_logger()))
         log.setLevel(logging.INFO)
-        if not is_cached():
-            log.info("Compiling the kernels. Later starts load them from the cache.")
         self._node, self._is_stopping, self._due = node, False, 0.0
         self._has_stopped = threading.Event()
         self._inputs = Inputs(node, tree or tf2_if_installed(), monitor_type)

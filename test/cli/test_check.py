@@ -322,8 +322,3 @@ def test_a_missing_matplotlib_says_what_to_install():
 def test_explore_without_a_window_says_so():
     done = run_python("sys.exit(main(['explore']))", MPLBACKEND="agg")
     assert done.returncode == 2 and "needs a display" in done.stderr
-
-
-def test_the_first_run_says_that_it_is_compiling(tmp_path):
-    code = "main('check --obstacles missing.json --path free.csv --radius 1'.split())"
-    assert "Compiling" in run_python(code, NUMBA_CACHE_DIR=str(tmp_path)).stderr

@@ -4,14 +4,17 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from visualization_msgs.msg import MarkerArray
 
-from collision_checker.core.runtime.cache import version_folder
+from collision_checker.core.runtime import cache
+from collision_checker.core.runtime.versions import core_version, version
 from collision_checker.msg import PathResult
 
+from ..installs import kernels_in
 from .harness import COLLISION, FREE, LATCHED
 from .messages import box, grid, obstacle, obstacles, path, polygon
 
@@ -97,12 +100,13 @@ def test_a_bug_in_a_callback_is_unknown_and_logged_once(start_node):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_during_compilation_exits_cleanly_and_no_service_was_offered(start_node, tmp_path, number):
-    node = start_node(wait=False, robot_radius=0.25, env={"NUMBA_CACHE_DIR": str(tmp_path)})
-    node.until(lambda: any(tmp_path.rglob("*.nbi")), patience=120)
+    cold = {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_OPT": "2"}  # for which the install has no kernels
+    node = start_node(wait=False, robot_radius=0.25, env=cold)
+    node.until(lambda: kernels_in(tmp_path), patience=120)
     services = [name for name, _ in node.client.get_service_names_and_types()]
     assert f"{node.namespace}/collision_checker/check_path" not in services
     assert node.stop(number) == 0
-    assert "Compiling" in node.log
+    assert node.log.count("Compiling") == 1
     assert "Traceback" not in node.log
 
 
@@ -160,17 +164,21 @@ def test_two_nodes_with_no_home_mend_one_corrupt_cache_at_once(start_node, tmp_p
     start_node(robot_radius=0.25).stop()
     homeless = {"HOME": "/proc/none", "XDG_CACHE_HOME": "", "NUMBA_CACHE_DIR": "", "TMPDIR": str(tmp_path)}
     homeless.update(ROS_HOME="", ROS_LOG_DIR="")
-    cache = tmp_path / f"collision_checker-{tmp_path.stat().st_uid}"
-    cache.mkdir(mode=0o700)
-    shutil.copytree(version_folder(), cache / version_folder().name)
+    root = tmp_path / f"collision_checker-{tmp_path.stat().st_uid}"
+    root.mkdir(mode=0o700)
+    for folder in filter(Path.is_dir, [*cache.folders(core_version()), *cache.folders(version())]):
+        shutil.copytree(folder, root / folder.name, dirs_exist_ok=True)
     # Only two small kernels, since compiling them all takes long.
-    files = [*cache.glob("*/walk_path-*/*/*.nb[ic]"), *cache.glob("*/walk_obstacles-*/*/*.nbc")]
+    files = [*root.glob("*/*.walk_path-*"), *root.glob("*/*.walk_obstacles-*")]
     assert files
     for file in files:
         file.write_bytes(file.read_bytes()[:-100] + bytes(100))
 
-    for node in [start_node(wait=False, robot_radius=0.25, source_timeout=0, env=homeless) for _ in range(2)]:
+    no_install = "from collision_checker.core.runtime import cache; cache._installed_roots = list"
+    options = {"robot_radius": 0.25, "source_timeout": 0, "env": homeless, "prelude": no_install}
+    for node in [start_node(wait=False, **options) for _ in range(2)]:
         node.wait_until_ready()
         node.publish("obstacles", obstacles(obstacle(box(5, 0))))
         assert node.plan(AISLE).travelled == pytest.approx(4.25, abs=1e-3)
-    assert not all(file.exists() and file.read_bytes().endswith(bytes(100)) for file in files)
+    mended = [file for file in root.glob("*/*.walk_path-*") if not file.read_bytes().endswith(bytes(100))]
+    assert len(mended) == 1

@@ -8,31 +8,22 @@ fastmath stays off, because it lets NaN through comparisons.
 """
 
 import functools
-import inspect
-import threading
-import warnings
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import llvmlite.binding
 import numba
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 
-from .cache import is_cached, kernel_folder, seal
 from .inner_functions import inner_function
+from .loading import Kernel, known_kernels, load_kernel, loaded_kernels
 
-__all__ = ["helper", "inline", "is_cached", "kernel", "kernel_that_allocates", "linked", "load", "natively"]
+__all__ = ["helper", "inline", "kernel", "kernel_that_allocates", "linked", "load", "natively"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _CALLED_BY_KERNELS = {**_OPTIONS, "_nrt": False, "no_cpython_wrapper": True}
-_loading = threading.RLock()
-
-loaded_kernels: dict[str, Any] = {}
-"""numba's dispatcher for each kernel that has been called."""
 
 
 def helper(function: Function) -> Function:
@@ -104,56 +95,13 @@ def _load_on_first_call(function: Function, options: dict[str, Any], examples: A
     if numba.config.DISABLE_JIT:
         return function
     name = _name_of(function)
-
-    def load_for(*arguments: Any) -> Any:
-        with _loading, warnings.catch_warnings():
-            # numba remarks whenever one record type begins with the fields of another.
-            warnings.simplefilter("ignore", numba.NumbaExperimentalFeatureWarning)
-            if name not in loaded_kernels:
-                for callee in _linked_by(function, set()):
-                    load(callee)
-                loaded_kernels[name] = _compile(function, options, examples or arguments)
-        return loaded_kernels[name]
+    known_kernels[name] = known = Kernel(name, function, options, examples)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        return (loaded_kernels.get(name) or load_for(*arguments))(*arguments)
+        return (loaded_kernels.get(name) or load_kernel(known, arguments))(*arguments)
 
+    vars(call)["kernel"] = known
     if examples:
-        vars(call)["load"] = lambda: loaded_kernels.get(name) or load_for()
+        vars(call)["load"] = lambda: loaded_kernels.get(name) or load_kernel(known)
     return cast(Function, call)
-
-
-def _linked_by(function: Any, seen: set[Any]) -> Iterator[Any]:
-    """What must have an address before this function's machine code can be loaded from the cache."""
-    for callee in map(function.__globals__.get, function.__code__.co_names):
-        if inspect.isfunction(callee) and hasattr(callee, "load"):
-            yield callee
-        elif hasattr(callee, "py_func") and callee not in seen:
-            seen.add(callee)
-            yield from _linked_by(vars(callee)["py_func"], seen)
-
-
-def _compile(function: Callable[..., Any], options: dict[str, Any], arguments: tuple[Any, ...]) -> Any:
-    """Compile for these arguments' types and no others, so that nothing compiles in mid-run."""
-    signature = tuple(numba.typeof(argument) for argument in arguments)
-    folder = kernel_folder(Path(inspect.getfile(function)), function.__name__)
-    callers_setting = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        dispatcher = numba.njit(**options, cache=folder is not None)(function)
-    finally:
-        numba.config.CACHE_DIR = callers_setting
-    try:
-        dispatcher.compile(signature)
-    except OSError:
-        # A full disk loses the cache, not the kernel.
-        dispatcher = numba.njit(**options)(function)
-        dispatcher.compile(signature)
-    if folder is not None and dispatcher.stats.cache_misses:
-        seal(folder)
-    dispatcher.disable_compile()
-    (compiled,) = dispatcher.overloads.values()
-    address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
-    llvmlite.binding.add_symbol(_name_of(function), address)
-    return dispatcher

@@ -4,6 +4,7 @@ numba would also do both to each by itself, for nothing. What is overridden here
 numba that names it otherwise compiles as usual.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,10 @@ import numba
 from numba.core import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+
+_THIS_PROCESS = os.urandom(4).hex()
+"""In each symbol's name. numba only numbers them, so a kernel could be linked to a namesake in cached code,
+which may have been compiled for another CPU and pass its vectors otherwise."""
 
 
 class _LibraryForLinking(JITCodeLibrary):
@@ -29,12 +34,13 @@ class _LibraryForLinking(JITCodeLibrary):
 class _CompilerForLinking(Compiler):
     def define_pipelines(self) -> Any:
         state = self.state
+        state.func_id.func_qualname += f".{_THIS_PROCESS}"
         state.library = _LibraryForLinking(state.targetctx.codegen(), state.func_id.func_qualname)
         return super().define_pipelines()
 
 
 def inner_function(function: Callable[..., Any], **options: Any) -> Any:
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if numba.config.DISABLE_JIT:
         return function
     dispatcher = numba.njit(**options, pipeline_class=_CompilerForLinking)(function)
     template_for = dispatcher.get_call_template

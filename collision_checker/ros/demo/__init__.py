@@ -57,7 +57,7 @@ class Demo(Node):
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal, 10)
 
     def run(self, interactive: bool) -> None:
-        say("Waiting for the node. Its first start compiles the kernels, which takes about a minute.")
+        say("Waiting for the node.")
         service = self.create_client(CheckPath, "collision_checker/check_path")
         self._spin_until(lambda: service.service_is_ready() and self._setter.service_is_ready(), math.inf)
 
@@ -186,7 +186,7 @@ def main() -> int:
     try:
         demo = Demo(warehouse)
         if options.guard:
-            say("Waiting for the guard. Its first start compiles the kernels, which takes about a minute.")
+            say("Waiting for the guard.")
             demo.cart.run()
         else:
             demo.run(options.interactive)
