@@ -1,13 +1,12 @@
 """Keeping inside a lane, a yard or a track."""
 
-import itertools
 import math
 
 import numpy as np
 
 from .checker import Checker
 from .core.geometry import Array
-from .pairs import distance
+from .core.tolerances import finest_tolerance
 from .shapes import DOT, Outside, Part, Shape, ShapeLike, as_shape
 
 _SAG = 1e-5
@@ -20,13 +19,27 @@ def outside(shape: ShapeLike) -> Outside:
     """An obstacle: the whole plane but this shape. Its holes are obstacle too."""
     inside = as_shape(shape)
     areas = [_sharpened(part) for part in inside.parts]
-    filled = [Shape([(ring, (), 0.0, True)]) for ring, _ in areas]
-    for a, b in itertools.combinations(filled, 2):
-        if distance(a, b).distance <= 0:
-            raise ValueError(f"outside() needs parts that neither touch nor lie within each other. {_ADVICE}")
     rings = tuple(np.vstack([ring, ring[:1]]) for ring, _ in areas)
+    if not _are_apart(rings):
+        raise ValueError(f"outside() needs parts that neither touch nor lie within each other. {_ADVICE}")
     infields = [Part(hole, (), 0.0, True) for _, holes in areas for hole in holes]
     return Outside(inside, (Part(np.empty((0, 2)), rings, 0.0, True), *infields))
+
+
+def _are_apart(rings: tuple[Array, ...]) -> bool:
+    """Whether no closed ring meets the area of another.
+
+    The numbers of any two differ in some bit, so two checks for each bit cover every pair.
+    """
+    tolerance = finest_tolerance(2 * max(np.abs(ring).max() for ring in rings), 0.0)
+    for bit in range((len(rings) - 1).bit_length()):
+        these, those = ([r for number, r in enumerate(rings) if number >> bit & 1 == side] for side in (0, 1))
+        if not Checker(those, DOT, tolerance=tolerance).check_paths(these).free.all():
+            return False
+        # No outlines meet, so one point tells whether one of those lies within one of these.
+        if Checker(these, DOT, tolerance=tolerance).collides([(*ring[0], 0) for ring in those]).any():
+            return False
+    return True
 
 
 def _sharpened(part: Part) -> tuple[Array, tuple[Array, ...]]:

@@ -1,6 +1,10 @@
 """The outside of a shape, a scene without some obstacles, and a grid with some cells replaced."""
 
+import contextlib
+import cProfile
+import itertools
 import pickle
+import pstats
 
 import numpy as np
 import pytest
@@ -46,6 +50,31 @@ def test_outside_agrees_with_shapely(name):
     hits = shapely.intersection(shapely.linestrings(np.stack([starts, ends], 1)), area.boundary)
     expected = np.where(signed > 0, shapely.distance(points, hits), 0)
     np.testing.assert_allclose(scene.cast_rays(starts, ends).distance, expected, atol=2e-3)
+
+
+def lanes(count):
+    """Side by side and askew, so that the box of each meets that of every other."""
+    return [shapely.Polygon([(x, 0), (x + 0.5, 0), (x + 999.5, 999), (x + 999, 999)]) for x in range(count)]
+
+
+@pytest.mark.parametrize(("first", "second"), list(itertools.permutations(range(6), 2)))
+def test_outside_finds_any_two_parts_that_meet(first, second):
+    parts = [shapely.box(3 * number, 0, 3 * number + 2, 2) for number in range(6)]
+    x = 3 * second
+    for box, meets in [((0.5, 0.5, 1, 1), True), ((0, 2, 1, 3), True), ((0, 2 + 1e-7, 1, 3), False)]:
+        parts[first] = shapely.box(*np.add(box, (x, 0, x, 0)))
+        with pytest.raises(ValueError, match="neither touch") if meets else contextlib.nullcontext():
+            cc.outside(shapely.GeometryCollection(parts))
+
+
+def test_the_work_of_outside_grows_about_as_its_parts_do():
+    def calls(count):
+        with cProfile.Profile() as profile:
+            cc.outside(shapely.MultiPolygon(lanes(count)))
+        return pstats.Stats(profile).total_calls
+
+    calls(2)  # which may compile
+    assert calls(400) < 20 * calls(50)  # 64 times as many, if each pair were asked
 
 
 def test_outside_reaches_everywhere_and_costs_no_precision():
