@@ -42,7 +42,11 @@ def ring_of(figure):
         cc.polygon([(0, 0), (4, 0), (4, 1), (1, 1), (1, 4), (0, 4)], radius=0.5),
         cc.polygon([(0, 0), (0, 3), (2, 0), (1, 0)], radius=0.7),
         cc.polygon([(0, 0), (4, 4), (4, 0), (0, 4)]),
+        cc.polygon([(0, 0), (4, 4), (4, 0), (0, 4)], radius=0.4),
+        cc.polygon([(0, 0), (0, 6), (6, 6), (6, 0)], holes=[[(0, 0), (1, 4), (4, 4), (4, 1)]], radius=0.4),
+        cc.polygon([(0, 0), (4, 0), (4, 4), (2.2, 4), (2, 3.6), (1.8, 4), (0, 4)], radius=1.5),
         cc.polyline([(0, 0), (4, 0), (4, 4)], radius=0.5),
+        cc.polyline([(0, 0), (4, 0), (4, 4), (2, 4), (2, -2)], radius=0.3),
         cc.capsule((0, 0), (3, 2), 1),
         cc.circle(2, (4e9, 4e9)),
     ],
@@ -54,6 +58,14 @@ def test_a_shape_is_painted_where_it_is(shape):
     off_the_edge = (neighbours == inside).all(axis=0)
     painted = colours(cc.plot.scene(cc.Scene([shape])), *points[off_the_edge])
     assert painted == np.where(inside[off_the_edge], SLATE, WHITE).tolist()
+
+
+def test_only_the_parts_in_view_are_drawn_and_one_that_surrounds_it_is():
+    far = [cc.circle(1, (100 * number, 500)) for number in range(50)]
+    ground = cc.polygon([(-99, -99), (99, -99), (0, 99)])
+    axes = cc.plot.path(cc.Checker([*far, ground], ROBOT), STRAIGHT).axes[0]
+    (path,) = axes.collections[0].get_paths()
+    assert set(map(tuple, path.vertices)) == {(-99, -99), (99, -99), (0, 99)}
 
 
 def test_a_turned_grid_is_painted_where_it_is():

@@ -1,7 +1,8 @@
 """Shapes as segments and triangles, a whole layer at a time."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ class Sides(NamedTuple):
     radii: Array
     turns: Array
     parts: Array  # a polygon and its holes have one number
+    rings: Array
 
     @classmethod
     def of(cls, shapes: Sequence[Shape]) -> "Sides":
@@ -50,8 +52,13 @@ class Sides(NamedTuple):
         directions = _directions(ends)
         # Rounding must not make a right turn of the half turn at a line's end.
         turns = (directions[_following(rings)] - directions + math.pi - 1e-3) % math.tau - math.pi + 1e-3
-        parts = np.cumsum(outlines.kinds != HOLE)[rings]
-        return cls(ends, outlines.radii[rings], np.where(is_point[kept], math.tau, turns), parts)
+        turns, parts = np.where(is_point[kept], math.tau, turns), np.cumsum(outlines.kinds != HOLE)[rings]
+        sides = cls(ends, outlines.radii[rings], turns, parts, rings)
+        # A ring that crosses itself has some of its inside to the right, so it is also drawn as a line.
+        windings = np.rint(np.bincount(rings, turns, len(outlines.kinds)) / math.tau)
+        is_closed = outlines.kinds != POLYLINE
+        tangled = is_closed & (outlines.radii > 0) & (windings != np.where(outlines.kinds == HOLE, -1, 1))
+        return sides._beside(cls.around(_as_lines(outlines, tangled))) if tangled.any() else sides
 
     def grown(self, margin: float) -> "Sides":
         return self._replace(radii=self.radii + margin)
@@ -63,7 +70,33 @@ class Sides(NamedTuple):
         side, place = enumerated(counts)
         shares = (place[:, None] + (0, 1)) / counts[side, None]
         ends = self.ends[side, :1] + shares[..., None] * along[side, None]
-        return Sides(ends, self.radii[side], self.turns[side] * (shares[:, 1] == 1), self.parts[side])
+        return self._taken(side)._replace(ends=ends, turns=self.turns[side] * (shares[:, 1] == 1))
+
+    def meeting(self, bounds: Array) -> "Sides":
+        """The parts whose boxes meet the one between these two corners."""
+        firsts = np.flatnonzero(np.diff(self.parts, prepend=-1))
+        low = np.minimum.reduceat(self.ends[:, 0] - self.radii[:, None], firsts)
+        high = np.maximum.reduceat(self.ends[:, 0] + self.radii[:, None], firsts)
+        meets = ((low <= bounds[1]) & (high >= bounds[0])).all(axis=1)
+        return self._taken(meets.repeat(np.diff(firsts, append=len(self.parts))))
+
+    def loops(self, pixel: float) -> Iterator[list[Array]]:
+        """The rim of each part, as rings of points that wind around all that it covers."""
+        rim, sides = self.rim(pixel), np.arange(len(self.parts))
+        owners = np.append(sides, sides.repeat(self._chords(pixel)))
+        # At a reflex corner a loop goes by way of the vertex.
+        points = np.concatenate([rim.segments[:, 0], rim.centres[~rim.is_visible, 0]])
+        owners = np.append(owners, owners[~rim.is_visible])
+        order = np.argsort(owners, kind="stable")
+        firsts = np.flatnonzero(np.diff(self.rings[owners[order]], prepend=-1))
+        rings = zip(self.parts[owners[order[firsts]]], np.split(points[order], firsts[1:]))
+        for _, of_part in itertools.groupby(rings, lambda pair: pair[0]):
+            yield [ring for _, ring in of_part]
+
+    @property
+    def dots(self) -> Array:
+        """The centres of points and circles."""
+        return self.ends[self.turns == math.tau, 0]
 
     def rim(self, pixel: float) -> Rim:
         chords, normals = self._chords(pixel), _directions(self.ends) - math.pi / 2
@@ -91,6 +124,10 @@ class Sides(NamedTuple):
     def _taken(self, which: Array | slice) -> "Sides":
         return Sides(*(column[which] for column in self))
 
+    def _beside(self, other: "Sides") -> "Sides":
+        other = other._replace(parts=other.parts + self.parts[-1], rings=other.rings + self.rings[-1] + 1)
+        return Sides(*map(np.concatenate, zip(self, other)))
+
     def _chords(self, pixel: float) -> Array:
         """For the arc at the end of each edge, which they leave by a quarter of a pixel."""
         steps = np.clip(np.sqrt(2 * pixel / np.maximum(self.radii, pixel)), *_ARC_STEPS)
@@ -103,6 +140,15 @@ class Sides(NamedTuple):
             return slice(None)
         near = nearest(self.ends, canvas.focus, limit)
         return near[np.cumsum(costs[near]) <= limit]
+
+
+def _as_lines(outlines: Outlines, chosen: Array) -> Outlines:
+    """Some of the rings, as polylines that end where they start."""
+    sizes = np.diff(outlines.offsets)[chosen]
+    lines, places = enumerated(sizes + 1)
+    vertices = outlines.vertices[outlines.offsets[:-1][chosen][lines] + places % sizes[lines]]
+    offsets, kinds = np.append(0, np.cumsum(sizes + 1)), np.full(len(sizes), POLYLINE)
+    return Outlines(vertices, offsets, kinds, outlines.radii[chosen], outlines.owners[chosen])
 
 
 def _dotted(segments: Array, canvas: Canvas) -> Array:

@@ -1,7 +1,6 @@
 """Shapes and scenes as matplotlib artists."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,23 +15,25 @@ try:
 except ImportError as error:
     raise ImportError('pictures need matplotlib, the "plot" extra: pip install matplotlib') from error
 
-from ..engine.outlines import HOLE, POLYLINE, Outlines
 from ..pairs import distance, minkowski_difference
 from ..picture.marks import AMBER, BLUE, GREEN, MAP, OBSTACLE, RED
+from ..picture.obstacles import corners_of
+from ..picture.outlines import Sides
 from ..results import Reason
 from ..scene import Scene, layers_of
-from ..shapes import Part, Shape
+from ..shapes import Shape
 
 Floats = NDArray[np.float64]
 
 UNKNOWN = "#d3d6dd"  # a map's unknown cells and its blocked outside
 
-_ARC_STEP = math.radians(6)
+_FINEST = 1e-6  # [m] A shape is drawn before its view is known.
+_PIXELS_ZOOMED_IN = 10_000
 _MAX_IMAGE_SIDE = 700  # about the pixels that a map gets in a figure
 
 
 def shape_paths(shape: Shape) -> list[Path]:
-    return [path for part in shape.parts for path in _part_paths(part)]
+    return _paths(Sides.of([shape]), _FINEST)
 
 
 def draw_paths(ax: Axes, paths: list[Path], color: str, **style: Any) -> None:
@@ -95,11 +96,10 @@ def static_corners(scene: Scene) -> Floats:
     corners = [np.empty((0, 2))]
     for layer in layers_of(scene):
         if layer.grid is not None:
-            height, width = layer.grid.kinds.shape
-            to_world = placement(layer.grid.origin, layer.grid.resolution)
-            corners.append(to_world.transform([[0, 0], [width, 0], [0, height], [width, height]]))
-        elif layer.outlines is not None and len(layer.outlines.radii):
-            corners += _ring_bounds(layer.outlines)
+            corners.append(corners_of(layer.grid))
+        elif (outlines := layer.outlines) is not None:
+            radii = outlines.radii.repeat(np.diff(outlines.offsets))[:, None]
+            corners += [outlines.vertices - radii, outlines.vertices + radii]
     return np.concatenate(corners)
 
 
@@ -109,37 +109,11 @@ def draw_static(ax: Axes, scene: Scene, view: Floats) -> None:
         if layer.grid is not None:
             _draw_grid(ax, layer.grid, view)
         elif layer.outlines is not None and len(layer.outlines.radii):
-            parts = list(_parts_in_view(layer.outlines, view))
-            draw_paths(
-                ax,
-                [path for part in parts for path in _part_paths(part)],
-                OBSTACLE.colour,
-                zorder=OBSTACLE.level,
-                linewidth=0.8,
-            )
-            if dots := [part.points[0] for part in parts if len(part.points) == 1]:
-                ax.plot(*np.transpose(dots), ".", color=OBSTACLE.colour, markersize=4, zorder=OBSTACLE.level)
-
-
-def _ring_bounds(outlines: Outlines) -> list[Floats]:
-    starts, radii = outlines.offsets[:-1], outlines.radii[:, None]
-    return [
-        np.minimum.reduceat(outlines.vertices, starts) - radii,
-        np.maximum.reduceat(outlines.vertices, starts) + radii,
-    ]
-
-
-def _parts_in_view(outlines: Outlines, view: Floats) -> Iterator[Part]:
-    def ring(index: int) -> Floats:
-        return outlines.vertices[outlines.offsets[index] : outlines.offsets[index + 1]]
-
-    low, high = _ring_bounds(outlines)
-    firsts = np.flatnonzero(outlines.kinds != HOLE)
-    ends = np.append(firsts[1:], len(outlines.kinds))
-    seen = ((low <= view[1]) & (high >= view[0])).all(axis=1)[firsts]
-    for first, end in zip(firsts[seen], ends[seen]):
-        holes = tuple(ring(index) for index in range(first + 1, end))
-        yield Part(ring(first), holes, outlines.radii[first], outlines.kinds[first] != POLYLINE)
+            sides = Sides.around(layer.outlines).meeting(view)
+            paths = _paths(sides, float(np.ptp(view, axis=0).max()) / _PIXELS_ZOOMED_IN)
+            draw_paths(ax, paths, OBSTACLE.colour, zorder=OBSTACLE.level, linewidth=0.8)
+            if len(sides.dots):
+                ax.plot(*sides.dots.T, ".", color=OBSTACLE.colour, markersize=4, zorder=OBSTACLE.level)
 
 
 def _draw_grid(ax: Axes, grid: Any, view: Floats) -> None:
@@ -180,45 +154,9 @@ def _box(low: Any, high: Any) -> Floats:
     return np.array([low, (high[0], low[1]), high, (low[0], high[1])], dtype=np.float64)
 
 
-def _part_paths(part: Part) -> list[Path]:
-    rings = [_anticlockwise(part.points), *(_anticlockwise(hole)[::-1] for hole in part.holes)]
-    core = _compound(rings) if part.closed else Path(np.concatenate([part.points, part.points[::-1]]))
-    if not part.radius:
-        return [core]
-    if len(part.points) <= 2 or (part.closed and not part.holes and _is_convex(rings[0])):
-        return [_compound([_rounded(rings[0], part.radius)])]
-    chains = [np.concatenate([ring, ring[:1]]) for ring in rings] if part.closed else [part.points]
-    edges = [chain[index : index + 2] for chain in chains for index in range(len(chain) - 1)]
-    return [core, _compound([_rounded(edge, part.radius) for edge in edges])]
+def _paths(sides: Sides, pixel: float) -> list[Path]:
+    return [_compound(rings) for rings in sides.loops(pixel)]
 
 
 def _compound(rings: list[Floats]) -> Path:
     return Path.make_compound_path(*(Path(np.concatenate([ring, ring[:1]]), closed=True) for ring in rings))
-
-
-def _anticlockwise(ring: Floats) -> Floats:
-    x, y = (ring - ring[0]).T
-    return ring if x @ np.roll(y, -1) >= y @ np.roll(x, -1) else ring[::-1]
-
-
-def _turns(ring: Floats) -> tuple[Floats, Floats]:
-    """The direction in which each vertex is reached, and the left turn made there, from 0 to 2 pi."""
-    dx, dy = (ring - np.roll(ring, 1, axis=0)).T
-    arriving = np.arctan2(dy, dx)
-    # Rounding must not make a full circle of a straight vertex.
-    return arriving, (np.roll(arriving, -1) - arriving + 1e-9) % math.tau
-
-
-def _is_convex(ring: Floats) -> bool:
-    return math.isclose(_turns(ring)[1].sum(), math.tau, abs_tol=0.1)
-
-
-def _rounded(convex: Floats, radius: float) -> Floats:
-    arriving, turns = _turns(convex)
-    if (convex == convex[0]).all():
-        convex, turns = convex[:1], np.array([math.tau])
-    arcs = []
-    for vertex, direction, turn in zip(convex, arriving, turns):
-        angles = direction + np.linspace(0, turn, 2 + int(turn / _ARC_STEP))
-        arcs.append(vertex + radius * np.column_stack([np.sin(angles), -np.cos(angles)]))
-    return np.concatenate(arcs)
