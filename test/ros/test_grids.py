@@ -190,7 +190,7 @@ def test_a_costmap_in_another_frame_stays_where_it_was_seen_and_a_map_follows_it
 
 @pytest.mark.parametrize("kind", ["map", "file"])
 def test_a_pallet_comes_and_goes_in_the_depot_and_then_the_sensor_dies(start_node, shared_data, kind):
-    file = next(shared_data.glob("nav2_maps/**/depot.yaml"))
+    file = shared_data / "nav2_maps/depot.yaml"
     depot = {"type": kind, "file": str(file)}
     node = start_node(
         robot_radius=0.3, use_sim_time=True, tf=True, sources=["depot", "obstacles"], depot=depot
