@@ -72,4 +72,4 @@ def _shell(script):
     output = subprocess.run(
         arguments, env=child_environment(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ).stdout
-    return re.sub(r"(?m)^Compiling .*\n", "", output)
+    return re.sub(r"(?m)^(warning: )?Compiling .*\n", "", output)

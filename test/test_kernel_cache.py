@@ -32,6 +32,16 @@ def test_an_upgrade_of_a_helper_outside_core_renews_the_kernels_outside_core(ins
     assert install.run() == LOADED
 
 
+def test_a_kernel_outside_the_package_is_renewed_when_its_file_changes(install):
+    program = OUTER.replace("collision_checker.monitor.small import inner,", "trial import")
+    for answer in (1, 2):
+        source = (
+            f"from collision_checker.core.runtime.decorators import *\nouter = kernel(lambda _: {answer})"
+        )
+        (install.package.parent / "trial.py").write_text(source)
+        assert install.run(program) == [answer, "compiled"]
+
+
 def test_the_cache_follows_the_content_and_not_its_place_or_dates(install):
     install.run(OUTER)
     install.move()

@@ -72,9 +72,11 @@ def test_ctrl_c_ends_every_process_quietly(install):
     assert process.returncode == 130 and "Traceback" not in said
 
 
-def test_with_a_full_disk_it_still_ends(install):
+def test_with_a_full_disk_it_ends_and_says_so(install):
     install.edit("core/runtime/cache.py", "draft.write_bytes(", "Path('/dev/full').write_bytes(")
-    assert len(install.warm_up()) == 2 and not kernels_in(install.home)
+    process = install.start_warm_up()
+    said = process.communicate(timeout=300)[1]
+    assert process.returncode == 2 and "Is its disk full?" in said and not kernels_in(install.home)
 
 
 def test_its_steps_reach_every_kernel_and_the_librarys_reach_all_in_2d():

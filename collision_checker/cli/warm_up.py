@@ -11,12 +11,15 @@ def warm_up(into_install: bool) -> None:
     if into_install:
         compile_portably()
         cache.use_only_the_install()
+    if (root := cache.writable_root()) is None:
+        raise OSError("there is no folder in which to keep the kernels: set NUMBA_CACHE_DIR")
     steps = all_steps()
-    total = len(missing_kernels())
-    if total:
-        notify(f"Compiling {total} of {len(known_kernels)} kernels into {cache.writable_root() or 'memory'}")
+    if total := len(missing_kernels()):
+        notify(f"Compiling {total} of {len(known_kernels)} kernels into {root}")
     for done, name in enumerate(compile_side_by_side(all_steps), 1):
         notify(f"Compiling {done}/{total}: {name.partition('.')[2]}")
+    if lost := missing_kernels():
+        raise OSError(f"{len(lost)} kernels, such as {min(lost)}, did not reach {root}. Is its disk full?")
     for step in steps:  # which replaces any that is damaged
         step()
     print("Ready.")

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from llvmlite.binding import Linkage, parse_assembly
 from numba.core import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -23,12 +24,11 @@ class _LibraryForLinking(JITCodeLibrary):
         pass
 
     def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
         self._finalized = True
-        self._get_module_for_linking()  # keeps a copy, which is what callers get
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
-        super()._finalize_final_module()
+        # The engine needs only the variables in which numba will put each function's environment.
+        slots = (slot for slot in self._final_module.global_variables if slot.linkage == Linkage.common)
+        self._codegen._add_module(parse_assembly("\n".join(map(str, slots))))
 
 
 class _CompilerForLinking(Compiler):

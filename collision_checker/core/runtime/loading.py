@@ -20,7 +20,7 @@ from numba.core.runtime import rtsys
 from . import cache
 from .versions import version_of
 
-_PROBES_TO_COMPILE_ALL = 60_000
+_PROBES_TO_COMPILE_ALL = 50_000
 """Measured: the time of a cold `warm_up()`, over that of the probe in `_announce`."""
 
 _loading = threading.RLock()
@@ -109,10 +109,16 @@ class _Cache(NullCache):
         return CompileResult._rebuild(context, *pickle.loads(content))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if not compiled.library.has_dynamic_globals:  # which are addresses in this process
-            cache.write(
-                self._kernel.version, self._kernel.name, signature, serialize.dumps(compiled._reduce())
-            )
+        library, described = compiled.library, compiled.fndesc
+        if library.has_dynamic_globals:  # which are addresses in this process
+            return
+        # numba also keeps the bitcode, to inline it. We call by address, so the names will do.
+        entries = {described.llvm_func_name, described.llvm_cpython_wrapper_name}
+        defined = entries & {function.name for function in library.get_defined_functions()}
+        library._shared_module = llvmlite.binding.parse_assembly(
+            "".join(f'@"{name}" = global i8 0\n' for name in defined)
+        )
+        cache.write(self._kernel.version, self._kernel.name, signature, serialize.dumps(compiled._reduce()))
 
 
 @functools.cache

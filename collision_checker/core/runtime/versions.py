@@ -33,9 +33,14 @@ def version() -> str:
     return digest(core_version(), *_sources(PACKAGE, but=("core", "msg", "srv")))
 
 
+@functools.cache
 def version_of(source: str) -> str:
     """Of the kernels in this file."""
-    return core_version() if source.startswith(f"{_CORE}{os.sep}") else version()
+    if Path(source).is_relative_to(_CORE):
+        return core_version()
+    if Path(source).is_relative_to(PACKAGE):
+        return version()
+    return digest(version(), Path(source).read_bytes())  # a test's or a benchmark's
 
 
 def _sources(folder: Path | str, but: tuple[str, ...] = ()) -> Iterator[tuple[str, object]]:

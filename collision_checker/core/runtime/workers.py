@@ -15,6 +15,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+import llvmlite.binding
+
 from . import cache, loading
 from .loading import Kernel, known_kernels, linked_by, load_kernel, missing_kernels
 
@@ -23,7 +25,7 @@ Job = Callable[[], object]
 _MOST_WORKERS = 8
 """More would only take memory, and wait for the longest chain of kernels that call each other."""
 
-_POLL_PERIOD = 0.2  # [s]
+_RETRY_PERIOD, _REPORT_PERIOD = 0.2, 1.0  # [s]
 
 
 class _TakenError(BaseException):
@@ -36,7 +38,7 @@ def compile_side_by_side(find_steps: Callable[[], Sequence[Job]]) -> Iterator[st
     A kernel with no examples learns its types from the steps, which each process finds for itself.
     """
     missing = missing_kernels()
-    count = min(_cores(), _MOST_WORKERS, len(missing)) if cache.writable_root() else 0
+    count = min(_cores(), _MOST_WORKERS, len(missing))
     with tempfile.TemporaryDirectory() as claims, contextlib.ExitStack() as stack:
         spawn, arguments = multiprocessing.get_context("spawn"), (find_steps, Path(claims), cache.only_root)
         workers = [spawn.Process(target=_work, args=arguments) for _ in range(count)]
@@ -47,7 +49,7 @@ def compile_side_by_side(find_steps: Callable[[], Sequence[Job]]) -> Iterator[st
         ended: Sequence[int] = ()
         # Whichever ends first has either failed, or seen every job through.
         while workers and not ended:
-            multiprocessing.connection.wait([worker.sentinel for worker in workers], _POLL_PERIOD)
+            multiprocessing.connection.wait([worker.sentinel for worker in workers], _REPORT_PERIOD)
             ended = [worker.exitcode for worker in workers if worker.exitcode is not None]
             arrived = missing - missing_kernels()
             missing -= arrived
@@ -62,7 +64,9 @@ def _cores() -> int:
 
 def _work(find_steps: Callable[[], Sequence[Job]], claims: Path, only_root: Path | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it too, and ends us
-    gc.set_threshold(200_000)
+    # These two pay for what each process must repeat: numba's collections cost 7%, and its timing of LLVM 3%.
+    gc.set_threshold(500_000)
+    llvmlite.binding.ffi.lib._lock._cblist.clear()
     cache.only_root = only_root
     loading.log.disabled = True
     loading.claim = functools.partial(_claim, claims)
@@ -70,7 +74,7 @@ def _work(find_steps: Callable[[], Sequence[Job]], claims: Path, only_root: Path
     with_examples = sorted((k for k in known_kernels.values() if k.examples), key=_depth, reverse=True)
     jobs: list[Job] = [*(functools.partial(load_kernel, kernel) for kernel in with_examples), *steps]
     while jobs := [job for job in jobs if not _finishes(job)]:
-        time.sleep(_POLL_PERIOD)
+        time.sleep(_RETRY_PERIOD)
 
 
 def _depth(kernel: Kernel) -> int:
