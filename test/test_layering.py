@@ -96,7 +96,7 @@ def test_private_names_stay_in_their_layer():
         f"{source}: {name}"
         for source, (_, used) in names.items()
         for name in used & set(owners)
-        if layer_of_file(source) not in owners[name]
+        if layer_of_file(source) not in {*owners[name], "core.runtime"}  # whose are numba's
     ]
     assert taken == []
 

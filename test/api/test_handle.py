@@ -2,13 +2,11 @@
 
 import copy
 import gc
-import os
 import pickle
 import subprocess
 import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numba
 import numpy as np
@@ -16,6 +14,7 @@ import pytest
 
 import collision_checker as cc
 
+from ..pages import child_environment
 from .common import CORNERS, U, clutter
 
 SIDE = 16.0
@@ -111,7 +110,6 @@ def gap(handle):
     return cc.jit.clearance(handle, 3, 0, 0)
 print(gap(cc.Checker([cc.circle(1)], cc.circle(1)).handle), len(gap.stats.cache_hits))
 """)
-    environment = {**os.environ, "PYTHONPATH": str(Path(cc.__file__).parents[1])}
     command = [sys.executable, tmp_path / "planner.py"]
-    runs = [subprocess.check_output(command, env=environment, text=True) for _ in range(2)]
+    runs = [subprocess.check_output(command, env=child_environment(), text=True) for _ in range(2)]
     assert runs == ["1.0 0\n", "1.0 1\n"]
