@@ -20,7 +20,7 @@ from numba.core.runtime import rtsys
 from . import cache
 from .versions import version_of
 
-_PROBES_TO_COMPILE_ALL = 50_000
+_PROBES_TO_COMPILE_ALL = 45_000
 """Measured: the time of a cold `warm_up()`, over that of the probe in `_announce`."""
 
 _loading = threading.RLock()
