@@ -106,6 +106,7 @@ class Stream:
         self._spoke_at = self._went_back_at = 0
         self._shared_until = -math.inf
         self._leads, self._leads_since = (0, 0), 0
+        self._knows_lead = False
 
     def receive(self, data: bytes, delivery: Delivery) -> None:
         if not self._clock.now and self.topic.kind != Kind.LAST_WORD:
@@ -200,7 +201,8 @@ class Stream:
         """Since it was sent. A clock that is ahead would hide that much of a stall, so its lead is added.
 
         The lead is the most that a recent message seemed to come before it was sent. Where several
-        publishers may speak, it cannot be told whose that is.
+        publishers may speak, it cannot be told whose that is. Where nothing says when a message came, only
+        one that did not wait for a stall shows it.
         """
         earlier, lead = self._leads
         if self._clock.now - self._leads_since > SECOND // 2:
@@ -208,7 +210,11 @@ class Stream:
         lead = max(lead, delivery.since_received - delivery.since_sent)
         is_mixed = self.publishers > 1 and self.topic.kind in (Kind.LAST_WORD, Kind.ITEM)
         self._leads = (0, 0) if is_mixed else (earlier, lead)
-        return max(delivery.since_received, delivery.since_sent + max(self._leads), 0)
+        delay = max(delivery.since_received, delivery.since_sent + max(self._leads), 0)
+        self._knows_lead |= bool(delivery.since_received) or not self._clock.stall
+        if delivery.sent and not self._knows_lead:
+            return max(delay, min(self._clock.stall, delivery.since_sent + MOST_AHEAD))
+        return delay
 
     def _placed_in_line(self, arrival: Arrival, frame: str, delivery: Delivery) -> Arrival:
         kind, last, is_shared = self.topic.kind, self._last, self._had_company or self.publishers > 1

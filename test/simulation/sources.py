@@ -124,7 +124,8 @@ class Arrays(Source):
         }
         if len(speakers := {publisher for publisher in speakers if not publisher.is_gone}) < 2:
             return [list(self._last(self.heard))]
-        each = ([heard for heard in self.heard if heard[2].publisher is one] for one in speakers)
+        recent = [heard for heard in self.heard if heard[1] == self.world.epoch]
+        each = ([heard for heard in recent if heard[2].publisher is one] for one in speakers)
         return [list(self._last(own)) for own in each if not self._may_await_transform(own[0][0])]
 
     def _last(self, heard):

@@ -32,6 +32,14 @@ def test_a_free_is_true_and_comes_back_after_every_storm(tmp_path):
     assert counts["close passes"] > EPISODES / 2
 
 
+@pytest.mark.parametrize("seed", [52563, 65646])
+def test_a_stall_hides_behind_no_clock_that_is_not_yet_known_to_be_ahead(seed, tmp_path, monkeypatch):
+    Episode(seed, tmp_path).run()
+    monkeypatch.setattr(Clock, "stall", 0)
+    with pytest.raises(BrokenPromise, match="is stale"):
+        Episode(seed, tmp_path).run()
+
+
 def changing_arguments(owner, name, change):
     real = getattr(owner, name)
     return owner, name, lambda *arguments: real(*change(*arguments))
