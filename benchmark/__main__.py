@@ -61,7 +61,7 @@ def main() -> int:
 
     kept = {title: load(name, output) for name, title in SUITES.items() if (output / f"{name}.json").exists()}
     if kept:
-        (output / "results.md").write_text(markdown(kept, with_machine=True), encoding="utf-8")
+        (output / "results.md").write_text(markdown(kept, for_manual=True), encoding="utf-8")
         draw_chart([row for rows in kept.values() for row in rows], output / "results.png")
         print(f"The table and the chart are in {output}")
     return 0

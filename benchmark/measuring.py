@@ -16,7 +16,7 @@ from .rows import Row
 US = "collision_checker"
 EMPTY = "an empty numba call"
 
-_ROUNDS = 9
+_ROUNDS, _SINGLE_CALLS = 9, 101
 _TURN = 0.03
 """Seconds for which a contender repeats its call in each round."""
 
@@ -65,6 +65,14 @@ def race(contenders: Mapping[str, Callable[[], Any]]) -> Race:
             while sum(samples[name][-_ROUNDS:]) < _PATIENCE and time.perf_counter() < ends:
                 samples[name].append(seconds_for(call))
     return Race({name: statistics.median(times) for name, times in samples.items()}, answers)
+
+
+def race_by_single_calls(contenders: Mapping[str, Callable[[], Any]]) -> Race:
+    """As on a robot, where each call follows other work and finds the processor's caches cold."""
+    answers = {name: call() for name, call in contenders.items()}
+    gc.collect()
+    rounds = [[seconds_for(call) for call in contenders.values()] for _ in range(_SINGLE_CALLS)]
+    return Race(dict(zip(contenders, map(statistics.median, zip(*rounds)))), answers)
 
 
 def seconds_for(call: Callable[[], Any]) -> float:

@@ -10,18 +10,20 @@ from pathlib import Path
 
 from .rows import Row
 
+_COLUMNS = ("work", "ours", "against", "theirs", "ratio", "target")
 _PACKAGES = ("numpy", "numba", "shapely", "commonroad-drivability-checker", "coal")
 
 
-def markdown(suites: Mapping[str, Sequence[Row]], with_machine: bool = False) -> str:
-    lines = [_machine(), ""] if with_machine else []
+def markdown(suites: Mapping[str, Sequence[Row]], for_manual: bool = False) -> str:
+    """The manual names the machine, and has no targets."""
+    lines, columns = [_machine(), ""] if for_manual else [], 5 if for_manual else 6
     for title, rows in suites.items():
-        lines += [f"### {title}", "", "| work | ours | against | theirs | ratio | target |", "|---" * 6 + "|"]
+        lines += [f"### {title}", "", f"| {' | '.join(_COLUMNS[:columns])} |", "|---" * columns + "|"]
         for above, row in zip([None, *rows], rows):
             repeats = above is not None and (above.work, above.ours) == (row.work, row.ours)
             ours = ["", ""] if repeats else [row.work, _amount(row.ours, row.unit)]
             cells = [*ours, row.peer, _amount(row.theirs, row.unit), _ratio(row), _target(row)]
-            lines.append(f"| {' | '.join(cells)} |")
+            lines.append(f"| {' | '.join(cells[:columns])} |")
         notes = [f"- {row.work}: {row.note}" for row in rows if row.note]
         lines += ["", *notes, ""] if notes else [""]
     return "\n".join(lines)
@@ -35,18 +37,14 @@ def draw_chart(rows: Sequence[Row], file: Path) -> None:
     if not rows:
         return
     places, ratios = range(len(rows)), [row.theirs / row.ours for row in rows]
-    targets = [row.at_least or 1.0 for row in rows]
     figure = Figure(figsize=(9, 1.1 + 0.45 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    colours = ["#5fa8d3" if row.met else "#e07a5f" for row in rows]
-    axes.barh(places, [ratio - 1 for ratio in ratios], 0.6, left=1, color=colours)
-    axes.plot(targets, places, "|", color="black", markersize=17, markeredgewidth=1.5, label="target")
+    axes.barh(places, [ratio - 1 for ratio in ratios], 0.6, left=1, color="#5fa8d3")
     axes.secondary_yaxis("right").set_yticks(places, [f"{_figure(ratio)}x" for ratio in ratios])
     axes.set_yticks(places, [f"{row.work}\nagainst {row.peer}" for row in rows], fontsize=8.5)
-    axes.set(xscale="log", xlim=(min(*ratios, 1) * 0.9, max(*ratios, *targets) * 1.1), xlabel="times as fast")
+    axes.set(xscale="log", xlim=(min(*ratios, 1) * 0.9, max(ratios) * 1.1), xlabel="times as fast")
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.invert_yaxis()
-    figure.legend(loc="lower left", frameon=False)
     figure.savefig(file, dpi=130)
 
 

@@ -38,6 +38,12 @@ def arcs(rng: Generator, starts: NDArray, length: int = 100) -> NDArray:
     return np.stack([x + chord * np.cos(bearing), y + chord * np.sin(bearing), yaw + curvature * along], -1)
 
 
+def rough(paths: NDArray) -> NDArray:
+    """As a grid planner gives them: on 5 cm cells, with eight headings."""
+    steps = np.array([0.05, 0.05, np.pi / 4])
+    return np.round(paths / steps) * steps
+
+
 def boxes(rng: Generator, count: int) -> NDArray:
     """One box to a square metre, as xmin, ymin, xmax, ymax: about count / 2 overlapping pairs."""
     centres = rng.uniform(0, np.sqrt(count), (count, 2))

@@ -77,6 +77,10 @@ def _measure(inputs: Inputs, data: Path | None) -> Iterator[Row]:
         yield Row(
             work, mine, "ms", "rclpy, only receiving and replying", theirs, 16, note="free, with clearance"
         )
+        mine, theirs = _in_turn(lambda: ours.check_plan(plan), lambda: bare.check_plan(plan), calls=1)
+        yield Row(
+            "the same by single plans, in turn", mine, "ms", "rclpy, only receiving and replying", theirs, 14
+        )
         yield _polygons(obstacles, inputs, checker)
         yield from _services(ours, bare, inputs, checker)
         yield _cpu_of_a_request(((node, ours), (peer, bare)), inputs)
@@ -102,9 +106,9 @@ def _milliseconds(work: Callable[[], Any], count: int) -> list[float]:
     return times
 
 
-def _in_turn(*works: Callable[[], Any]) -> list[float]:
+def _in_turn(*works: Callable[[], Any], calls: int = 10) -> list[float]:
     """The median of each, over rounds that alternate so that a slow spell falls on all alike."""
-    rounds = [[_milliseconds(work, 10) for work in works] for _ in range(12)]
+    rounds = [[_milliseconds(work, calls) for work in works] for _ in range(120 // calls)]
     return np.median(rounds, axis=(0, 2)).tolist()
 
 

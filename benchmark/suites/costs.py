@@ -1,4 +1,4 @@
-"""Poses on real maps: verdicts for every kind of footprint, and the costs of a controller's rollouts."""
+"""Poses and arcs on real maps: verdicts for every kind of footprint, and the costs of a controller's rollouts."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -34,15 +34,30 @@ FIELD = "three discs in a distance field, by numpy"
 
 def measure(data: Path) -> Iterator[Row]:
     yield from _warehouse(data / "nav2_maps" / "warehouse.yaml")
-    yield from _depot(cc.load_scene(data / "nav2_maps" / "depot.yaml"))
+    depot = cc.load_scene(data / "nav2_maps" / "depot.yaml", unknown="free")
+    yield from _arcs(depot)
+    yield from _depot(depot)
+
+
+def _arcs(depot: cc.Scene) -> Iterator[Row]:
+    checker, rng = cc.Checker(depot, workloads.FOOTPRINT), np.random.default_rng(0)
+    starts = _poses_on(depot, 5000)
+    arcs = workloads.arcs(rng, starts[~checker.collides(starts)][:1000])
+    for what, clearance in [("first contact", False), ("clearance", True)]:
+        result = race({US: partial(checker.check_paths, arcs, clearance=clearance)})
+        yield from result.rows(f"depot: 1,000 arcs of 100 poses, {what}, each", "µs", len(arcs))
+
+
+def _poses_on(scene: cc.Scene, count: int) -> NDArray:
+    [grid] = (layer.grid for layer in layers_of(scene) if layer.grid)
+    size = np.array(grid.kinds.shape[::-1]) * grid.resolution
+    return workloads.poses(np.random.default_rng(0), count, high=1) * (*size, 1) + grid.origin
 
 
 def _warehouse(file: Path) -> Iterator[Row]:
     for cell_shape, names in [("square", FOOTPRINTS), ("center", ["box", "round"])]:
         scene = cc.load_scene(file, cell_shape=cell_shape)
-        [grid] = (layer.grid for layer in layers_of(scene) if layer.grid)
-        size = np.array(grid.kinds.shape[::-1]) * grid.resolution
-        poses = workloads.poses(np.random.default_rng(0), 100_000, high=1) * (*size, 1) + grid.origin
+        poses = _poses_on(scene, 100_000)
         for name in names:
             checker = cc.Checker(scene, FOOTPRINTS[name])
             result = race({US: partial(checker.collides, poses)})

@@ -10,12 +10,12 @@ import collision_checker as cc
 
 from ..agreement import require, require_same_clearance, require_same_contacts
 from ..arena import Arena, arena, checker_for
-from ..measuring import EMPTY, US, empty, race
+from ..measuring import EMPTY, US, empty, race, race_by_single_calls
 from ..peers.box2d import Box2D
 from ..peers.commonroad import CommonRoad
 from ..peers.shapely import Shapely
 from ..rows import Row
-from ..workloads import WIDTH
+from ..workloads import WIDTH, rough
 
 
 def measure() -> Iterator[Row]:
@@ -23,6 +23,7 @@ def measure() -> Iterator[Row]:
     yield from _first_contact(world)
     yield from _clearance(world)
     yield from _true_arcs(world)
+    yield from _all_that_it_meets(world)
     yield from _one_call(world)
     yield from _rays()
     yield from _slide()
@@ -30,28 +31,53 @@ def measure() -> Iterator[Row]:
 
 def _first_contact(world: Arena) -> Iterator[Row]:
     arcs = world.arcs(1000)
-    peers = [peer(world.vertices, world.offsets) for peer in (Box2D, CommonRoad, Shapely)]
+    box2d, *peers = (peer(world.vertices, world.offsets) for peer in (Box2D, CommonRoad, Shapely))
+    for work, paths, target in [
+        ("1,000 arcs of 100 poses", arcs, 6),
+        ("the arcs as a grid planner gives them", rough(arcs), 3),
+    ]:
+        ours = {US: lambda paths=paths: world.checker.check_paths(paths).segment}
+        result = race_by_single_calls(ours | {box2d.name: partial(box2d.first_blocked, paths)})
+        require_same_contacts(world.checker, paths, result.answers)
+        note = f"{np.mean(result.answers[US] >= 0):.0%} are blocked."
+        yield from result.rows(
+            f"{work}, first contact, each", "µs", len(arcs), {Box2D.name: target}, note=note
+        )
     ours = {US: lambda: world.checker.check_paths(arcs).segment}
     result = race(ours | {peer.name: partial(peer.first_blocked, arcs) for peer in peers})
     require_same_contacts(world.checker, arcs, result.answers)
-    note = f"{np.mean(result.answers[US] >= 0):.0%} are blocked. Shapely tests hulls of neighbouring poses."
-    targets = {Box2D.name: 6, CommonRoad.name: 25, Shapely.name: 20}
-    yield from result.rows(
-        "1,000 arcs of 100 poses, first contact, each", "µs", len(arcs), targets, note=note
-    )
+    targets = {CommonRoad.name: 25, Shapely.name: 20}
+    yield from result.rows("the arcs in bursts of calls, each", "µs", len(arcs), targets)
 
 
 def _clearance(world: Arena) -> Iterator[Row]:
     arcs = world.arcs(1000)
-    peers = [peer(world.vertices, world.offsets) for peer in (Box2D, Shapely)]
+    box2d, shapely = (peer(world.vertices, world.offsets) for peer in (Box2D, Shapely))
     ours = {US: lambda: world.checker.check_paths(arcs, clearance=True).clearance}
-    result = race(ours | {peer.name: partial(peer.clearance_at_poses, arcs) for peer in peers})
-    for peer in peers:
+    for work, peer, timer in [("", box2d, race_by_single_calls), (" in bursts", shapely, race)]:
+        result = timer(ours | {peer.name: partial(peer.clearance_at_poses, arcs)})
         require_same_clearance(result.answers[US], result.answers[peer.name], peer.name)
-    note = "the peers measure at the poses only."
-    yield from result.rows(
-        "the arcs with continuous clearance, each", "µs", len(arcs), {Box2D.name: 3}, note=note
+        yield from result.rows(
+            f"the arcs with continuous clearance{work}, each", "µs", len(arcs), {Box2D.name: 4.5}
+        )
+
+
+def _all_that_it_meets(world: Arena) -> Iterator[Row]:
+    along = np.linspace(0, 50, 1000)
+    plan = np.column_stack([25 + along, 50 + 3 * np.sin(along / 4), np.arctan(0.75 * np.cos(along / 4))])
+    blocked = world.checker.blocked_stretches(plan)
+    yield from race({US: partial(world.checker.blocked_stretches, plan)}).rows(
+        f"`blocked_stretches` on a plan of 1,000 poses that has {len(blocked)}", "µs"
     )
+    checker = world.checker
+    while not (result := checker.check_path(plan, margins=np.full(len(plan), 0.1))).free:
+        checker = cc.Checker(checker.scene.without([result.obstacle]), checker.footprint)
+    for call, peer, clearance, most in [
+        (checker.blocked_stretches, "`check_path`", False, 2),
+        (checker.clearance_along, "`check_path` with clearance", True, 10),
+    ]:
+        result = race({US: partial(call, plan), peer: partial(checker.check_path, plan, clearance=clearance)})
+        yield from result.rows(f"`{call.__name__}` on the plan, once that is free", "µs", at_most=most)
 
 
 def _true_arcs(world: Arena) -> Iterator[Row]:

@@ -12,7 +12,7 @@ import collision_checker as cc
 
 from ..agreement import require
 from ..arena import Arena, arena
-from ..measuring import EMPTY, US, empty, race
+from ..measuring import EMPTY, US, empty, race, race_by_single_calls
 from ..peers.box2d import Box2D
 from ..peers.coal import Coal
 from ..peers.commonroad import CommonRoad
@@ -32,8 +32,12 @@ def measure() -> Iterator[Row]:
         require((hits == (gaps <= 0)) | (abs(gaps) < 1e-4), name, "poses")
     yield from result.rows("100,000 poses among 1,000 obstacles, each", "ns", len(poses), {Box2D.name: 14})
 
+    single = race_by_single_calls({US: partial(checker.collides, poses), **box2d})
+    yield from single.rows(
+        "the same by single calls, each after other work", "ns", len(poses), {Box2D.name: 14}
+    )
     cold = race({US: lambda: cc.Checker(checker.scene, checker.footprint).collides(poses), **box2d})
-    note = "it builds the vector filter's tiles on the way."
+    note = "the filter has no tiles yet."
     yield from cold.rows("the same as a new checker's first call", "ns", len(poses), note=note)
     looped = race({US: partial(_planners_loop, checker.handle, poses), **box2d})
     require(looped.answers[US] == result.answers[US], "cc.jit", "poses")

@@ -44,6 +44,7 @@ _DEEP = 0.03
 """Metres. Nothing can be so far inside the robot, so a return there is an error."""
 
 _IN_PLACE = (0.0, 0.0, 0.0)
+_NOTHING = Scene._of()
 
 
 class Memory:
@@ -110,15 +111,15 @@ class Memory:
         for other, (its_body, its_zones) in self._bodies.items():
             kept &= ~self._are_inside(old, kept & (old["source"] == other), its_body, its_zones)
 
-        new = rays.boxes[self._are_near(rays.boxes)]
+        new = rays.boxes.compress(self._are_near(rays.boxes))
         new["key"] |= (number & 0xFF) << 54
         new["source"], new["odometer"], new["stance"] = number, self._odometer, self._stance
-        boxes = np.empty(len(old) + len(new), BOX)
-        boxes[: len(old)], boxes[len(old) :] = old, new
+        # As bytes, and by `compress`: numpy would otherwise copy one field at a time, in five times as long.
+        boxes = np.concatenate([old.view(np.uint8), new.view(np.uint8)]).view(BOX)
         boxes["is_new"][: len(old)] &= ~is_own
         kept = np.append(kept, np.ones(len(new), bool))
         returns.merge(boxes, len(old), returns.table_for(len(new)), kept)
-        self._boxes, self._remembered = boxes[kept], None
+        self._boxes, self._remembered = boxes.compress(kept), None
         self._drop(np.arange(len(self._boxes)) < len(self._boxes) - MOST_RETURNS)
 
     def forget(self) -> None:
@@ -146,7 +147,7 @@ class Memory:
             self._remembered = (
                 placement,
                 {
-                    source: _scene_of(self._boxes[is_old & (numbers == number)], placement)
+                    source: _scene_of(self._boxes.compress(is_old & (numbers == number)), placement)
                     for number, source in enumerate(self._sensors)
                 },
             )
@@ -199,10 +200,12 @@ class Memory:
     def _drop(self, which: Array) -> None:
         if which.any():
             self._grid.mark(returns.centres(self._boxes[which]))
-            self._boxes, self._remembered = self._boxes[~which], None
+            self._boxes, self._remembered = self._boxes.compress(~which), None
 
 
 def _scene_of(boxes: Array, placement: Sequence[float]) -> Scene:
+    if not len(boxes):
+        return _NOTHING
     ends, radii = returns.capsules(boxes)
     points, owners = transform_points(ends.reshape(-1, 2), np.array(placement)), np.arange(len(ends))
     outlines = Outlines(points, np.arange(0, len(points) + 1, 2), 0 * owners, radii, owners)

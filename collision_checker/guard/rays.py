@@ -54,11 +54,13 @@ def fan(
         beams[:, SLOPE] = z / np.maximum(beams[:, LENGTH], 1e-9)
     beams[:, START] = np.where(is_empty, range_min + 1e-6, 0.0)
     is_thin = is_return & _stands_out(np.where(is_empty, math.inf, beams[:, LENGTH]))
-    beams = beams[np.isfinite(beams[:, LENGTH] + beams[:, SLOPE])]
+    beams = beams.compress(np.isfinite(beams[:, LENGTH] + beams[:, SLOPE]), axis=0)
     errors = _EXACT if errors is None else np.ascontiguousarray(errors, np.float64).reshape(len(ends), 3)
     boxes = _downsampled(ends, errors, is_return, sensor)
-    boxes["is_thin"] = np.isin(boxes["key"], _downsampled(ends, errors, is_thin, sensor)["key"])
-    return Rays(sensor, boxes, beams[np.argsort(beams[:, BEARING], kind="stable")], None)
+    boxes["is_thin"] = is_thin.any() and np.isin(
+        boxes["key"], _downsampled(ends, errors, is_thin, sensor)["key"]
+    )
+    return Rays(sensor, boxes, beams.take(np.argsort(beams[:, BEARING], kind="stable"), axis=0), None)
 
 
 def cloud(origin: Array, ends: Array, is_return: Array, cell_size: float, range_min: float = 0.0) -> Rays:
@@ -81,7 +83,7 @@ def bins_of(offsets: Array) -> tuple[Array, Array]:
 
 
 def _stands_out(lengths: Array) -> Array:
-    around, least = np.pad(lengths, 2, constant_values=math.inf), lengths + _STANDS_OUT
+    around, least = np.concatenate([[math.inf] * 2, lengths, [math.inf] * 2]), lengths + _STANDS_OUT
     return (np.fmax(around[:-4], around[1:-3]) > least) & (np.fmax(around[3:-1], around[4:]) > least)
 
 

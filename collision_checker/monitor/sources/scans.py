@@ -93,7 +93,9 @@ class ScanDecoder(SensorDecoder):
         numbers = numbers[kept]
         names = Names(len(numbers), lambda i: "echo" if self.IS_ONE_READING else f"beam {numbers[i]}")
         halves = halves[kept] @ anchor.transform.rotation.T if halves is not None and halves.any() else None
-        cylinders = Cylinders(anchor.transform.points(points[kept]), radii[kept], 0.0, names, halves)
+        cylinders = Cylinders(
+            anchor.transform.points(points.compress(kept, axis=0)), radii[kept], 0.0, names, halves
+        )
         return self._layer(cylinders, anchor, rays)
 
     def _refuse_blind(self, ranges: Array, scan: Scan, beams: "_Beams") -> None:
