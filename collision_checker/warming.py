@@ -8,6 +8,7 @@ from .core.geometry import POSE, as_records
 from .core.motion import place_along
 from .engine.batches import one_path
 from .engine.headings import unset_yaws
+from .engine.legs import leg_turns
 from .guard import Guard
 from .guard.memory import Memory
 from .guard.rays import cloud, fan
@@ -34,6 +35,7 @@ def warm_up_checks() -> None:
     unset_yaws(one_path(np.zeros((1, 3)), None))
     poses = as_records(np.zeros((2, 3)), POSE)
     place_along(poses, False, np.zeros(2), poses)
+    leg_turns(np.zeros((2, 3)))
 
 
 def warm_up_guard() -> None:

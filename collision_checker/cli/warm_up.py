@@ -28,14 +28,12 @@ def warm_up(into_install: bool) -> None:
 def all_steps() -> list[Job]:
     """Between them, they call every kernel."""
     from .. import three_d, warming
-    from ..monitor import timing
     from ..monitor.cdr import decoding
     from ..monitor.sources import point_kernels
 
     return [
         *warming.STEPS,
         decoding.warm_up,
-        timing.warm_up,
         point_kernels.warm_up,
         lambda: three_d.distance([0, 0, 0], [1, 0, 0]),
     ]

@@ -6,9 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.geometry import Array
-from ..core.runtime.decorators import inline, kernel
-from ..engine.transforms import wrapped
-from ..engine.validation import for_kernels
+from ..engine.legs import leg_durations
 from .clock import FARTHEST_SCHEDULE, MOST_AHEAD, SECOND
 from .faults import CannotCheck, Code
 from .route import APPROACH_POSES, Route
@@ -22,14 +20,13 @@ _LONGEST_STEP = 1e6
 
 
 def nominal_times(poses: Array, settings: Settings) -> Array:
-    """Each step takes as long as the slower of its move and its turn."""
     times = np.zeros(len(poses))
     _nominal_durations(poses, settings).cumsum(out=times[1:])
     return times
 
 
 def nominal_times_of_batch(poses: Array, offsets: Array, settings: Settings) -> Array:
-    """The same for many paths, each from 0."""
+    """For many paths, each from 0."""
     durations = np.zeros(len(poses) + 1)
     durations[1:-1] = _nominal_durations(poses, settings)
     durations[offsets] = 0.0
@@ -50,7 +47,7 @@ def read_schedule(poses: Array, stamps: Array, now: int) -> Schedule | None:
         return None
     is_relative = bool(stamps[0] == 0)
     times = (stamps - (0 if is_relative else now)) / SECOND
-    if not (times[-1] > 0 and (np.diff(times) >= _durations(poses, _FASTEST, _FASTEST)).all()):
+    if not (times[-1] > 0 and (np.diff(times) >= leg_durations(poses, False, _FASTEST, _FASTEST)).all()):
         return None
     if times[-1] <= FARTHEST_SCHEDULE:
         return Schedule(times, is_relative)
@@ -89,27 +86,4 @@ def check_times_end_soon(end: float) -> None:
 
 
 def _nominal_durations(poses: Array, settings: Settings) -> Array:
-    return _durations(poses, settings.nominal_speed, settings.nominal_turn_rate, settings.between == "arc")
-
-
-def _durations(poses: Array, speed: float, turn_rate: float, is_arc: bool = False) -> Array:
-    durations = np.empty(max(len(poses) - 1, 0))
-    _time_steps(for_kernels(poses), float(speed), float(turn_rate), is_arc, durations)
-    return durations
-
-
-_wrapped = inline(wrapped)
-
-
-@kernel
-def _time_steps(poses: Array, speed: float, turn_rate: float, is_arc: bool, durations: Array) -> None:
-    for step in range(len(durations)):
-        dx, dy = poses[step + 1, 0] - poses[step, 0], poses[step + 1, 1] - poses[step, 1]
-        length, turn = math.sqrt(dx * dx + dy * dy), abs(_wrapped(poses[step + 1, 2] - poses[step, 2]))
-        if is_arc and turn > 0:
-            length *= turn / 2 / math.sin(turn / 2)
-        durations[step] = np.maximum(length / speed, turn / turn_rate)
-
-
-def warm_up() -> None:
-    _durations(np.zeros((1, 3)), 1.0, 1.0)
+    return leg_durations(poses, settings.between == "arc", settings.nominal_speed, settings.nominal_turn_rate)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.geometry import Array
+from ..engine.legs import leg_lengths, leg_turns
 from ..engine.limits import MAX_COORDINATE
 from ..results import PathResult, Reason, Status, explain
 from ..scene import Scene, has_movers
@@ -15,7 +16,7 @@ from . import marks
 from .labels import Labeller
 from .marks import Canvas, Ink, Label, Mark, chain, ring
 from .obstacles import moving_obstacles, still_obstacle_hit
-from .sweeps import Body, hatched, lengths_of, poses_at, steps_of
+from .sweeps import Body, hatched, poses_at
 
 _MOST_SAMPLES, _MOST_LINE_POINTS = 200, 1000
 
@@ -164,8 +165,7 @@ def _line(path: Array, key_poses: Array) -> Array:
 
 def _samples(checked: CheckedPath, path: Array, reach: float, end: float) -> Array:
     """Those that were free, evenly thinned if they are many. They are spaced as core/path has it."""
-    chords, turns = steps_of(path)
-    motions = lengths_of(chords, turns, checked.arcs) + reach * turns
+    motions = leg_lengths(path[:, :3], checked.arcs) + reach * leg_turns(path[:, :3])
     totals = np.append(0, np.maximum(np.ceil(motions / (checked.step or math.inf)), 1).cumsum())
     last = round(np.interp(end, np.arange(len(path)), totals)) - (checked.status == Status.COLLISION)
     numbers = np.linspace(0, max(last, 0), min(max(last, 0) + 1, _MOST_SAMPLES)).round()
@@ -195,7 +195,7 @@ def _closest_approach(found: PathResult, body: Body, canvas: Canvas) -> Iterator
 def _busy_points(path: Array, found: PathResult | None) -> Array:
     points = np.empty((0, 2))
     if len(path):
-        travelled = np.append(0, steps_of(path)[0].cumsum())
+        travelled = np.append(0, leg_lengths(path[:, :3], False).cumsum())
         steps = np.linspace(0, travelled[-1], 100)
         points = np.column_stack([np.interp(steps, travelled, path[:, axis]) for axis in (0, 1)])
     return points if found is None else np.vstack([points, *[found.point, found.pose[:2]] * 50])

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..core.geometry import POSE, Array, as_records
 from ..core.motion import place_along
-from ..engine.transforms import transform_points, unwrapped, wrapped
+from ..engine.legs import leg_lengths, leg_turns
+from ..engine.transforms import transform_points, unwrapped
 from ..shapes import Shape
 from .marks import Canvas, between, enumerated
 from .outlines import Sides
@@ -48,8 +49,8 @@ class Body:
     def key_poses(self, path: Array, arcs: bool) -> Array:
         """Few poses, between which each corner goes straight. Rows are x, y, yaw and margin."""
         path, tolerance = path[:_MOST_POSES], max(self.reach / 64, self._canvas.pixel)
-        chords, turns = steps_of(path)
-        counts = np.maximum(np.sqrt(chords * turns / (8 * tolerance)) * arcs, 1)
+        lengths, turns = leg_lengths(path[:, :3], arcs), leg_turns(path[:, :3])
+        counts = np.maximum(np.sqrt(lengths * turns / (8 * tolerance)) * arcs, 1)
         totals = np.append(0, np.ceil(np.maximum(counts, turns / _TURN_STEP * (not self._is_disc))).cumsum())
         stations = np.interp(np.arange(min(totals[-1] + 1, _MOST_POSES)), totals, np.arange(len(path)))
         poses = poses_at(path, stations, arcs)
@@ -77,16 +78,6 @@ def placed(points: Array, poses: Array) -> Array:
     as_complex = np.ascontiguousarray(points).view(np.complex128)
     x, y, yaw = poses.T[:3, :, None, None, None]
     return np.ascontiguousarray(as_complex * np.exp(1j * yaw) + (x + 1j * y)).view(np.float64)
-
-
-def steps_of(path: Array) -> tuple[Array, Array]:
-    """The chord of each leg, and how far it turns."""
-    steps = np.diff(path, axis=0)
-    return np.hypot(steps[:, 0], steps[:, 1]), np.abs(wrapped(steps[:, 2]))
-
-
-def lengths_of(chords: Array, turns: Array, arcs: bool) -> Array:
-    return chords / np.sinc(arcs * turns / math.tau)
 
 
 def poses_at(path: Array, stations: Array, arcs: bool) -> Array:

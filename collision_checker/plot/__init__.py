@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from ..checker import Checker
 from ..engine.headings import apply_heading
+from ..engine.legs import leg_lengths, leg_turns
 from ..pairs import minkowski_difference
 from ..picture.marks import BLUE, MOVER, RED
 from ..picture.paths import CheckedPath, caption, path_marks
-from ..picture.sweeps import lengths_of, poses_at, steps_of
+from ..picture.sweeps import poses_at
 from ..results import Status
 from ..scene import Scene, movers_of
 from ..shapes import as_shape
@@ -148,8 +149,8 @@ def _draw_path(checker: Checker, checked: CheckedPath, times: Floats | None) -> 
 
 def _sample(poses: Floats, times: Floats | None, reach: float, arcs: bool) -> tuple[Floats, Floats, Floats]:
     """Poses at even steps of the footprint's motion, with the distance travelled and the station of each."""
-    chords, turns = steps_of(poses)
-    travelled = np.append(0, np.cumsum(lengths_of(chords, turns, arcs)))
+    turns = leg_turns(poses)
+    travelled = np.append(0, np.cumsum(leg_lengths(poses, arcs)))
     motion = travelled + reach * np.append(0, np.cumsum(turns))
     progress = motion / (motion[-1] or 1)
     if times is not None:  # While the robot waits, movers do not.

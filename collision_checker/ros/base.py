@@ -12,7 +12,6 @@ from rclpy.clock import ClockType
 from rclpy.executors import SingleThreadedExecutor
 from visualization_msgs.msg import MarkerArray
 
-from ..monitor import timing
 from ..monitor.cdr import decoding
 from ..monitor.faults import Code, Fault, fault_of, log
 from ..monitor.frames import TransformTree
@@ -106,7 +105,6 @@ class MonitorNode(Generic[MonitorType]):
         self._inputs.subscribe([*self._monitor.frames.streams, *early])
         warm_up()
         decoding.warm_up()
-        timing.warm_up()
         self._inputs.subscribe(self._monitor.streams)
         self._diagnostics = Diagnostics(self._node, self._monitor)
         # Steady, so that the node goes on speaking when a simulation's clock stops or jumps.
