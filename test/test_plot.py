@@ -9,7 +9,7 @@ from matplotlib import pyplot
 from matplotlib.colors import to_hex
 
 import collision_checker as cc
-from collision_checker.picture.marks import BLUE, GREEN, RED, SLATE, WHITE
+from collision_checker.picture.marks import BLUE, DARK_RED, GREEN, RED, SLATE, WHITE
 from collision_checker.plot.drawing import UNKNOWN
 
 ROBOT = cc.box(1.0, 0.6)
@@ -151,3 +151,110 @@ def test_an_arc_is_swept_along_its_curve_beside_its_margins():
     gaps, margins = (line.get_xydata() for line in figure.axes[1].lines[:2])
     assert gaps[:, 1] == pytest.approx(4.5)
     assert margins[[0, -1]].ravel() == pytest.approx([0, 0.1, 2.5 * math.pi, 0.5])
+
+
+def bands(figure, label="blocked"):
+    drawn = [each for each in figure.axes[1].collections if each.get_label() == label]
+    return np.array([path.vertices[:2, 0] for each in drawn for path in each.get_paths()]).reshape(-1, 2)
+
+
+def spans(*rows):
+    return pytest.approx(np.reshape(rows, (-1, 2)), abs=2e-3)
+
+
+POSTS = [cc.circle(0.2, (3, 0)), cc.circle(0.2, (7, 0))]
+
+
+@pytest.mark.parametrize("options", [{}, {"mode": "sampled"}, {"mode": "sampled", "step": 0.5}])
+def test_every_blocked_stretch_is_marked_whatever_the_samples_saw(options):
+    figure = cc.plot.path(cc.Checker(POSTS, ROBOT, 0.1), STRAIGHT, **options)
+    assert bands(figure) == spans((2.2, 3.8), (6.2, 7.8))
+    is_marked = [colour == DARK_RED for colour in colours(figure, (3.6, 0), (5, 0), (7.5, 0), (8.2, 0))]
+    assert is_marked == [True, False, True, False]
+
+
+def test_a_free_path_has_no_stretch():
+    figure = cc.plot.path(cc.Checker(POSTS, ROBOT), [(0, 2), (10, 2)])
+    assert not len(bands(figure)) and "blocked" not in [
+        each.get_label() for each in figure.axes[0].collections
+    ]
+
+
+def test_stretches_follow_the_margins():
+    checker = cc.Checker([cc.capsule((0, 0.6), (10, 0.6))], ROBOT, 0.1)
+    assert bands(cc.plot.path(checker, STRAIGHT, margins=[0, 0.4])) == pytest.approx(
+        np.array([(5, 10)]), abs=5e-3
+    )
+
+
+def test_a_stretch_follows_its_arc():
+    def on_arc(length):
+        return 5 * math.sin(length / 5), 5 - 5 * math.cos(length / 5)
+
+    checker = cc.Checker([cc.circle(0.2, on_arc(2)), cc.circle(1, on_arc(6))], cc.circle(0.1))
+    figure = cc.plot.path(checker, [(0, 0, 0), (5, 5, math.pi / 2)], between="arc")
+    half = 10 * math.asin(0.11)
+    assert bands(figure) == spans((1.7, 2.3), (6 - half, 6 + half))
+    assert colours(figure, on_arc(6)) == [DARK_RED]
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_half_turn_is_marked_on_the_side_that_is_blocked(side):
+    checker = cc.Checker([cc.circle(0.5, (2 * side, 2))], cc.circle(0.1))
+    figure = cc.plot.path(checker, [(0, 0, 0), (0, 4, math.pi)], between="arc")
+    assert colours(figure, (2 * side, 2)) == [DARK_RED] and bands(figure).mean() == pytest.approx(
+        math.pi, 1e-3
+    )
+    marked = [each.get_paths()[0] for each in figure.axes[0].collections if each.get_label() == "blocked"]
+    assert all((side * path.vertices[:, 0] > 1).all() for path in marked)
+
+
+def test_a_blocked_turn_at_a_corner_is_marked():
+    checker = cc.Checker([POSTS[0], cc.circle(0.02, (10.56, 0))], ROBOT)
+    figure = cc.plot.path(checker, [(0, 0, 0), (10, 0, 0), (10, 5, 0)], heading="tangent")
+    assert bands(figure) == spans((2.3, 3.7), (10, 10)) and colours(figure, (10, 0)) == [DARK_RED]
+
+
+def test_a_path_that_only_turns_is_charted_by_its_angle():
+    checker = cc.Checker([cc.circle(0, (0, 1))], cc.capsule((0, 0), (2, 0), 0.1))
+    figure = cc.plot.path(checker, [(0, 0, 0), (0, 0, 3)])
+    assert bands(figure) == spans(math.pi / 2 - 0.1, math.pi / 2 + 0.1)
+
+
+def test_among_movers_a_wait_is_charted_by_its_time():
+    movers = [cc.drifting(cc.circle(0.2, (5, y)), (0, 1, 0)) for y in (-7, -12)]
+    path = [(0, 0), (5, 0), (5, 0), (10, 0)]
+    figure = cc.plot.path(cc.Checker(movers, ROBOT), path, times=[0, 5, 15, 20])
+    assert figure.axes[1].get_xlabel() == "time (s)" and bands(figure) == spans((6.5, 7.5), (11.5, 12.5))
+    assert figure.axes[1].lines[-1].get_xdata() == pytest.approx(6.5, abs=1e-3)
+
+
+@pytest.mark.parametrize("mode", ["continuous", "sampled"])
+def test_a_contact_that_is_left_is_not_marked(mode):
+    wall = cc.capsule((-0.53, -2), (-0.53, 2))
+
+    def marked(obstacles, start):
+        return bands(cc.plot.path(cc.Checker(obstacles, ROBOT, 0.1), STRAIGHT, mode, start=start))
+
+    assert marked([wall], "blocked") == spans(0, 0.07) and not len(marked([wall], "leave"))
+    assert marked([wall, *POSTS], "leave") == spans((2.2, 3.8), (6.2, 7.8))
+
+
+def test_a_path_of_one_pose_is_a_stretch():
+    assert bands(cc.plot.path(cc.Checker(POSTS, ROBOT), [(3, 0, 0)])) == spans(0, 0)
+
+
+def test_stretches_that_are_not_determined_are_not_called_blocked():
+    posts = [cc.circle(0.2, (x, 0)) for x in range(3, 3000, 3)]
+    path = np.column_stack([np.arange(3000), np.zeros((3000, 2))])
+    figure = cc.plot.path(cc.Checker(posts, ROBOT, budget=100_000), path)
+    assert figure.axes[0].get_title().startswith("COLLISION") and not len(bands(figure))
+    assert bands(figure, "stretches not determined") == spans(0, 2999)
+
+
+def test_the_curve_shows_a_dip_between_its_samples():
+    checker = cc.Checker([cc.circle(0.1, (1001, 0.5)), cc.circle(0.1, (2001, 0.7))], cc.circle(0.1))
+    travelled, gaps = cc.plot.path(checker, [(0, 0), (14_990, 0)]).axes[1].lines[0].get_data()
+    assert np.column_stack([travelled, gaps])[gaps < 0.6] == pytest.approx(
+        np.array([(1001, 0.3), (2001, 0.5)]), abs=0.03
+    )

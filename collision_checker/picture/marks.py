@@ -11,7 +11,7 @@ from ..core.geometry import Array
 # translucent triangles overlap.
 GREEN, PALE_GREEN, RED, AMBER = "#00a070", "#a3e3cd", "#e03c14", "#f0a800"
 BLUE, PURPLE, SLATE, GREY = "#1f78e0", "#a565d6", "#76819a", "#a0a0a0"
-WHITE, BLACK = "#ffffff", "#16181d"
+WHITE, BLACK, DARK_RED = "#ffffff", "#16181d", "#9c1030"
 
 
 class Ink(NamedTuple):
@@ -34,6 +34,7 @@ HIT_HALO, HIT = Ink(WHITE, 7, 0.3), Ink(RED, 8, 0.12, "what is hit")
 ROBOT, HEADING = Ink(BLUE, 9, meaning="robot"), Ink(WHITE, 10)
 GHOST, GHOST_EDGE, GHOST_MARGIN = Ink(WHITE, 11), Ink(BLACK, 12), Ink(RED, 10, 0.06)
 RING_HALO, RING = Ink(WHITE, 9, 0.24), Ink(RED, 10, 0.12)
+BLOCKED, BLOCKED_ROBOT = Ink(DARK_RED, 10, 0.24, "blocked"), Ink(DARK_RED, 10, 0.06)
 CONTACT, GAP = Ink(RED, 13, 0.24), Ink(BLUE, 13, 0.13)
 PLATE = 14
 

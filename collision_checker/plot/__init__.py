@@ -1,6 +1,7 @@
 """Pictures of scenes, checked paths and pairs of shapes. Each function returns a matplotlib figure."""
 
 import functools
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,25 +9,24 @@ from numpy.typing import ArrayLike
 
 from ..checker import Checker
 from ..engine.headings import apply_heading
-from ..engine.legs import leg_lengths, leg_turns
 from ..pairs import minkowski_difference
-from ..picture.marks import BLUE, MOVER, RED
+from ..picture.blocked import blocked_marks
+from ..picture.marks import MOVER, Canvas, Label, Mark
 from ..picture.paths import CheckedPath, caption, path_marks
-from ..picture.sweeps import poses_at
+from ..picture.sweeps import Body
 from ..results import Status
 from ..scene import Scene, movers_of
 from ..shapes import as_shape
 from . import drawing
-from .drawing import Floats
+from .along import Survey, Way, surveys_of
+from .profile import draw_profile
 from .views import View, show_legend, show_title
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 __all__ = ["minkowski", "path", "scene"]
 
-_PROFILE_SAMPLES = 1500
 _CLOSE_UP, _LARGE = 3.5, 30
 """In reaches of the robot: half the width of a close-up, and the extent of a path that needs one."""
 
@@ -55,7 +55,7 @@ def path(
     start: str = "blocked",
     margins: ArrayLike | None = None,
 ) -> "Figure":
-    """Check a path as `Checker.check_path` does, and draw the answer above its clearance along the way."""
+    """Check a path as `Checker.check_path` does, and draw the answer with all that the path meets."""
     check = functools.partial(
         checker.check_path, mode=mode, step=step, clearance=True, between=between, start=start
     )
@@ -81,7 +81,8 @@ def path(
         step=step or 0.0,
         start_time=0.0 if pose_times is None else pose_times[0],
     )
-    return _draw_path(checker, checked, pose_times)
+    way = Way(poses, pose_times, extra, checked.arcs, np.arange(len(poses), dtype=np.float64))
+    return _draw_path(checker, checked, way)
 
 
 def minkowski(a: Any, b: Any) -> "Figure":
@@ -105,9 +106,10 @@ def _subplots(*grid: int, **options: Any) -> tuple["Figure", Any]:
     return pyplot.subplots(*grid, constrained_layout={"h_pad": 0.12}, **options)  # for a title's plate
 
 
-def _draw_path(checker: Checker, checked: CheckedPath, times: Floats | None) -> "Figure":
+def _draw_path(checker: Checker, checked: CheckedPath, way: Way) -> "Figure":
     reach = float(np.hypot(*np.abs(np.reshape(checker.footprint.bounds, (2, 2))).max(axis=0)))
-    samples, travelled, stations = _sample(checked.poses, times, reach, checked.arcs)
+    surveys = surveys_of(checker, checked, way, reach)
+    samples = np.vstack([survey.samples.poses for survey in surveys])
     found, reach = checked.encounter, reach + float(np.max(checked.margins))
     corners = np.vstack([checked.poses[:, :2], samples[:, :2], *([] if found is None else [found.point])])
     has_close_up = found is not None and np.ptp(corners, axis=0).max() > _LARGE * reach > 0
@@ -123,49 +125,18 @@ def _draw_path(checker: Checker, checked: CheckedPath, times: Floats | None) -> 
         close_up = View(
             figure.add_subplot(cells[0, 1]), checked.scene, ends, _CLOSE_UP * reach, 1.0, inches=3.8
         )
-        close_up.draw(path_marks(checked, close_up.canvas))
+        close_up.draw(_marks(checked, surveys, close_up.canvas))
         close_up.ax.set(title="closest approach" if found.free else "first contact", ylabel="")
         close_up.outline_in(above)
     view = View(above, checked.scene, corners, 1.5 * reach, *((1.4, 5.4) if has_close_up else (1.7, 7.0)))
-    show_legend(below, view.draw(path_marks(checked, view.canvas)))
+    handles = view.draw(_marks(checked, surveys, view.canvas))
+    show_legend(below, handles + draw_profile(below, checked, way, surveys))
     show_title(above, *caption(checked))
-
-    def at_samples(values: Any) -> Floats:
-        return np.interp(stations, np.arange(len(checked.poses)), values)
-
-    if times is None:
-        gaps = checker.clearance(samples)
-    else:
-        gaps = checker.check_paths(
-            samples[:, None], times=at_samples(times)[:, None], clearance=True
-        ).clearance
-    _draw_profile(below, travelled, gaps, at_samples(checked.margins))
-    if found is not None:
-        below.plot(
-            found.travelled, found.clearance, "o", color=BLUE if found.free else RED, markeredgecolor="white"
-        )
     return figure
 
 
-def _sample(poses: Floats, times: Floats | None, reach: float, arcs: bool) -> tuple[Floats, Floats, Floats]:
-    """Poses at even steps of the footprint's motion, with the distance travelled and the station of each."""
-    turns = leg_turns(poses)
-    travelled = np.append(0, np.cumsum(leg_lengths(poses, arcs)))
-    motion = travelled + reach * np.append(0, np.cumsum(turns))
-    progress = motion / (motion[-1] or 1)
-    if times is not None:  # While the robot waits, movers do not.
-        progress += (times - times[0]) / (np.ptp(times) or 1)
-    steps = np.linspace(0, progress[-1], _PROFILE_SAMPLES if progress[-1] else 1)
-    stations = np.interp(steps, progress, np.arange(len(poses)))
-    return poses_at(poses, stations, arcs), np.interp(steps, progress, travelled), stations
-
-
-def _draw_profile(ax: "Axes", travelled: Floats, gaps: Floats, margin: Floats) -> None:
-    gaps = np.where(np.isfinite(gaps), gaps, np.nan)
-    ax.plot(travelled, gaps, color=BLUE)
-    ax.fill_between(
-        travelled, gaps, margin, where=(gaps <= margin).tolist(), color=RED, alpha=0.3, linewidth=0
-    )
-    ax.plot(travelled, margin, color=RED, linewidth=0.8, linestyle="--")
-    ax.set(xlabel="distance along the path (m)", ylabel="clearance (m)")
-    ax.margins(x=0.01, y=0.12)
+def _marks(checked: CheckedPath, surveys: list[Survey], canvas: Canvas) -> Iterator[Mark | Label]:
+    yield from path_marks(checked, canvas)
+    body = Body(checked.footprint, canvas)
+    for survey in surveys:
+        yield from blocked_marks(survey.way.poses, checked.arcs, survey.blocked, body, canvas)

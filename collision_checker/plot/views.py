@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..engine.text import plain
-from ..picture.marks import BEYOND, BLACK, UNCHECKED, WHITE, Canvas, Ink, Label, Mark, text_colour
+from ..picture.marks import BEYOND, BLACK, BLOCKED, UNCHECKED, WHITE, Canvas, Ink, Label, Mark, text_colour
 from ..scene import Scene
 from . import drawing
 from .drawing import Floats
@@ -89,7 +89,7 @@ def _swatch(ink: Ink, is_filled: bool) -> Any:
     from matplotlib.patches import Patch
 
     hatch = "/////" if ink in (UNCHECKED, BEYOND) else ""
-    return Patch(color=ink.colour, fill=is_filled, hatch=hatch, label=ink.meaning)
+    return Patch(color=ink.colour, fill=is_filled or ink == BLOCKED, hatch=hatch, label=ink.meaning)
 
 
 def _on_plate(colour: str) -> dict[str, Any]:

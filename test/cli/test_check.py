@@ -9,6 +9,7 @@ from PIL import Image
 
 import collision_checker as cc
 from collision_checker.cli.yaws import doubt_about_yaws
+from collision_checker.picture.marks import DARK_RED
 
 from ..pages import child_environment
 
@@ -68,6 +69,11 @@ def test_a_robot_in_contact_may_back_away(check):
     status, out, _ = check("back.csv", "--start leave --plot back.png")
     assert status == 0 and "in contact" in out and Path("back.png").exists()
     assert json.loads(check("back.csv", "--start leave --json")[1])["started_in_contact"] is True
+
+
+def test_each_paths_plot_marks_its_own_stretches(check):
+    assert check("blocked.csv free.csv", "--plot plan.svg")[0] == 1
+    assert [DARK_RED in Path(f"plan-{number}.svg").read_text() for number in (1, 2)] == [True, False]
 
 
 def test_a_collision_says_where_and_with_what(check):
