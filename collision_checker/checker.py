@@ -115,8 +115,8 @@ class Checker(Frozen):
     ) -> bool:
         """Whether `check_path` would prove the path FREE."""
         handle = self._handle
-        plain = times is None and is_plain(path) and len(path) <= LONGEST_PART
-        if plain and not handle.stack.moving and between in ("straight", "arc"):
+        usual = times is None and not handle.stack.moving and between in ("straight", "arc")
+        if usual and is_plain(path) and len(path) <= LONGEST_PART:
             return path_is_free(handle.address, path, NOT_GIVEN, between == "arc")
         return self.check_path(path, times=times, between=between).free
 
@@ -216,7 +216,7 @@ class Checker(Frozen):
         heading: str = "given",
         between: str = "straight",
     ) -> Array:
-        """Each segment's least gap, or `limit` if that is less: 0 where it touches, and NaN if undetermined."""
+        """Each segment's least gap, up to `limit`: 0 where it touches, and NaN where it is undetermined."""
         batch, arcs = one_path(path, times), options_of("continuous", None, between, "blocked", True).arcs
         return clearance_along(
             self._touching, batch, drive(batch, heading), arcs, as_limit(limit), self._budget

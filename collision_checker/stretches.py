@@ -39,7 +39,7 @@ class BlockedStretches:
         return len(self.start)
 
 
-NO_STRETCHES = BlockedStretches(*np.empty((4, 0)), np.empty(0, np.int64))
+NO_STRETCHES = BlockedStretches(NOT_GIVEN, NOT_GIVEN, NOT_GIVEN, NOT_GIVEN, np.empty(0, np.int64))
 
 
 def blocked_stretches(handle: Handle, given: Batch, driven: Driven, arcs: bool) -> BlockedStretches:

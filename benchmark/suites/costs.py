@@ -1,4 +1,4 @@
-"""Poses and arcs on real maps: verdicts for every kind of footprint, and the costs of a controller's rollouts."""
+"""Poses and arcs on real maps: verdicts for every kind of footprint, and a controller's rollouts."""
 
 from collections.abc import Iterator
 from functools import partial

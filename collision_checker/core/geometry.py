@@ -114,7 +114,7 @@ def rotated(a: Record, at: Transform) -> Point:
 
 
 @inline
-def unrotated(a: Record, at: Transform) -> Point:
+def unrotated(a: Record, at: Transform | Record) -> Point:
     return Point(at.cos * a.x + at.sin * a.y, at.cos * a.y - at.sin * a.x)
 
 

@@ -302,7 +302,8 @@ def test_a_parking_solution_is_checked_as_it_is(check, shared_data):
 
 
 def test_warm_up_leaves_nothing_for_a_check_to_compile():
-    code = """main(['warm-up']); from collision_checker.core.runtime.decorators import loaded_kernels as kernels
+    code = """main(['warm-up'])
+from collision_checker.core.runtime.decorators import loaded_kernels as kernels
 before = set(kernels)
 main('check --obstacles map.yaml post.json --path free.csv --radius 1 --heading tangent'.split())
 print(set(kernels) - before)"""

@@ -1,4 +1,4 @@
-"""Paths of many poses, as planners give them, among obstacles and on maps. These are what the filter takes."""
+"""Paths of many poses, as planners give them, among obstacles and on maps: the filter's work."""
 
 from dataclasses import replace
 

@@ -4,33 +4,34 @@ Why a step is safe
 ------------------
 Outlines that are apart first come within some gap where a vertex meets the other shape. So six distances
 stand for each edge: from its two ends to the rectangle, and from the four corners to it. The distance from a
-point to a convex shape lies above its tangent. If the body kept its velocity v and its spin w, then t stations
-later each of the six would still be at least
+point to a convex shape lies above its tangent. If the body kept its velocity v and its spin w, then t
+stations later each of the six would still be at least
 
     distance - closing * t - acceleration * t^2 / 2
 
-A corner's acceleration is at most w^2 times its lever. An end's, seen from the body at a range of up to r,
-is at most w^2 r + 2 |w| |v|. But the body's velocity does change at each pose, by up to the run's `bend` at any
-of its points. From the share s of a segment on, those changes move it by at most bend * (t^2 / 2 + s t), which
-is taken off too. Where that would be much, or the root is near, the step ends with the segment instead. An edge's six parabolas
-are bounded by one, and the step is to the earliest root in any lane. It holds backwards in time as well.
+A corner's acceleration is at most w^2 times its lever. An end's, seen from the body at a range of up to r, is
+at most w^2 r + 2 |w| |v|. But the body's velocity does change at each pose, by up to the run's `bend` at any
+of its points. From the share s of a segment on, those changes move it by at most bend * (t^2 / 2 + s t),
+which is taken off too. Where that would be much, or the root is near, the step ends with the segment instead.
+An edge's six parabolas are bounded by one, and the step is to the earliest root in any lane. It holds
+backwards in time as well.
 
 How wrong it can be
 -------------------
 With u and S as in `segments.py`, the distances are exact for shapes that are displaced by no more than:
 
-  rounding the inputs     the ends, and from them a middle, a direction and a half length: 8 uS. The pose: 2 uS.
-                          The footprint's own numbers, a radius, and the bound that a gap is compared with: 8 uS
+  rounding the inputs     the ends, and a middle, a direction and a half length: 8 uS. The pose: 2 uS.
+                          The footprint's numbers, a radius, and the bound that a gap must keep: 8 uS
   a change of frame       the yaw is off by 4 u, and its cosine and sine by 12 u. That moves the rectangle's
                           middle, and the edge's middle and its ends, each by 26 uS with the products: 78 uS
   a direction's length    is then within 24 u of 1, and scales terms that come to at most S: 24 uS
   the formulas            round at most 8 times on the way to a distance, each a term of at most 2 S: 16 uS
 
 That is 136 uS, within ERROR_PER_METRE. Those shapes move as the true ones do, so a step that keeps them
-`error` farther apart than is needed is safe for the true ones. A closing rate is taken along a difference that
-is exact for them, in the frame of the rectangle or of the edge, however small it is. So it is off only by a
-like multiple of u times the fastest point's speed. That `drift` is added to it, and covers cancellation in
-the root too. The rest are relative errors, for which the step is shortened by 2**-16.
+`error` farther apart than is needed is safe for the true ones. A closing rate is taken along a difference
+that is exact for them, in the frame of the rectangle or of the edge, however small it is. So it is off only
+by a like multiple of u times the fastest point's speed. That `drift` is added to it, and covers cancellation
+in the root too. The rest are relative errors, for which the step is shortened by 2**-16.
 """
 
 import math
@@ -244,7 +245,7 @@ def set_floor(room: Room, slot: int, floor: float) -> None:
 
 @inline
 def find_steps(count: int, both_ways: bool, room: Room) -> None:
-    """Over which every gap stays above its slot's floor. A step means nothing unless they are all above it now."""
+    """Over which every gap stays above its slot's floor, provided that it is above it now."""
     frames, seen = room.frames, room.distances
     for slot in range(count):
         at, floor = _SEEN * slot, spread(frames[_FLOOR + slot])

@@ -1,9 +1,10 @@
 """A run of poses is covered by eight rectangles, one to a lane, which say what it passes and where.
 
 Each rectangle holds the body throughout an eighth of the run. It lies along the yaw in the middle of that
-eighth, and is measured from every pose, between which the origin and the yaw are linear. On a smooth run the ends
-are enough: over n segments, a number whose second differences are within b keeps within b n^2 / 8 of its chord. Turned
-by t, a point (x, y) of the body moves at most |x| t^2 / 2 + |y| t along x, and likewise along y.
+eighth, and is measured from every pose, between which the origin and the yaw are linear. On a smooth run the
+ends are enough: over n segments, a number whose second differences are within b keeps within b n^2 / 8 of its
+chord. Turned by t, a point (x, y) of the body moves at most |x| t^2 / 2 + |y| t along x, and likewise along
+y.
 
 float32 misplaces a rectangle by less than it does a gap (see `segments.py`), but for the yaws: one of size a
 is off by up to 4 u a, and turns lengths of up to the run's size.
@@ -47,7 +48,7 @@ RUN = record_type(
     leader="i8",  # the first run of the same path
     margin="f8",  # no less than the path's anywhere in the run, with the deviation of its arcs
     roundoff="f8",
-    bend="f8",  # the poses' largest second difference; then the most by which a point's velocity changes at one
+    bend="f8",  # the poses' largest second difference; then the largest change of a point's velocity
     # What the filter finds:
     is_free="?",  # that is proved
     doubtful="?",  # it could not follow the run or, if that is free, find its closest approach

@@ -1,7 +1,7 @@
 """The outlines that a run passes, in blocks of eight edges.
 
-A polygon fills blocks of its own. Single edges and points, as of a map or a scan, share blocks with those that
-the run reaches at about the same time. Blocks are made afresh for each run, so they need no index.
+A polygon fills blocks of its own. Single edges and points, as of a map or a scan, share blocks with those
+that the run reaches at about the same time. Blocks are made afresh for each run, so they need no index.
 """
 
 import math
@@ -202,7 +202,7 @@ def _put_ends(numbers: Array, at: int, start: Point, end: Point) -> None:
 
 @inline
 def _finish_blocks(poses: Array, runs: Array, body: Rectangle, room: Room, count: int) -> None:
-    """From their edges' ends to middles and directions; and then bound their gaps to each rectangle of the cover."""
+    """From their edges' ends to middles and directions. Then bound their gaps to the cover's rectangles."""
     numbers = room.numbers
     for number in range(count):
         block = BLOCK * number

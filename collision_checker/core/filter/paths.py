@@ -167,7 +167,7 @@ def _find_contacts(
         waiting += (low < high) & (not run.doubtful)
 
     # Listing the few that stop, for a loop of their own, spares a branch that would be guessed wrongly.
-    stopped = on_stack(AT_ONCE, np.uint64)
+    stopped = on_stack(AT_ONCE, np.int64)
     for steps in range(_MOST_STEPS + 1):
         kept = 0
         for first in range(0, waiting, AT_ONCE):
@@ -186,7 +186,7 @@ def _find_contacts(
                 count += (close != 0) | (steps == _MOST_STEPS)
             for slot in stopped[:count]:
                 if probes[slot].station < runs[unsigned(probes[slot].run)].station:
-                    _note(runs[unsigned(probes[slot].run)], probes[slot], room, np.int64(slot))
+                    _note(runs[unsigned(probes[slot].run)], probes[slot], room, slot)
             find_steps(len(probes), False, room)
             for slot in range(len(probes)):
                 probe, run = probes[slot], runs[unsigned(probes[slot].run)]
@@ -205,7 +205,7 @@ def _find_contacts(
 def _find_approaches(
     handle: int, poses: Array, runs: Array, body: Rectangle, farthest: float, room: Room
 ) -> None:
-    """Of the paths that have none yet. Each measurement clears both sides of it, and what is left is bisected."""
+    """Of the paths that have none yet. A measurement clears both its sides, and the rest is bisected."""
     for run in runs:
         leader = runs[unsigned(run.leader)]
         run.within, run.least_bound = math.nan, math.inf
@@ -250,7 +250,7 @@ def _find_approaches(
 
 @inline
 def _choose_stations(probes: Array, later: Array, is_first: bool, runs: Array, room: Room) -> tuple[int, int]:
-    """Keep the probes that the cover cannot clear. Returns how many are due now, and how many put off till later.
+    """Keep the probes that the cover cannot clear. Returns how many are due now, and how many later.
 
     At first only each run's likeliest place is due, since the gap there will rule most others out.
     """
@@ -279,7 +279,7 @@ def _choose_stations(probes: Array, later: Array, is_first: bool, runs: Array, r
 @inline
 def _note_approaches(probes: Array, runs: Array, room: Room) -> None:
     """Keep each run's closest, and set the floors."""
-    closer, count = on_stack(AT_ONCE, np.uint64), 0
+    closer, count = on_stack(AT_ONCE, np.int64), 0
     for slot in range(len(probes)):
         run, gap = runs[unsigned(probes[slot].run)], least(gaps_at(room, slot))
         error = error_at(room, slot) + run.roundoff
@@ -289,7 +289,7 @@ def _note_approaches(probes: Array, runs: Array, room: Room) -> None:
         closer[unsigned(count)] = slot
         count += gap <= run.gap
     for slot in closer[:count]:
-        probe, gap = probes[slot], least(gaps_at(room, np.int64(slot)))
+        probe, gap = probes[slot], least(gaps_at(room, slot))
         run = runs[unsigned(probe.run)]
         if gap < run.gap or (gap == run.gap and probe.station < run.station):
-            _note(run, probe, room, np.int64(slot))
+            _note(run, probe, room, slot)

@@ -1,8 +1,9 @@
 """What the gaps at two poses prove about the segment between them, among obstacles that stand still.
 
-The gap is the least distance from a point of the body to one of an obstacle. If the first moves at up to v and
-accelerates at up to a, a distance of at least d curves upwards by no more than k = v^2 / d + a. So does the least
-of many. At the share u of a segment, the gap is therefore no more than k u (1 - u) / 2 below its chord.
+The gap is the least distance from a point of the body to one of an obstacle. If the first moves at up to v
+and accelerates at up to a, a distance of at least d curves upwards by no more than k = v^2 / d + a. So does
+the least of many. At the share u of a segment, the gap is therefore no more than k u (1 - u) / 2 below its
+chord.
 """
 
 import math
@@ -16,7 +17,7 @@ from ..tolerances import TURNING_CLEARANCE_SLACK, roundoff_for
 
 @kernel
 def bound_between(handle: int, poses: Array, arcs: bool, gaps: Array, bounds: Array, parts: Array) -> None:
-    """Write each segment's least possible gap, and in how many parts it must be taken for that to be close."""
+    """Write each segment's least possible gap, and in how many parts it must be taken to come close."""
     body, radius, lever = body_of(handle), math.inf, 0.0
     for piece in body.geometry.pieces:
         radius, lever = min(radius, piece.radius), max(lever, piece.lever_arm)

@@ -73,9 +73,9 @@ def inspect(handle: int, path: Path, step: float) -> Inspection:
     spacing = samples = 0.0
     for segment in range(len(path.poses) - 1):
         sweep = sweep_of(leg_of(path, segment, 1), contents.body.reach)
-        count = samples_in(sweep, step)
-        spacing = max(spacing, min(sweep / count, step))
-        samples += count
+        own = samples_in(sweep, step)
+        spacing = max(spacing, min(sweep / own, step))
+        samples += own
     return Inspection(NONE if samples < MAX_POSES else TOO_LARGE, roundoff, bend, spacing)
 
 

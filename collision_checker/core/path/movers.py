@@ -135,7 +135,7 @@ def own_station(relative: Array, station: float) -> float:
 def cast_at_mover(
     sweep: Sweep, near: slice, other: Mover, allowed: AllowedContact, best: Cast, scratch: Scratch
 ) -> Encounter:
-    """The first contact or a closer approach, among the knots that are `near`. The station is NEVER if none."""
+    """The first contact or a closer approach, among the knots that are `near`; or the station NEVER."""
     body, knots, search = sweep.body, sweep.motion.knots, sweep.search
     geometry, tracks, mover = other
     best, met = Cast(NEVER, best.gap, best.clearance), NOWHERE

@@ -44,7 +44,7 @@ _RUN_LENGTH = 6.5
 """Metres. A longer run has too much in its box, and too loose a cover."""
 
 _LEAST_TURN = 1e-3
-"""Radians. Along a path that turns less, the exact search takes exact steps and is precise to a micrometre."""
+"""Radians. Along a path that turns less, the exact search takes long steps and is precise to a micrometre."""
 
 
 @inline
@@ -64,7 +64,7 @@ def count_runs(handle: int, path: Path) -> int:
 def cut_into_runs(
     handle: int, path: Path, found: Inspection, clearance: bool, leader: int, runs: Array
 ) -> None:
-    """Fill the runs, of which the first will be number `leader`. The path is a view of all the call's poses."""
+    """Fill the runs, of which the first is number `leader`. The path's `first` counts the call's poses."""
     segments, start = len(path.poses) - 1, 0
     for number in range(len(runs)):
         run = runs[number]

@@ -88,7 +88,7 @@ def _follow(handle: int, number: int, query: PathQuery, goal: int, best: Hit, sc
             if span.found == 0 or gave_up(scratch.effort):
                 continue
 
-            # A contact that is known limits the search, with a little to spare for the rounding of its station.
+            # A contact that is known limits the search, with a little to spare for its rounding.
             known = Cast(
                 (end * (1 + 4 * EPSILON) - span.start) / min(span.length, 1.0), best.gap, best.clearance
             )

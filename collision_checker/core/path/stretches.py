@@ -7,7 +7,7 @@ import numpy as np
 
 from ..broadphase.sorting import sort_items
 from ..codes import TOO_LARGE
-from ..geometry import POSE, Array, Point, record_type
+from ..geometry import POSE, Array, Integer, Point, record_type
 from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count
 from ..layers import moves
 from ..motion import state_among
@@ -42,7 +42,7 @@ class Stretches(NamedTuple):
     """A list that is sorted and disjoint, with room to grow."""
 
     room: Array
-    count: int
+    used: int
 
 
 @linked(EXAMPLE, read_only(0, 3), read_only(0), read_only(0), False, np.empty(0, STRETCH), from_python=True)
@@ -163,12 +163,12 @@ def _by_target(sweep: Sweep, target: Target, obstacle: int, known: Stretches, sc
             if station == start:
                 station = time_of_exit(pair, start, margin, tolerance, roundoff, scratch.effort)
                 known = Stretches(known.room, _merge(known, start, station, obstacle, scratch))
-    return known.count
+    return known.used
 
 
 @inline
 def _end_of_stretch_at(known: Stretches, station: float) -> float:
-    for stretch in known.room[: known.count]:
+    for stretch in known.room[: known.used]:
         if stretch.start <= station < stretch.end:
             return stretch.end
     return station
@@ -177,24 +177,24 @@ def _end_of_stretch_at(known: Stretches, station: float) -> float:
 @inline
 def _gap_before(number: int, known: Stretches, sweep: Sweep) -> tuple[float, float]:
     start = known.room[number - 1].end if number else 0.0
-    return start, known.room[number].start if number < known.count else len(sweep.motion.knots) - 1.0
+    return start, known.room[number].start if number < known.used else len(sweep.motion.knots) - 1.0
 
 
 @inline
-def _append(known: Stretches, start: float, end: float, obstacle: int, scratch: Scratch) -> int:
-    if known.count == len(known.room):
+def _append(known: Stretches, start: float, end: float, obstacle: Integer, scratch: Scratch) -> int:
+    if known.used == len(known.room):
         give_up(scratch.effort, TOO_LARGE)
-        return known.count
-    stretch = known.room[known.count]
+        return known.used
+    stretch = known.room[known.used]
     stretch.start, stretch.end, stretch.obstacle = start, end, obstacle
-    return known.count + 1
+    return known.used + 1
 
 
 @inline
 def _merge(known: Stretches, start: float, end: float, obstacle: int, scratch: Scratch) -> int:
     """Returns how many there are then. A stretch is named for the obstacle that begins it."""
     room, kept = known.room, 0
-    for stretch in room[: known.count]:
+    for stretch in room[: known.used]:
         if stretch.end < start or end < stretch.start:
             room[kept] = stretch
             kept += 1

@@ -1,8 +1,8 @@
 """The penetration depth of a body in one obstacle of any shape: the shortest translation that frees it.
 
 Only the C-obstacles that prove to be in the way are built. The body is tried at the nearest point outside
-those so far; whatever blocks it there is added, until nothing does. Each candidate is the nearest point outside some of
-the C-obstacles, so the first that is outside them all is the nearest such point.
+those so far; whatever blocks it there is added, until nothing does. Each candidate is the nearest point
+outside some of the C-obstacles, so the first that is outside them all is the nearest such point.
 """
 
 import math

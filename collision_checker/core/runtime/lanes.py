@@ -1,7 +1,7 @@
 """Eight float32 numbers at a time, as LLVM's portable vectors: AVX or SSE on x86, NEON on ARM.
 
-`+`, `-`, `*`, `/` and `abs` work on lanes, and a plain number stands for eight copies of itself. Each result is
-rounded once, as IEEE 754 says, but a product that is added may not be rounded at all. Given only plain
+`+`, `-`, `*`, `/` and `abs` work on lanes, and a plain number stands for eight copies of itself. Each result
+is rounded once, as IEEE 754 says, but a product that is added may not be rounded at all. Given only plain
 numbers, a function works in float64, so that one formula serves both. With the JIT off, lanes are arrays.
 """
 
@@ -201,7 +201,7 @@ def with_second_differences(numbers: np.ndarray, first: int, stride: int, so_far
     """
     a, b, c = (numbers[first + step * stride :][: LANES // 2] for step in range(3))
     return np.maximum(
-        (a + c - 2 * b).view(np.int32) & np.int32([0, 2**31 - 1] * 4), so_far.view(np.int32)
+        (a + c - 2 * b).view(np.int32) & np.array([0, 2**31 - 1] * 4, np.int32), so_far.view(np.int32)
     ).view(np.float32)
 
 
