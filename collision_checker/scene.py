@@ -108,6 +108,7 @@ class Scene(Frozen):
         """A cloud of (N, 2) or (N, 3) points, seen from above. Those that are not finite are left out.
 
         The points between the heights in each cell become one obstacle: a disc that covers them, named `id`.
+        With no such points the scene is empty, and does not know the id.
         """
         if as_amount(cell_size, "cell_size") < FINEST_CELL:
             raise ValueError(f"cell_size must be at least {FINEST_CELL:g}, not {cell_size!r}")

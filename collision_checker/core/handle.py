@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .geometry import Array, unsigned
-from .layers import EMPTY_BODY, EMPTY_LAYER, Body, Layer
+from .layers import EMPTY_BODY, EMPTY_LAYER, Body, Layer, moves
 from .runtime.decorators import inline
 from .runtime.memory import packing
 
@@ -61,3 +61,11 @@ def layer_at(handle: int, number: int) -> Layer:
         first,
         own.time_offset,
     )
+
+
+@inline
+def continues(handle: int, number: int) -> bool:
+    """Whether a layer holds more of the one before it, as the patch of an updated grid does."""
+    if not 0 < number < layer_count(handle) or moves(layer_at(handle, number)):
+        return False
+    return layer_at(handle, number).first_obstacle == layer_at(handle, number - 1).first_obstacle

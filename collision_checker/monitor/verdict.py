@@ -205,7 +205,7 @@ class Answer:
 def _severities(columns: dict[str, Any]) -> tuple[Array, Array]:
     hits, is_free = columns["status"] == Status.COLLISION, columns["status"] == Status.FREE
     ranks = np.where(hits, 0, 1 + is_free * (1 + columns["proved"]))
-    return ranks, np.where(hits, columns["travelled"], columns["clearance"])
+    return ranks, np.where(hits, columns["segment"] + columns["fraction"], columns["clearance"])
 
 
 def _reason(result: PathResult, obstacle: str, is_grid: bool, assumed: str) -> str:

@@ -44,6 +44,15 @@ def test_the_way_through_an_interior_is_blocked_too(scene):
     )
 
 
+@pytest.mark.parametrize(("end", "expected"), [(3.5, (1.9, 3.5)), (6, (1.9, 4.2))])
+def test_an_updated_grid_has_one_outline(end, expected):
+    cells = np.zeros((200, 400), int)
+    cells[80:120, 40:80] = cells[::4, 390] = 100
+    shaved = cc.Scene.from_grid(cells, 0.05, outside="free").without(inside=cc.box(0.2, 2.2).at((2, 5, 0)))
+    found = cc.Checker(shaved, cc.box(0.4, 0.3)).blocked_stretches([(0, 5, 0), (end, 5, 0)])
+    assert ends_of(found) * end == pytest.approx(np.array([expected]), abs=2e-4)
+
+
 def test_a_wait_gives_the_times_at_which_movers_pass():
     carts = [cc.drifting(ROBOT.at((x, 0, 0)), (-1, 0, 0)) for x in (5, 12)]
     around = cc.moving(np.array(U) * 9 - (13, 0), [20, 25], [(0, 0, 0)] * 2, "vanish", before="absent")

@@ -161,3 +161,27 @@ def test_the_error_bound_holds():
             errors = np.abs(np.maximum(found, 0) - shapely.distance(lines, body))
             worst = max(worst, (errors / size).max())
     assert 0 < worst < segments.ERROR_PER_METRE / 8
+
+
+@pytest.mark.parametrize(("radius", "margin", "tolerance"), [(3, 0, 1e-8), (0, 3, 1e-8), (3000, 0, 1e-4)])
+def test_the_paths_filter_drops_nothing_that_a_large_radius_barely_touches(radius, margin, tolerance):
+    path = np.linspace((0, 0, 0), (0, 0, 1), 10)
+    for angle in range(30):
+        point = (radius + margin - 1e-9) * np.array([np.cos(angle), np.sin(angle)])
+        assert not cc.Checker([cc.circle(0, point)], cc.circle(radius), margin, tolerance).is_free_path(path)
+
+
+@pytest.mark.parametrize("scene", ["polygons", "squares"])
+def test_the_paths_filter_settles_most_arcs_alone_and_agrees_with_the_search(scene):
+    rng, along = np.random.default_rng(0), np.linspace(0, 1, 30)
+    checker = cc.Checker(SCENES[scene](np.zeros(2)), FOOTPRINTS["box"])
+    starts = rng.uniform((0, 0, -4), (3, 3, 4), (COUNT // 2, 3))
+    starts = starts[~checker.collides(starts), None]
+    yaws = starts[..., 2] + rng.normal(size=(len(starts), 1)) * along
+    paths = np.dstack([starts[..., :2] + 0.03 * np.dstack([np.cos(yaws), np.sin(yaws)]).cumsum(axis=1), yaws])
+    found, expected = (each.check_paths(paths, clearance=True) for each in (checker, unfiltered(checker)))
+    assert 0 < found.free.sum() < len(paths)
+    assert found.free.tolist() == expected.free.tolist()
+    np.testing.assert_allclose(found.clearance, expected.clearance, atol=1e-3)
+    # Were the filter to hand everything on, the digits would be the search's own.
+    assert np.mean(found.fraction != expected.fraction) > 0.5

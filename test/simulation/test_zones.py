@@ -123,3 +123,15 @@ def test_a_batch_takes_the_worst_body_of_each_path_and_a_request_replaces_them_a
     assert list(columns["source"]) == ["mast", "mast", "chassis"]
     columns = check(bench.monitor.snapshot(paths), paths, {"robot_radius": 0.35}).columns(3, False)
     assert not columns["free"].any()
+
+
+def test_a_batch_gives_the_body_that_is_hit_first_in_a_turn_on_the_spot(forklift):
+    bench = forklift(
+        (0.9, 0.2, 1.5), (0, 0.6, 0.2), **{"mast.footprint": "[[1, 0.1], [0, 0.1], [0, -0.1], [1, -0.1]]"}
+    )
+    bench.verdict()
+    paths = read_batch(
+        0, "map", np.linspace((0, 0, 0), (0, 0, 1), 11).ravel(), np.array([0, 11]), np.empty(0)
+    )
+    columns = check(bench.monitor.snapshot(paths), paths).columns(1, True)
+    assert (list(columns["source"]), list(columns["segment"])) == (["mast"], [1])

@@ -7,7 +7,8 @@ chord. Turned by t, a point (x, y) of the body moves at most |x| t^2 / 2 + |y| t
 y.
 
 float32 misplaces a rectangle by less than it does a gap (see `segments.py`), but for the yaws: one of size a
-is off by up to 4 u a, and turns lengths of up to the run's size.
+is off by up to 4 u a, and turns lengths of up to the run's size. That is the run's `error`. A distance from a
+rectangle is also off by ERROR_PER_METRE of itself.
 """
 
 import math

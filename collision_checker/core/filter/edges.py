@@ -125,7 +125,7 @@ def _find_pieces(layer: Layer, poses: Array, runs: Array, body: Rectangle, room:
         first, edges = total, 0
         for item in room.found[: unsigned(found)]:
             piece = layer.geometry.pieces[unsigned(item)]
-            near = lanes_near(cover, minus(piece, origin), piece.outer * (1 + 2.0**-16) + within)
+            near = lanes_near(cover, minus(piece, origin), (piece.outer + within) * (1 + ERROR_PER_METRE))
             is_edge, is_passed = int(piece.count <= 2), int((near != 0) & is_outline(piece))
             room.keys[unsigned(total)] = (
                 number << _RUN_BITS | is_edge << 44 | lowest_bit(near | 256) << 40 | item

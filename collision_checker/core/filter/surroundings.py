@@ -28,8 +28,7 @@ from ..geometry import (
     unsigned,
 )
 from ..grid import reason_at
-from ..handle import body_of, layer_at, layer_count
-from ..layers import moves
+from ..handle import body_of, continues, layer_at
 from ..narrowphase.containment import NOWHERE, fill_holding
 from ..narrowphase.rectangles import Rectangle, ends_of
 from ..narrowphase.segments import (
@@ -101,14 +100,6 @@ def surroundings_at(address: int) -> Surroundings:
         array_at(lists + 8 * area.room, area.room, np.int64),
         array_at(lists + 16 * area.room, area.room * (BLOCK // LANES), np.float32),
     )
-
-
-@inline
-def continues(handle: int, number: int) -> bool:
-    """Whether a layer holds more of the one before it, as the patch of an updated grid does."""
-    if not 0 < number < layer_count(handle) or moves(layer_at(handle, number)):
-        return False
-    return layer_at(handle, number).first_obstacle == layer_at(handle, number - 1).first_obstacle
 
 
 @helper

@@ -50,7 +50,8 @@ class Span(NamedTuple):
 
     start: float
     length: float
-    size: float  # the longer side of its box
+    size: float  # the longer side of the origin's box
+    box: Box  # that was looked up
     motion: Trajectory
     half_turn: bool  # it has one, and must be followed on the other side too
     found: int
@@ -59,7 +60,7 @@ class Span(NamedTuple):
 @inline
 def before_first_span(scratch: Scratch) -> Span:
     length = float(LONGEST_SPAN)
-    return Span(-length, length, 0.0, Trajectory(scratch.knots, 0.0, 0.0, 0.0), False, 0)
+    return Span(-length, length, 0.0, empty_box(), Trajectory(scratch.knots, 0.0, 0.0, 0.0), False, 0)
 
 
 @inline
@@ -88,7 +89,7 @@ def next_span(path: Path, side: int, previous: Span, layer: Layer, radius: float
             length = shortest = 2 * length
             before_halving = math.inf
         elif found <= _CROWD or longer_side(box) <= 2 * within or length <= shortest:
-            return Span(start, length, longer_side(box), motion, half_turn, found)
+            return Span(start, length, longer_side(box), grown(box, within), motion, half_turn, found)
         else:
             length, before_halving = length / 2, found
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..broadphase.index import gather
 from ..broadphase.sorting import sort_items
 from ..codes import TOO_LARGE
 from ..geometry import POSE, Array, Integer, Point, record_type
-from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count
+from ..handle import EXAMPLE, body_of, contents_of, continues, layer_at, layer_count
 from ..layers import moves
 from ..motion import state_among
 from ..narrowphase.containment import NOWHERE
@@ -56,6 +57,8 @@ def find_stretches(
     scratch.effort[0].work, scratch.effort[0].fault = contents.budget, fault
     search, count = Search(CONTACT, contents.margin, contents.tolerance, roundoff, 0.0), 0
     for number in range(layer_count(handle)):
+        if continues(handle, number):
+            continue
         for side in range(1, -2, -2):
             span, half_turn = before_first_span(scratch), False
             while span.start + span.length < segments_in(path) and not gave_up(scratch.effort):
@@ -65,8 +68,8 @@ def find_stretches(
                 )
                 half_turn |= span.half_turn
                 sweep, first = Sweep(body.geometry, span.motion, search), count
-                sort_items(scratch.found[: span.found])
                 if moves(layer):
+                    sort_items(scratch.found[: span.found])
                     for knot in span.motion.knots:
                         knot.time += layer.time_offset
                     for item in scratch.found[: span.found]:
@@ -88,24 +91,30 @@ def find_stretches(
 def _by_pieces(
     handle: int, number: int, path: Path, span: Span, sweep: Sweep, room: Array, scratch: Scratch
 ) -> int:
-    """Among the span's knots. Returns how many."""
-    layer, count = layer_at(handle, number), 0
-    for item in scratch.found[: span.found]:
-        piece = layer.geometry.pieces[item]
-        if is_outline(piece):
-            target = Target(
-                convex_of(layer.geometry, piece), Circle(piece.x, piece.y, piece.outer), Point(0.0, 0.0)
-            )
-            count = _by_target(
-                sweep, target, layer.first_obstacle + piece.owner, Stretches(room, count), scratch
-            )
+    """Among the span's knots. Returns how many. An updated grid's outline is whole only with its patch."""
+    layers, count = (number, number + 1 + continues(handle, number + 1)), 0
+    for part in range(layers[0], layers[1]):
+        layer = layer_at(handle, part)
+        items = scratch.found[: gather(layer.broadphase, span.box, scratch.found).found]
+        sort_items(items)
+        for item in items:
+            piece = layer.geometry.pieces[item]
+            if is_outline(piece):
+                target = Target(
+                    convex_of(layer.geometry, piece), Circle(piece.x, piece.y, piece.outer), Point(0.0, 0.0)
+                )
+                count = _by_target(
+                    sweep, target, layer.first_obstacle + piece.owner, Stretches(room, count), scratch
+                )
     # Between two stretches no outline is crossed, so one pose tells whether the body is inside.
     crossings = count
-    for between in range(crossings + 1 if layer.has_interior or body_of(handle).has_interior else 0):
+    for between in range(
+        crossings + 1 if layer_at(handle, number).has_interior or body_of(handle).has_interior else 0
+    ):
         start, end = _gap_before(between, Stretches(room, crossings), sweep)
         if start < end:
             at = point_in(path, span, (start + end) / 2, math.nan)
-            holder = nearest_at(handle, handle, (number, number + 1), at, 0.0, scratch).owner
+            holder = nearest_at(handle, handle, layers, at, 0.0, scratch).owner
             if holder != NOWHERE:
                 count = _append(Stretches(room, count), start, end, holder, scratch)
     return count

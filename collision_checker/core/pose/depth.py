@@ -7,7 +7,7 @@ import numpy as np
 from ..broadphase.index import gather
 from ..broadphase.sorting import sort_items
 from ..codes import OBSTACLE
-from ..filter.surroundings import Obstacle, continues
+from ..filter.surroundings import Obstacle
 from ..geometry import (
     Transform,
     box_around,
@@ -19,7 +19,7 @@ from ..geometry import (
     to_world,
     transform_of,
 )
-from ..handle import EXAMPLE, body_of, layer_at, layer_count
+from ..handle import EXAMPLE, body_of, continues, layer_at, layer_count
 from ..layers import Layer, moves
 from ..motion import TimedPose
 from ..narrowphase.containment import NOWHERE
