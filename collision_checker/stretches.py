@@ -4,22 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .core.codes import COLLISION, TOO_LARGE
+from .core.codes import COLLISION, FREE, TOO_LARGE
+from .core.filter.along import POSES_PER_RUN, bound_gaps_along
 from .core.geometry import POSE, Array, as_records
-from .core.motion import place_along
 from .core.path.between_poses import bound_between
+from .core.path.runs import LONGEST_PART
 from .core.path.stretches import STRETCH, find_stretches
 from .engine.batches import NOT_GIVEN, Batch
 from .engine.handle import Handle
 from .engine.headings import Driven
 from .engine.limits import MAX_PATH_POSES
-from .engine.path_checks import Options, PathCheck, indexed_for
+from .engine.path_checks import Options, PathCheck, check_short_path, indexed_for
 from .engine.pose_checks import gaps
+from .engine.threads import in_blocks
 
 _UNDETERMINED = -1
-
-_MOST_PARTS = 8
-"""Of a segment. More gaps at poses would cost more than the search."""
 
 _BEYOND_LIMIT = 1e-3
 """Metres. A segment that is far from everything then comes out at the limit itself."""
@@ -96,23 +95,26 @@ def clearance_along(
 
 def _from_gaps_at_poses(handle: Handle, poses: Array, arcs: bool, limit: float) -> Array:
     """NaN for the segments that are too long for that, even in a few parts."""
-    least, parts = _bounds(handle, poses, arcs, limit)
-    least[parts > 1] = np.nan
-    divided = np.flatnonzero((parts > 1) & (parts <= _MOST_PARTS))
-    if len(divided):
-        count = int(parts[divided].max())
-        stations = (divided[:, None] + np.arange(count + 1) / count).ravel()
-        samples = np.empty((len(stations), 3))
-        place_along(as_records(poses, POSE), arcs, stations, as_records(samples, POSE))
-        finer, parts = _bounds(handle, samples, arcs, limit)
-        least[divided] = (
-            np.append(np.where(parts > 1, np.nan, finer), 0).reshape(-1, count + 1)[:, :-1].min(axis=1)
+    records, limit = as_records(poses, POSE), limit + _BEYOND_LIMIT
+    at_poses, least = np.full(len(poses), np.nan), np.empty(len(poses) - 1)
+    if len(poses) >= POSES_PER_RUN and _is_free(handle, poses, arcs):
+        bound_gaps_along(handle.address, records, limit, at_poses)
+    if (left := np.isnan(at_poses)).any():
+        at_poses[left] = gaps(handle, poses[left], None, limit, 1)
+
+    def bound(block: slice) -> int:
+        return bound_between(
+            handle.address, records[block.start :], arcs, limit, at_poses[block.start :], least[block]
         )
+
+    in_blocks(bound, len(least), len(least), 1)
     return least
 
 
-def _bounds(handle: Handle, poses: Array, arcs: bool, limit: float) -> tuple[Array, Array]:
-    least, parts = np.empty((2, len(poses) - 1))
-    at_poses = gaps(handle, poses, None, limit + _BEYOND_LIMIT, 1)
-    bound_between(handle.address, as_records(poses, POSE), arcs, at_poses, least, parts)
-    return least, parts
+def _is_free(handle: Handle, poses: Array, arcs: bool) -> bool:
+    """The filter sees outlines only, so it cannot tell a pose that is inside an obstacle."""
+    parts = (poses[first : first + LONGEST_PART] for first in range(0, len(poses), LONGEST_PART))
+    return all(
+        check_short_path(handle, handle, part, NOT_GIVEN, NOT_GIVEN, Options(arcs=arcs))[0] == FREE
+        for part in parts
+    )

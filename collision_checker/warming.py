@@ -70,6 +70,7 @@ def _warm_up_stretches() -> None:
     checker, path = Checker([box(1.0, 1.0)], box(1.0, 1.0)), np.array([(0.0, 0, 0), (3, 0, 0), (4, 0, 0)])
     checker.blocked_stretches(path)
     checker.clearance_along(path)
+    checker.clearance_along(np.linspace(path[1], path[2], 100))
 
 
 STEPS = (warm_up_checks, _warm_up_proof, _warm_up_memory, load_kernels, _warm_up_pairs, _warm_up_stretches)

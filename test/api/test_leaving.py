@@ -156,3 +156,17 @@ def test_a_long_path_may_stay_in_contact():
         np.linspace((0, 0, 0), (-0.02, 0, 0), 10_000),
     )
     assert checker.check_path(path, start="leave").free
+
+
+def test_a_jaw_may_not_sink_deeper_while_the_other_comes_out():
+    jaws = [(-0.5, -0.4), (0.6, -0.4), (0.6, -0.2), (0.1, 0), (0.6, 0.2), (0.6, 0.4), (-0.5, 0.4)]
+    checker, start = cc.Checker([cc.circle(0.4)], cc.polygon(jaws)), (-0.83, -0.02, 0)
+    assert checker.check_path([start, (-0.84, -0.09, 0)], start="leave").status == cc.Status.COLLISION
+    assert checker.check_path([start, (-1.5, -0.02, 0)], start="leave").free
+
+
+def test_a_path_that_starts_in_a_corner_is_as_deep_as_its_first_pose():
+    checker = cc.Checker([cc.polygon([(0, 0), (3, 0), (3, 1), (1, 1), (1, 3), (0, 3)])], cc.box(1.0, 0.6))
+    path = [(1.3, 1.1, 0), (5, 5, 0)]
+    depths = checker.check_path(path, clearance=True).clearance, checker.clearance(path[0])
+    assert depths == pytest.approx([-np.hypot(0.2, 0.2)] * 2)

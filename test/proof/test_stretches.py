@@ -104,3 +104,20 @@ def clearance_faults(trial):
 @given(any_trials | st.builds(make_plans, seeds, st.just(3)))
 def test_the_clearance_along_a_path_is_within_a_millimetre_below_the_gap(trial):
     assert list(clearance_faults(trial)) == []
+
+
+def _long_plans(seed):
+    """As many poses as the filter needs, drawn back from the obstacles so that most paths are free."""
+    trial, rng = make_plans(seed, 3), np.random.default_rng(seed)
+    paths = trial.paths.copy()
+    paths[..., :2] += rng.normal(0, rng.choice([0.01, 0.3, 3]), (len(paths), 1, 2))
+    paths[..., 2] = np.unwrap(paths[..., 2]) + rng.choice([0, 0, 100]) * 2 * np.pi
+    stations = np.linspace(0, paths.shape[1] - 1, rng.choice([64, 65, 150]))
+    dense = [[np.interp(stations, range(len(path)), column) for column in path.T] for path in paths]
+    return replace(trial, paths=np.ascontiguousarray(np.transpose(dense, (0, 2, 1))))
+
+
+@examples(60)
+@given(st.builds(_long_plans, seeds))
+def test_so_is_that_along_a_long_plan(trial):
+    assert list(clearance_faults(trial)) == []

@@ -51,15 +51,13 @@ def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found:
 
     That is wanted if its leader comes with a `limit` of 0, and is known if the leader then has a finite one.
     """
-    body, most = body_of(handle).rectangle, len(runs) * PROBES_PER_RUN + 2
-    memory = allocate(64 + 4 * (DISTANCES + COVER * len(runs)) + most * _BYTES_PER_PROBE)
-    frames, upcoming = on_stack(FRAMES, np.float32), on_stack(2, np.int64)
-    room = _room_at((memory + 63) & -64, len(runs), most, found, frames, upcoming)
+    body, memory = body_of(handle).rectangle, allocate(bytes_of_room(len(runs)))
+    room = room_at(memory, len(runs), found)
     for first in range(0, FRAMES, LANES):
-        store_lanes(frames, first, 0.0)
+        store_lanes(room.frames, first, 0.0)
     end = runs[-1].first + runs[-1].segments
-    upcoming[0] = poses.ctypes.data + _POSE_BYTES * end
-    upcoming[1] = poses.ctypes.data + _POSE_BYTES * min(2 * end - runs[0].first, len(poses))
+    room.upcoming[0] = poses.ctypes.data + _POSE_BYTES * end
+    room.upcoming[1] = poses.ctypes.data + _POSE_BYTES * min(2 * end - runs[0].first, len(poses))
     for number in range(len(runs)):
         run = runs[number]
         run.station, run.until, run.gap = math.inf, 0.0, math.inf
@@ -87,8 +85,16 @@ def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found:
 
 
 @inline
-def _room_at(address: int, runs: int, probes: int, found: Array, frames: Array, upcoming: Array) -> Room:
-    covers = address + 4 * DISTANCES
+def bytes_of_room(runs: int) -> int:
+    return 128 + 4 * (FRAMES + DISTANCES + COVER * runs) + (runs * PROBES_PER_RUN + 2) * _BYTES_PER_PROBE
+
+
+@inline
+def room_at(memory: int, runs: int, found: Array) -> Room:
+    upcoming, probes = (memory + 63) & -64, runs * PROBES_PER_RUN + 2
+    frames = upcoming + 64
+    distances = frames + 4 * FRAMES
+    covers = distances + 4 * DISTANCES
     blocks = covers + 4 * COVER * runs
     bounds = blocks + 4 * BLOCK * probes
     origins = bounds + 4 * LANES * probes
@@ -103,9 +109,9 @@ def _room_at(address: int, runs: int, probes: int, found: Array, frames: Array, 
         array_at(lists + 2 * _PROBE_BYTES * probes, 2 * probes, PROBE),
         found,
         array_at(lists + 4 * _PROBE_BYTES * probes, LANES * probes, np.int64),
-        frames,
-        array_at(address, DISTANCES, np.float32),
-        upcoming,
+        array_at(frames, FRAMES, np.float32),
+        array_at(distances, DISTANCES, np.float32),
+        array_at(upcoming, 2, np.int64),
     )
 
 
