@@ -1,6 +1,10 @@
-"""The vector filter: it settles most poses in float32, and leaves what it cannot prove to float64.
+"""The first tier: it settles the common case in float32, and leaves what it cannot prove to float64.
 
-The plane is cut into tiles of 16 x 16 cells. A tile holds the nearby outlines of all the still layers, in
-blocks of eight segments, and lists for each cell the blocks that matter to a footprint anchored there. It is
-built by whichever thread finds that it has been asked about often enough, so a new checker costs nothing.
+Each speed-up, with how many times as long a benchmark row takes when the filter is off:
+
+    poses.py         tiles of nearby edges, built where poses are often asked   4.6 for verdicts, 1.6 for gaps
+    shortlists.py    and surroundings.py: what crowded poses share              12 for rollouts, with tiles
+    paths.py         runs of poses, advanced past eight edges at once           2.3, and 2.2 with clearance
+    along.py         the gaps along a free plan                                 4.4 for `clearance_along`
+    swept_boxes.py   what the exact search need not look at                     2.4 among recorded traffic
 """
