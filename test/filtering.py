@@ -19,7 +19,7 @@ def filtered(checker, poses, times=None):
     """The checker itself, with the tiles under these poses built, as if they had been asked about often."""
     tilings = checker._handle._tilings
     tilings[POSES_ASKED] = 2**32
-    for asked, when in ((poses[:0], 0.0), (poses, times)):
+    for asked, when in ((poses[:1], 0.0), (poses, times)):
         for tiling in filter(None, tilings[:POSES_ASKED].tolist()):
             array_at(tiling + TO_VISITS, SLOTS, np.uint32)[:] = 2**16 - 1
         checker.collides(asked, when)

@@ -35,9 +35,9 @@ class NodeClock:
             return self._simulated
 
     def since(self, now: int, *walls: int) -> list[int]:
-        """How far this clock had run at `now` since each time of the wall clock, which is 0 if not known."""
+        """How far this clock had run at `now` since each time of the wall clock; 0 only if not known."""
         present = time.time_ns() if self._ticks else now
-        return [self._since(wall, present - wall) if wall else 0 for wall in walls]
+        return [(self._since(wall, present - wall) or 1) if wall else 0 for wall in walls]
 
     def _since(self, wall: int, elapsed: int) -> int:
         if elapsed <= 0 or not self._history:

@@ -38,6 +38,7 @@ BUILT = {
 }
 # These are only their fields, and the arrays are the caller's own.
 ANSWERS = {
+    "BlockedStretches": lambda: checker().blocked_stretches(PATH),
     "Conflicts": lambda: cc.find_conflicts([mover(), mover()]),
     "Distance": lambda: cc.distance(ROBOT, FRAME),
     "Distance in 3D": lambda: cc.three_d.distance([0, 0, 0], [1, 0, 0]),

@@ -190,7 +190,9 @@ def test_without_numbers_polygons_from_before_the_start_are_waited_for():
     bench = bench_on_the_aisle(source_timeout=1.0)
     bench.verdict()
     for sent, is_free in [(1, False), (2, True)]:
-        bench.wait(0.6)
+        for _ in range(6):  # one long wait would be a stall
+            bench.wait(0.1)
+            bench.verdict()
         bench.send("obstacle_polygon", wire.polygon(bench.now, "map", [9j]), sent=sent)
         assert bench.verdict().free == is_free
 
