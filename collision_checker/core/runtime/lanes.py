@@ -116,11 +116,16 @@ def spread(number: float) -> Lanes:
     return np.full(LANES, number, np.float32)
 
 
-def _across(builder: Any, a: Any, comparison: str) -> Any:
+def _best_lane(builder: Any, a: Any, compare: Any, comparison: str) -> Any:
+    """By shuffles, since LLVM's own reductions have other names under the oldest numba that we support."""
     for swap in (4, 2, 1):
         b = builder.shuffle_vector(a, a, _INDICES([lane ^ swap for lane in range(LANES)]))
-        a = builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
-    return builder.fpext(builder.extract_element(a, cgutils.int32_t(0)), ir.DoubleType())
+        a = builder.select(compare(comparison, a, b), a, b)
+    return builder.extract_element(a, cgutils.int32_t(0))
+
+
+def _across(builder: Any, a: Any, comparison: str) -> Any:
+    return builder.fpext(_best_lane(builder, a, builder.fcmp_ordered, comparison), ir.DoubleType())
 
 
 @_compiled_as(lambda builder, a: _across(builder, a, "<"), types.float64)
@@ -206,9 +211,8 @@ def with_second_differences(numbers: np.ndarray, first: int, stride: int, so_far
 
 
 def _largest_of(builder: Any, words: Any) -> Any:
-    kind = ir.FunctionType(cgutils.int32_t, [_INDICES])
-    callee = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.smax.v{LANES}i32")
-    high = builder.zext(builder.call(callee, [builder.bitcast(words, _INDICES)]), ir.IntType(64))
+    word = _best_lane(builder, builder.bitcast(words, _INDICES), builder.icmp_signed, ">")
+    high = builder.zext(word, ir.IntType(64))
     return builder.bitcast(
         builder.or_(builder.shl(high, high.type(32)), high.type(2**32 - 1)), ir.DoubleType()
     )
