@@ -100,6 +100,7 @@ class Stream:
         self._newest = Delivery()
         self._last: Arrival | None = None
         self._expected: list[int] = []  # sequence numbers, the last speaker's first
+        self._numbered_at = 0  # when the last message that counted among them was sent
         self._frame, self._turn, self._had_company = "", 0, False
         self._frames: dict[str, int] = {}  # with the time of each one's last message
         self._sensors: set[str] = set()  # those that take turns, each of which must stay fresh
@@ -139,6 +140,15 @@ class Stream:
         if self.topic.kind != Kind.ITEM:
             self._last, self._expected, self._spoke_at = None, [], self._clock.now  # it may be another's
         self._miss(Fault(Code.NO_DATA, reason), is_lost)
+
+    def forget_numbers(self, before: int) -> None:
+        """Its publisher was replaced by then. The new one's numbers may follow on by chance."""
+        if self._newest.sent < before:
+            self._expected = []
+
+    @property
+    def has_new_publisher(self) -> bool:
+        return self._newest.sequence == 1
 
     def advance(self) -> None:
         """What came before a simulation's clock did counts as received at its first tick."""
@@ -241,7 +251,12 @@ class Stream:
             self._shared_until = -math.inf
         elif is_shared and not follows_on and (self.timeout or self._spoke_at):
             if delivery.sequence or not (self.timeout and last and is_same_frame) or goes_back:
-                self._shared_until = self._timeout_after(self._spoke_at or arrival.received)
+                # After a loss, the other's next number may seem to follow on from this one.
+                is_contested = self.has_second_speaker and any(
+                    n <= delivery.sequence for n in self._expected[1:]
+                )
+                since = arrival.received if is_contested else self._spoke_at or arrival.received
+                self._shared_until = self._timeout_after(since)
             else:
                 self._turn += 1  # nothing tells who sent it, so it replaces nothing
         elif (goes_back or takes_turns) and not delivery.sequence and self.timeout:
@@ -265,6 +280,10 @@ class Stream:
     def _order_of(self, delivery: Delivery, is_shared: bool) -> Order:
         """By the publishers' numbering. Most of rclpy's releases do not say who sent a message."""
         sequence, expected = delivery.sequence, self._expected
+        is_behind = bool(expected) and 0 < sequence < expected[0] and not is_shared
+        if is_behind and 0 <= self._numbered_at - delivery.sent <= MOST_AHEAD:
+            return Order.STRAY  # and so is the next, if that was overtaken too
+        self._numbered_at = delivery.sent
         if sequence in expected:
             order = Order.NEXT
             expected.remove(sequence)

@@ -40,6 +40,11 @@ def test_a_stall_hides_behind_no_clock_that_is_not_yet_known_to_be_ahead(seed, t
         Episode(seed, tmp_path).run()
 
 
+@pytest.mark.parametrize("seed", [71862, 72961, 77030])
+def test_a_number_that_follows_on_by_chance_hides_nothing(seed, tmp_path):
+    assert Episode(seed, tmp_path).run()["FREE"]
+
+
 def changing_arguments(owner, name, change):
     real = getattr(owner, name)
     return owner, name, lambda *arguments: real(*change(*arguments))
