@@ -178,7 +178,8 @@ class Episode:
                 self._fail("FREE on a plan from before the clock went back")
             if self._from_robot and not robot:
                 self._fail("FREE without the robot's pose")
-            if plan.seen_from and robot and newest.stamp < report.stamp:
+            awaits_transform = robot and not min(r.stamp for r in heard) <= report.stamp <= newest.stamp
+            if plan.seen_from and awaits_transform:
                 plan = plan.as_if_seen_from(robot)  # the latest transform stands in for a late one
             start = between("odom", plan.home).then(robot) if self._from_robot else None
             motion = plans.drive(plan, start, world.now, self._lookahead)
