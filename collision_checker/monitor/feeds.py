@@ -112,7 +112,7 @@ class Feed(Generic[Value]):
             self._held[None] = 0, decoder.from_the_start
 
     def take(self, topic: Topic, arrival: Arrival) -> None:
-        if self.streams[1:] and topic == self.streams[0].topic and self.streams[0].has_new_publisher:
+        if self.streams[1:] and self.streams[0].is_publishers_first(arrival):
             self.streams[1].forget_numbers(arrival.sent)  # a grid's updates come from the same program
         try:
             if admitted := self.decoder.admit(topic, arrival):

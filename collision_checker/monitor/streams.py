@@ -146,9 +146,9 @@ class Stream:
         if self._newest.sent < before:
             self._expected = []
 
-    @property
-    def has_new_publisher(self) -> bool:
-        return self._newest.sequence == 1
+    def is_publishers_first(self, arrival: Arrival) -> bool:
+        """A service's answer is not."""
+        return self._newest.sequence == 1 and self._newest.sent == arrival.sent
 
     def advance(self) -> None:
         """What came before a simulation's clock did counts as received at its first tick."""
