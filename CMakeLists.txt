@@ -40,15 +40,12 @@ install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_N
 install(PROGRAMS scripts/collision_checker_node scripts/velocity_guard scripts/collision_checker_demo
   DESTINATION lib/${PROJECT_NAME}
 )
-install(DIRECTORY launch resource DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY launch resource DESTINATION share/${PROJECT_NAME}
+  PATTERN __pycache__ EXCLUDE
+  PATTERN behavior_trees EXCLUDE
+)
 
-# Lyrical's behaviour tree is Jazzy's, but for a new name and a changed default.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS launch/behavior_trees/jazzy.xml)
-file(READ launch/behavior_trees/jazzy.xml tree)
-string(REPLACE "<IsPathValid" "<ValidatePath" tree "${tree}")
-string(REPLACE "<RoundRobin" "<RoundRobin wrap_around=\"true\"" tree "${tree}")
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/lyrical.xml "${tree}")
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lyrical.xml DESTINATION share/${PROJECT_NAME}/launch/behavior_trees)
+include(scripts/behavior_trees.cmake)
 
 # A node cannot save its bytecode in an install that is read-only.
 install(CODE "execute_process(COMMAND python3 -m compileall -q

@@ -6,6 +6,7 @@
     robot_radius: 0.0           # [m] live. Set this or one of the next two, or the node does not start.
     footprint: ""               # live. "[[x, y], ...]" in robot_base_frame. It replaces robot_radius.
     footprint_topic: ""         # Such as Nav2's local_costmap/published_footprint. It replaces both.
+    published_padding: -1.0     # [m] The size above holds while that topic shows it, padded by this. -1 is never.
 
     # Frames
     global_frame: map           # Paths are checked, and results given, in this frame.
@@ -25,6 +26,7 @@
     heading: either             # Yaws that look unset are checked both ways. Or given, tangent or auto.
     heading_window: 0.0         # [m] Tangent headings follow a chord this long. 0 is each step.
     xy_goal_tolerance: 0.0      # [m] The robot stops this far from the goal, and turns there.
+    goal_overshoot: 0.0         # [m] Or it drives on by up to this, as MPPI does.
     yaw_goal_tolerance: 0.25    # [rad] At rest within both, it has finished its plan.
     max_deviation: 0.0          # [m] A robot this far from a plan is not following it. 0 is never.
     between: straight           # Or arc: a steady twist takes the robot from each pose to the next.

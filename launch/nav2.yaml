@@ -1,4 +1,4 @@
-# For a stock Nav2 robot. docs/nav2.md tells how to make Nav2 act on the verdict.
+# For nav2.launch.py, beside a stock Nav2 robot. nav2_bringup.launch.py needs no such file: see docs/nav2.md.
 /**:
   ros__parameters:
     global_frame: map
@@ -9,8 +9,8 @@
     footprint_topic: local_costmap/published_footprint
 
     # `plan` is only the planner's latest output. This is what the controller is driving: the first from
-    # Regulated Pure Pursuit and DWB, and the second from MPPI if it has `visualize: true`.
-    local_plan_topics: [received_global_plan, transformed_global_plan]
+    # Regulated Pure Pursuit and DWB, and the others from MPPI if it has `visualize: true`.
+    local_plan_topics: [received_global_plan, transformed_global_plan, controller_server/transformed_global_plan]
 
     # What the robot has already driven no longer matters.
     from_robot: true
@@ -21,6 +21,10 @@
     # As the controller server's goal checker. Never set more here than there.
     xy_goal_tolerance: 0.25
     yaw_goal_tolerance: 0.25
+    # How far the controller drives on from there. Set 0.05 for Regulated Pure Pursuit, and 0.25 for MPPI.
+    goal_overshoot: 0.15
+    # A robot may leave a wall, also one that localisation puts it slightly into.
+    start: leave
     # A robot that is farther than this from a plan is driving another.
     max_deviation: 1.0
     # Nav2's planner server has a service of the same name, which must be moved aside.

@@ -1,36 +1,47 @@
 """Starts stock Nav2, which then drives only along plans that the checker has proved free.
 
-Any other argument, such as `map`, goes to nav2_bringup's bringup_launch.py.
+Our nodes are set up from Nav2's parameters. Any other argument, such as `map`, goes to bringup_launch.py.
 """
 
+import functools
+import json
 import os
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import yaml
 from ament_index_python.packages import get_package_share_directory
-from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription, OpaqueFunction
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    LogInfo,
+    OpaqueFunction,
+    SetEnvironmentVariable,
+)
 from launch.conditions import IfCondition
 from launch.logging import launch_config
 from launch.substitutions import LaunchConfiguration
-from launch_ros.actions import SetParameter, SetRemap
+from launch_ros.actions import SetRemap
+from launch_ros.descriptions import ParameterFile
 
+from collision_checker.io.parameters import Parameters, read_parameters, read_sections
+from collision_checker.monitor.nav2.bringup import bring_up
+from collision_checker.monitor.nav2.nodes import Nav2
+from collision_checker.ros.dds import quick_heartbeats
 from launch import Action, LaunchContext, LaunchDescription
 
 OURS = Path(get_package_share_directory("collision_checker"), "launch")
 NAV2 = Path(get_package_share_directory("nav2_bringup"))
-DISTRIBUTION = os.environ["ROS_DISTRO"]  # their names are in alphabetical order
 
 
 def generate_launch_description() -> LaunchDescription:
-    tree = max(file for file in (OURS / "behavior_trees").glob("*.xml") if file.stem <= DISTRIBUTION)
     arguments = [
         ("params_file", NAV2 / "params" / "nav2_params.yaml", "Nav2's parameters"),
-        ("checker_params_file", OURS / "nav2.yaml", "The checker's parameters"),
-        ("tree", tree, "The behaviour tree of NavigateToPose"),
+        ("checker_params_file", "", "Parameters of the checker that override what it takes from Nav2's"),
+        ("tree", "", "The behaviour tree of NavigateToPose, if not ours or the one in Nav2's parameters"),
         ("guard", "false", "Put the velocity guard in the place of Nav2's collision monitor"),
-        ("guard_params_file", OURS / "nav2_guard.yaml", "The guard's parameters"),
+        ("guard_params_file", "", "Parameters of the guard that override what it takes from Nav2's"),
         ("namespace", "", "The robot's namespace"),
     ]
     return LaunchDescription(
@@ -43,38 +54,52 @@ def generate_launch_description() -> LaunchDescription:
 
 def _bring_up(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
+    namespace = given["namespace"].strip("/")
+    text = Path(given["params_file"]).read_text(encoding="utf-8-sig")
+    text = text.replace("<robot_namespace>", f"/{namespace}" if namespace else "")
+    # It deletes its file when it is dropped.
+    substituted = ParameterFile(_saved(text), allow_substs=True)
+    nav2 = Nav2(read_sections(substituted.evaluate(context)), os.environ["ROS_DISTRO"], namespace)
+
+    def own(node: str, argument: str) -> Parameters:
+        if not given[argument]:
+            return nav2.written_for(node)
+        return nav2.written_for(node) | read_parameters(Path(given[argument]), f"{namespace}/{node}")
+
+    has_guard = IfCondition(LaunchConfiguration("guard")).evaluate(context)
+    own_guard = own("velocity_guard", "guard_params_file") if has_guard else None
+    own_checker = own("collision_checker", "checker_params_file")
+    bringup = bring_up(nav2, OURS / "behavior_trees", own_checker, own_guard, given["tree"])
+
     # Not Nav2's RewrittenYaml, which on Humble cannot add a parameter.
-    parameters = yaml.safe_load(Path(given["params_file"]).read_bytes())
-
-    def change(node: str, **values: Any) -> None:
-        parameters.setdefault(node, {}).setdefault("ros__parameters", {}).update(values)
-
-    # [ms] Not in the tree: Humble ignores it there, and while the tree waits for us it hears no other server.
-    change("bt_navigator", default_nav_to_pose_bt_xml=given["tree"], default_server_timeout=500)
-    if DISTRIBUTION >= "lyrical":
-        # [ms] Its tree does not load without our service, and we may have to compile the kernels.
-        change("bt_navigator", wait_for_service_timeout=600_000)
-    remaps = [SetRemap("planner_server:is_path_valid", "planner_server/is_path_valid")]
-    serving = SetParameter("serve_is_path_valid", True)
-    ours = [_restarting("collision_checker.launch.py", given["checker_params_file"], serving)]
-
-    if IfCondition(LaunchConfiguration("guard")).evaluate(context):
-        # Nav2's lifecycle manager insists on the collision monitor, so it runs, with nothing to do.
-        change("collision_monitor", cmd_vel_in_topic="~/unused_in", cmd_vel_out_topic="~/unused_out")
-        # Humble has no monitor, and these two would drive the base themselves.
-        remaps.append(SetRemap("velocity_smoother:cmd_vel_smoothed", "cmd_vel_smoothed"))
-        remaps.append(SetRemap("behavior_server:cmd_vel", "cmd_vel_nav"))
-        stamped = SetParameter("enable_stamped_cmd_vel", DISTRIBUTION >= "kilted")
-        ours.append(_restarting("velocity_guard.launch.py", given["guard_params_file"], stamped))
-
-    with tempfile.NamedTemporaryFile("w", suffix=".yaml", dir=launch_config.log_dir, delete=False) as file:
-        yaml.safe_dump(parameters, file, sort_keys=False)
-    arguments = {"params_file": file.name, "use_namespace": str(bool(given["namespace"]))}
-    return [GroupAction([*remaps, _include(NAV2 / "launch" / "bringup_launch.py", **arguments)]), *ours]
+    document = yaml.safe_load(text)
+    for node, values in bringup.changes.items():
+        path = [*node.split("/"), "ros__parameters"]
+        functools.reduce(lambda section, key: section.setdefault(key, {}), path, document).update(values)
+    arguments = {"params_file": _saved(yaml.safe_dump(document)), "use_namespace": str(bool(namespace))}
+    remaps = [SetRemap(*remap) for remap in bringup.remaps.items()]
+    nodes = {"collision_checker": bringup.checker, "velocity_guard": bringup.guard}
+    return [
+        *(LogInfo(msg=line) for line in bringup.log),
+        GroupAction([*remaps, _include(NAV2 / "launch" / "bringup_launch.py", **arguments)]),
+        *(_restarting(node, parameters) for node, parameters in nodes.items() if parameters),
+    ]
 
 
-def _restarting(file: str, params_file: str, *settings: Action) -> Action:
-    return GroupAction([*settings, _include(OURS / file, params_file=params_file, respawn="true")])
+def _restarting(node: str, parameters: Parameters) -> Action:
+    # JSON is YAML in which each string is quoted, and so stays a string.
+    file = _saved(json.dumps({"/**": {"ros__parameters": parameters}}, ensure_ascii=False, indent=2))
+    # UDP would lose most of a large cloud that is not sent reliably.
+    has_cloud = any(parameters.get(f"{source}.type") == "pointcloud" for source in parameters["sources"])
+    profile = [SetEnvironmentVariable(*item) for item in quick_heartbeats(by_udp=not has_cloud).items()]
+    return GroupAction([*profile, _include(OURS / f"{node}.launch.py", params_file=file, respawn="true")])
+
+
+def _saved(text: str) -> str:
+    """Beside the launch's log."""
+    with tempfile.NamedTemporaryFile("wb", suffix=".yaml", dir=launch_config.log_dir, delete=False) as file:
+        file.write(text.encode())
+    return file.name
 
 
 def _include(file: Path, **arguments: str) -> Action:

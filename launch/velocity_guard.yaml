@@ -6,6 +6,7 @@
     robot_radius: 0.0           # [m] live. Set this or one of the next two, or the guard does not start.
     footprint: ""               # live. "[[x, y], ...]" in robot_base_frame. It replaces robot_radius.
     footprint_topic: ""         # Such as Nav2's local_costmap/published_footprint. It replaces both.
+    published_padding: -1.0     # [m] The size above holds while that topic shows it, padded by this. -1 is never.
     margin: 0.05                # [m] live. The gap that the robot keeps. It must cover the sensors' errors.
     unseen_speed: 0.1           # [m/s] Into space that no sensor has seen. 0 is never.
 

@@ -19,9 +19,12 @@ try:
 except ImportError as error:
     raise ImportError('replay needs the "bags" extra: pip install "rosbags>=0.11.9" tqdm') from error
 
+from ..io.errors import naming
 from ..io.parameters import Parameters, parameters_of, read_sections
 from ..monitor.clock import SECOND
 from ..monitor.faults import log
+from ..monitor.nav2.nodes import LOCAL_COSTMAP, Nav2
+from ..monitor.nav2.settings import from_nav2, gives_size
 from ..replay import checker, guard
 from .guard_report import GuardTimeline, guard_json
 from .pictures import picture_files, saving
@@ -79,7 +82,17 @@ def _parameters(file: Path, node: str | None, usual: str) -> tuple[str, Paramete
     sections = read_sections(file)
     named = [name for name in sections if name.endswith(usual) and "*" not in name]
     node = "/" + (node or (named[0] if len(named) == 1 else usual)).strip("/")
-    if not (parameters := parameters_of(sections, node)):
+    parameters = parameters_of(sections, node)
+    # The bag tells which twists it holds, and nothing else depends on the distribution.
+    nav2 = Nav2(sections, "jazzy", posixpath.dirname(node))
+    if nav2.has_costmaps and not gives_size(own := nav2.written_for(posixpath.basename(node))):
+        with naming(file):
+            taken = from_nav2(nav2, *(({}, own) if usual == guard.NODE else (own, {})))
+        for what in taken.left_to_the_monitor if usual == guard.NODE else []:
+            notify(f"warning: only Nav2's collision monitor has {what}")
+        clock = {"use_sim_time": nav2[LOCAL_COSTMAP].get("use_sim_time", False)}
+        return node, clock | (taken.guard if usual == guard.NODE else taken.checker)
+    if not parameters:
         raise ValueError(f"{file} has no parameters for {node}, only for {', '.join(sections)}: use --node")
     return node, parameters
 

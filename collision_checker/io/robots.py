@@ -47,10 +47,15 @@ def _shapes(sections: dict[str, Parameters], nodes: list[str]) -> dict[str, Shap
 
 
 def _shape(parameters: Parameters) -> Shape | None:
-    if parameters.get("footprint_topic"):
-        return None
-    points = parse_footprint(str(parameters.get("footprint", "")))
-    if len(points):
-        return polygon(points)
+    size = {} if parameters.get("footprint_topic") else size_in(parameters)
+    if "footprint" in size:
+        return polygon(parse_footprint(size["footprint"]))
+    return circle(size["robot_radius"]) if size else None
+
+
+def size_in(parameters: Parameters) -> Parameters:
+    """Whichever of `footprint` and `robot_radius` counts, for Nav2 as for us; or neither."""
+    if len(parse_footprint(footprint := str(parameters.get("footprint", "")))):
+        return {"footprint": footprint}
     radius = as_amount(parameters.get("robot_radius", 0), "robot_radius")
-    return circle(radius) if radius else None
+    return {"robot_radius": radius} if radius else {}

@@ -11,9 +11,8 @@ import numpy as np
 from ..checker import Checker
 from ..engine.batches import Batch
 from ..engine.headings import drive, unset_yaws
-from ..results import Reason
+from ..results import Reason, Status
 from ..scene import advanced, has_movers
-from ..shapes import Shape
 from .clock import SECOND
 from .driving import routes_along
 from .faults import CannotCheck, Code, fault_of
@@ -22,9 +21,12 @@ from .settings import Settings
 from .snapshot import Snapshot, require
 from .timing import check_times_end_soon, nominal_times_of_batch
 from .verdict import Answer, Routes
-from .world import Bodies
+from .world import Bodies, has_no_yaw
 
 _AS_SET: Mapping[str, Any] = MappingProxyType({})
+
+_ONTO_THE_PATH = 0.1
+"""Metres. A grid planner's path starts up to a cell from the robot, and its first steps point anywhere."""
 
 
 def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_SET) -> Answer:
@@ -44,7 +46,7 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
             batch = batch._replace(poses=answer.poses)
             is_either = answer.settings.heading == "either"
             ways = _check_as(answer, bodies, batch, "given" if is_either else answer.settings.heading)
-            if is_either and not all(_is_round(footprint) for footprint, _ in bodies):
+            if is_either and not has_no_yaw(bodies):
                 unset, yawless = unset_yaws(paths.batch)
                 if unset.any():
                     facing_along = dataclasses.replace(answer, applies=unset)
@@ -57,11 +59,28 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
 
 def _check_as(answer: Answer, bodies: Bodies, batch: Batch, heading: str) -> list[Answer]:
     """One for each body."""
-    snapshot, paths, settings, start = answer.snapshot, answer.paths, answer.settings, 0.0
+    snapshot, paths, settings = answer.snapshot, answer.paths, answer.settings
     if paths.stamps is None:
-        start, routes = _whole_paths(batch, heading, paths.stamp, snapshot, settings)
-    else:
-        routes = routes_along(batch, heading, paths, snapshot, settings)
+        return _check_routes(answer, bodies, *_whole_paths(batch, heading, paths.stamp, snapshot, settings))
+    routes = routes_along(batch, heading, paths, snapshot, settings)
+    answers = _check_routes(answer, bodies, 0.0, routes)
+    may_pull_away = settings.start == "leave" and settings.from_robot and settings.heading_window
+    if may_pull_away and routes.tangent and any(map(_is_blocked_at_once, answers)):
+        routes = routes_along(batch, heading, paths, snapshot, settings, pulls_away=True)
+        pulling_away = _check_routes(answer, bodies, 0.0, routes)
+        if not any(map(_is_blocked_at_once, pulling_away)):
+            return pulling_away
+    return answers
+
+
+def _is_blocked_at_once(answer: Answer) -> bool:
+    assert answer.results is not None
+    hits = answer.results.status == Status.COLLISION
+    return bool(hits.any() and (answer.results.travelled[hits] <= _ONTO_THE_PATH).any())
+
+
+def _check_routes(answer: Answer, bodies: Bodies, start: float, routes: Routes) -> list[Answer]:
+    settings = answer.settings
     answers = []
     for checker in _checkers(
         bodies, start, settings.margin, settings.tolerance, settings.threads, settings.budget
@@ -124,8 +143,3 @@ def _whole_paths(
         start = (stamp - snapshot.now) / SECOND if stamp else 0.0
         check_times_end_soon(start + batch.times[np.isfinite(batch.times)].max(initial=0.0))
     return start, Routes(batch.poses, batch.offsets, origins, times, tangent, timing)
-
-
-def _is_round(footprint: Shape) -> bool:
-    """About its origin, so that its yaw does not matter."""
-    return not any(part.points.any() for part in footprint.parts)

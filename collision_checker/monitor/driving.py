@@ -11,28 +11,35 @@ from ..engine.headings import drive, yaws_look_unset
 from ..engine.validation import first_out_of_range
 from ..scene import has_movers
 from .paths import Paths
-from .route import Route, stretches_ahead
+from .route import Route, pulling_away, stretches_ahead
 from .settings import Settings
 from .snapshot import Snapshot, require
 from .timing import nominal_times, on_schedule, read_schedule
 from .verdict import Routes
+from .world import has_no_yaw
 
 _STEPS_PER_WINDOW = 8
 
+_ANY_YAW = 3.14
+"""Radians. Users write this for a goal checker that never asks for a turn."""
 
-def routes_along(given: Batch, heading: str, paths: Paths, snapshot: Snapshot, settings: Settings) -> Routes:
+
+def routes_along(
+    given: Batch, heading: str, paths: Paths, snapshot: Snapshot, settings: Settings, pulls_away: bool = False
+) -> Routes:
     """One for each place on the path where the robot may be. `given` is in the global frame."""
     poses = given.poses
     if len(poses) == 0 or first_out_of_range(poses) is not None:
         # The library says what is wrong with it.
         return Routes(poses, given.offsets, None, np.zeros(len(poses)), False, "")
-    turns_at_goal = paths.ends_at_goal and heading != "tangent"
+    turns_at_goal = paths.ends_at_goal and heading != "tangent" and settings.yaw_goal_tolerance < _ANY_YAW
     route, is_tangent = _with_headings(given, heading, turns_at_goal, settings)
     assumed = [f"faces along {settings.heading_window:g} m of the path"] * bool(
         is_tangent and settings.heading_window
     )
 
-    goal, tolerance = _goal_of(paths, poses, settings), settings.xy_goal_tolerance
+    tolerance = settings.xy_goal_tolerance - settings.goal_overshoot
+    goal = _goal_of(paths, poses, tolerance) if tolerance > 0 else None
     if goal is not None:
         route = _stopping_short(route, goal, tolerance, turns_at_goal)
         assumed.append(f"stops within {tolerance:g} m of the goal" + " and turns there" * turns_at_goal)
@@ -45,6 +52,10 @@ def routes_along(given: Batch, heading: str, paths: Paths, snapshot: Snapshot, s
             turned = (*robot[:2], goal[2] if turns_at_goal else robot[2])
             stretches = [other for other in stretches if _distances(other, goal).max() > 2 * tolerance]
             stretches.append(Route(np.array([robot, turned, turned]), np.full(3, len(poses) - 1.0)))
+    if pulls_away:
+        distance, is_round = settings.heading_window / 2, has_no_yaw(snapshot.bodies(settings))
+        stretches = [pulling_away(stretch, distance, is_round) for stretch in stretches]
+        assumed.insert(0, f"pulls away for {distance:g} m before it turns onto the path")
 
     assert paths.stamps is not None
     if schedule := read_schedule(poses, paths.stamps, snapshot.now):
@@ -91,13 +102,10 @@ def _facing_along(poses: Array, window: float) -> Route:
     return route
 
 
-def _goal_of(paths: Paths, poses: Array, settings: Settings) -> Array | None:
+def _goal_of(paths: Paths, poses: Array, tolerance: float) -> Array | None:
     """The goal at which the path ends, if the robot stops short of one."""
     goals = [poses[-1]] if paths.ends_at_goal else paths.goals
-    tolerance = settings.xy_goal_tolerance
-    return next(
-        (goal for goal in goals if tolerance and math.dist(goal[:2], poses[-1, :2]) <= tolerance), None
-    )
+    return next((goal for goal in goals if math.dist(goal[:2], poses[-1, :2]) <= tolerance), None)
 
 
 def _stopping_short(route: Route, goal: Array, tolerance: float, turns: bool) -> Route:

@@ -47,7 +47,8 @@ class Monitor:
         self.sources = [declare_source(name, parameters, context) for name in settings.sources]
         self.zones = Zones(self.sources, parameters, self.frames)
         self._own_footprints = {s.name: s.decoder.footprint for s in self.sources if s.decoder.footprint}
-        outline = FootprintDecoder("footprint_topic", SourceSettings(settings.footprint_topic), context)
+        published = SourceSettings(settings.footprint_topic, required=not settings.size_until_published)
+        outline = FootprintDecoder("footprint_topic", published, context)
         self._footprint = Feed(outline, context) if settings.footprint_topic else None
         self.feeds: list[Feed[Any]] = [*self.sources, *filter(None, [self._footprint])]
         ends_at_goal = dict.fromkeys(settings.plan_topics, True) | dict.fromkeys(
@@ -135,7 +136,7 @@ class Monitor:
             max(itertools.filterfalse(math.isnan, (source.age for source in heard)), default=math.nan),
             fault,
             next(filter(None, (feed.doubt() for feed in (*self.sources, self._footprint) if feed)), None),
-            (self._footprint.fault() or self._footprint.newest()[0]) if self._footprint else None,
+            self._published_footprint(),
             _attempt(self.frames.robot),
             _attempt(lambda: self.frames.to_global(require(anchor))),
         )
@@ -161,9 +162,15 @@ class Monitor:
         )
 
     def _known_footprint(self) -> Shape | None:
-        if self._footprint:
-            return None if self._footprint.fault() else self._footprint.newest()[0]
-        return self.settings.shape
+        shape = self._published_footprint() or self.settings.shape
+        return None if isinstance(shape, Fault) else shape
+
+    def _published_footprint(self) -> Shape | Fault | None:
+        if not self._footprint:
+            return None
+        if not self._footprint.is_heard and self.settings.size_until_published:
+            return self.settings.size_until_published
+        return self._footprint.fault() or self._footprint.newest()[0]
 
 
 def _attempt(find: Callable[[], Value]) -> Value | Fault:

@@ -112,6 +112,29 @@ def _from_robot(robot: Array, ahead: Route) -> Route:
     )
 
 
+def pulling_away(stretch: Route, distance: float, is_round: bool) -> Route:
+    """The same stretch from the robot, which first drives so far straight, and only then turns onto the path.
+
+    A round robot heads for the path. Any other keeps its heading, unless the path lies behind it.
+    """
+    (x, y, yaw), path = stretch.poses[0], stretch.poses[APPROACH_POSES:, :2]
+    along = np.append(0.0, np.hypot(*np.diff(path, axis=0).T).cumsum())
+    if stretch.only_timed or not along[-1] > distance:
+        return stretch
+    start = APPROACH_POSES + np.interp(distance, along, np.arange(len(along)))
+    rest = stretch.between(start, len(stretch.poses) - 1.0)
+    bearing = math.atan2(rest.poses[0, 1] - y, rest.poses[0, 0] - x)
+    if not is_round and math.cos(bearing - yaw) <= 0:
+        return stretch
+    heading = bearing if is_round else yaw
+    rest = _from_robot(
+        np.array([x + distance * math.cos(heading), y + distance * math.sin(heading), yaw]), rest
+    )
+    return rest._replace(
+        poses=np.vstack([stretch.poses[0], rest.poses]), places=np.append(stretch.places[0], rest.places)
+    )
+
+
 def nearest_points(points: Array, robot: Array) -> tuple[Array, Array]:
     """For each segment, how far along it the robot is nearest, and how near."""
     (dx, dy), (x, y) = np.diff(points, axis=0).T, (robot - points[:-1]).T

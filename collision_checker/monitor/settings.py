@@ -94,6 +94,9 @@ class Settings(SettingsTable):
     footprint: str = _live("", 'The robot\'s outline, "[[x, y], ...]". "" or "[]" uses robot_radius.')
     robot_radius: float = _live(0.0, "[m] The radius of a round robot.")
     footprint_topic: str = setting("", "Take the footprint from this topic, such as published_footprint.")
+    published_padding: float = setting(
+        -1.0, "[m] The given size holds while that topic shows it, padded by this. -1 is never.", least=-1
+    )
     margin: float = _live(0.0, "[m] A gap of this or less is a collision.")
     tolerance: float = _live(1e-4, "[m] A gap within this above margin may be either.", least=1e-9)
     mode: str = _live("continuous", "Check the whole motion, or samples.", choices=("continuous", "sampled"))
@@ -101,6 +104,7 @@ class Settings(SettingsTable):
     heading: str = _live("either", "Where yaws come from.", choices=("either", "given", "tangent", "auto"))
     heading_window: float = _live(0.0, "[m] Tangent headings follow a chord this long. 0 is each step.")
     xy_goal_tolerance: float = _live(0.0, "[m] The robot stops this far from the goal, and turns there.")
+    goal_overshoot: float = _live(0.0, "[m] Or it drives on by up to this, as MPPI does.")
     yaw_goal_tolerance: float = _live(0.25, "[rad] With its yaw within this as well, it has finished.")
     max_deviation: float = _live(0.0, "[m] A robot this far from a plan is not following it. 0 is never.")
     between: str = _live("straight", "How the robot moves between poses.", choices=("straight", "arc"))
@@ -148,6 +152,11 @@ class Settings(SettingsTable):
         if len(points):
             return as_shape(points, "footprint")
         return circle(self.robot_radius) if self.robot_radius > 0 else None
+
+    @property
+    def size_until_published(self) -> Shape | None:
+        """The given size, if it holds until `footprint_topic` shows another."""
+        return self.shape if self.published_padding >= 0 else None
 
     def overridden(self, values: Mapping[str, Any]) -> "Settings":
         """For one request. A robot that it describes replaces the node's, however that was given."""

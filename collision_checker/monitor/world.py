@@ -58,6 +58,11 @@ class World:
         return source in self._scenes and any(layer.grid for layer in layers_of(self._scenes[source]))
 
 
+def has_no_yaw(bodies: Bodies) -> bool:
+    """Whether each is round about the robot's origin."""
+    return not any(part.points.any() for footprint, _ in bodies for part in footprint.parts)
+
+
 def sum_of(scenes: Sequence[Scene]) -> Scene:
     return functools.reduce(operator.add, scenes or [Scene([])])
 

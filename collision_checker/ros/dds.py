@@ -9,10 +9,11 @@ _VARIABLES = {2: "FASTRTPS_DEFAULT_PROFILES_FILE", 3: "FASTDDS_DEFAULT_PROFILES_
 _FOUND_BY_NAME = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
 
 
-def quick_heartbeats() -> dict[str, str]:
+def quick_heartbeats(*, by_udp: bool = False) -> dict[str, str]:
     """The environment that selects the profile; empty if the user has one of their own."""
     if any(map(os.environ.get, _VARIABLES.values())) or any(map(os.path.exists, _FOUND_BY_NAME)):
         return {}
     version = 2 if os.environ.get("ROS_DISTRO", "jazzy") <= "jazzy" else 3
     share = Path(get_package_share_directory("collision_checker"))
-    return {_VARIABLES[version]: str(share / "launch" / "quick_heartbeats" / f"fast_dds_{version}.xml")}
+    name = f"fast_dds_{version}{'_udp' * by_udp}.xml"
+    return {_VARIABLES[version]: str(share / "launch" / "quick_heartbeats" / name)}

@@ -13,7 +13,7 @@ from std_srvs.srv import Empty
 from ..engine.text import plain
 from ..guard.premises import Premises
 from ..monitor.cdr.encoding import encode_guard_state, encode_twist
-from ..monitor.faults import Fault
+from ..monitor.faults import Fault, log
 from ..monitor.frames import TransformTree
 from ..monitor.guard import Decision, GuardMonitor
 from ..monitor.guard.commands import CommandCode
@@ -101,6 +101,23 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
         return Headline("guard", level, plain(decision.summary), {"share": f"{decision.share:.2f}"})
 
     def _wiring(self) -> list[Headline]:
+        return [*self._other_twists(), *self._premises_taken()]
+
+    def _other_twists(self) -> list[Headline]:
+        """DDS connects no two ends whose types differ, and says nothing."""
+        ends = (
+            *self._node.get_publishers_info_by_topic(self._topics[0]),
+            *self._node.get_subscriptions_info_by_topic(self._topics[1]),
+        )
+        other = "geometry_msgs/msg/Twist" + "Stamped" * (not self._is_stamped)
+        if not (nodes := sorted({end.node_name for end in ends if end.topic_type == other})):
+            return []
+        remedy = f"set enable_stamped_cmd_vel to {str(not self._is_stamped).lower()}"
+        problem = f"{', '.join(nodes)} cannot hear or be heard, having {other}: {remedy}"
+        log.error("%s", problem)
+        return [Headline("twists", DiagnosticStatus.ERROR, problem, {})]
+
+    def _premises_taken(self) -> list[Headline]:
         if not self._premises:
             return []
         *figures, warnings = self._premises

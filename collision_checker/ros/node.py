@@ -42,7 +42,9 @@ class CollisionCheckerNode(MonitorNode[Monitor]):
 
         self._start(warm_up_checks, [plan.stream for plan in monitor.plans])
         self._servers = [
-            ThreadedServer(node, kind, name, functools.partial(self._on_request, SERVICES[name]))
+            ThreadedServer(
+                node, kind, name, functools.partial(self._on_request, SERVICES[name]), SERVICES[name].patience
+            )
             for name, kind in service_types.items()
         ]
 

@@ -1,6 +1,7 @@
 """Services that are answered on threads of their own, so that a slow request holds up nothing else."""
 
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -10,10 +11,16 @@ from ..monitor.faults import log
 from .raw_requests import type_to_take
 from .waiting import Waiter
 
+_NEARLY = 0.9
+"""The answer has yet to travel."""
+
 
 class ThreadedServer:
-    def __init__(self, node: Node, kind: Any, name: str, answer: Callable[[Any, Any], Any]) -> None:
-        self._kind, self._answer = kind, answer
+    def __init__(
+        self, node: Node, kind: Any, name: str, answer: Callable[[Any, Any], Any], patience: float
+    ) -> None:
+        """An answer that takes about `patience` seconds from when it was asked for is logged."""
+        self._kind, self._answer, self._patience = kind, answer, patience
         self._waiter, self._is_stopping = Waiter(node), False
         self._request_type = type_to_take(kind.Request)
         self._service = node.create_service(kind, name, answer, callback_group=self._waiter)
@@ -38,6 +45,8 @@ class ThreadedServer:
             request, header = self._service.handle.service_take_request(self._request_type) or (None, None)
         if request is None:
             return
+        # Humble does not say when it was sent.
+        asked = getattr(header, "source_timestamp", 0) / 1e9 or time.time()
         response = self._kind.Response()  # as it is, it says UNKNOWN and not free
         try:
             if isinstance(request, BaseException):
@@ -45,3 +54,7 @@ class ThreadedServer:
             response = self._answer(request, self._kind.Response())
         finally:
             self._service.send_response(response, header)
+        if (seconds := time.time() - asked) > _NEARLY * self._patience:
+            log.warning(
+                "%s was answered after %.2f s: its caller may have given up", self._thread.name, seconds
+            )

@@ -1,13 +1,14 @@
 """Each service's request as a question to the monitor, and its answer as the response."""
 
 import array
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..monitor import nav2
 from ..monitor.faults import log
+from ..monitor.nav2 import validity
 from ..monitor.paths import Paths, path_of, read_batch, read_path, unreadable
 from ..monitor.sources.layers import AS_SET, Strictness
 from ..monitor.verdict import Answer
@@ -30,6 +31,7 @@ class Service(NamedTuple):
     type: str
     ask: Callable[[Any], Question]
     respond: Callable[[Answer, Any, Any], None]  # with the request and the response
+    patience: float = math.inf  # seconds, after which its callers are known to have given up
 
 
 def _with_path(taken: Any) -> tuple[Any, Paths]:
@@ -87,7 +89,7 @@ def _ask_validity(taken: Any) -> Question:
         overrides["footprint"] = request.footprint
     if getattr(request, "max_lookahead_distance", 0.0) > 0:
         overrides["lookahead"] = min(request.max_lookahead_distance, 1e9)
-    threshold = nav2.occupancy_of(getattr(request, "max_cost", nav2.LETHAL))
+    threshold = validity.occupancy_of(getattr(request, "max_cost", validity.LETHAL))
     strictness = Strictness(threshold, getattr(request, "consider_unknown_as_obstacle", False))
     return Question(request, path, overrides, strictness)
 
@@ -98,9 +100,9 @@ def _respond_to_validity(answer: Answer, request: Any, response: Any) -> None:
     if hasattr(response, "success"):
         response.success = verdict.status != Status.UNKNOWN
     if verdict.status == Status.COLLISION:
-        indices = {int(nav2.pose_at_or_after(verdict.segment + verdict.fraction))}
+        indices = {int(validity.pose_at_or_after(verdict.segment + verdict.fraction))}
         if not getattr(request, "stop_at_first_collision", False):
-            indices.update(*map(nav2.blocked_poses, answer.ways))
+            indices.update(*map(validity.blocked_poses, answer.ways))
         response.invalid_pose_indices = sorted(indices)
     if not verdict.free:
         log.info("is_path_valid: %s", summary(verdict))  # the response has no room for a reason
@@ -109,5 +111,7 @@ def _respond_to_validity(answer: Answer, request: Any, response: Any) -> None:
 SERVICES = {
     "~/check_path": Service("collision_checker/srv/CheckPath", _ask_path, _respond_to_path),
     "~/check_paths": Service("collision_checker/srv/CheckPaths", _ask_batch, _respond_to_batch),
-    "is_path_valid": Service("nav2_msgs/srv/IsPathValid", _ask_validity, _respond_to_validity),
+    "is_path_valid": Service(
+        "nav2_msgs/srv/IsPathValid", _ask_validity, _respond_to_validity, validity.PATIENCE
+    ),
 }

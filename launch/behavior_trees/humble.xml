@@ -12,14 +12,14 @@
                 <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
               </RecoveryNode>
               <Fallback>
-                <IsPathValid path="{path}"/>
+                <RetryUntilSuccessful num_attempts="2"><IsPathValid path="{path}"/></RetryUntilSuccessful>
                 <ForceFailure><SetBlackboard output_key="refused" value="yes"/></ForceFailure>
               </Fallback>
             </Sequence>
           </RateController>
           <RateController hz="5">
             <Fallback>
-              <IsPathValid path="{path}"/>
+              <RetryUntilSuccessful num_attempts="2"><IsPathValid path="{path}"/></RetryUntilSuccessful>
               <ForceFailure><SetBlackboard output_key="refused" value="yes"/></ForceFailure>
             </Fallback>
           </RateController>
@@ -29,7 +29,7 @@
           </RecoveryNode>
         </PipelineSequence>
         <BlackboardCheckString name="AfterRefusal" value_A="{refused}" value_B="yes" return_on_mismatch="FAILURE">
-          <RecoveryNode name="AwaitFreePlan" number_of_retries="10">
+          <RecoveryNode name="AwaitFreePlan" number_of_retries="3">
             <Sequence>
               <ComputePathToPose goal="{goal}" planner_id="GridBased" path="{path}"/>
               <IsPathValid path="{path}"/>
@@ -41,11 +41,15 @@
       <ReactiveFallback>
         <GoalUpdated/>
         <RoundRobin name="LastResorts">
-          <BackUp backup_dist="0.3" backup_speed="0.15"/>
+          <Fallback name="MakeRoom">
+            <BackUp backup_dist="0.3" backup_speed="0.15" time_allowance="4"/>
+            <DriveOnHeading dist_to_travel="0.3" speed="0.15" time_allowance="4"/>
+          </Fallback>
           <Sequence>
             <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
             <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
-            <Wait name="LookAgain" wait_duration="3"/>
+            <!-- With the guard: <ReinitializeGlobalLocalization name="Forget" service_name="velocity_guard/forget"/> -->
+            <Wait name="LookAgain" wait_duration="2"/>
           </Sequence>
         </RoundRobin>
       </ReactiveFallback>

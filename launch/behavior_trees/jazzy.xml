@@ -17,12 +17,17 @@
                   <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
                 </Sequence>
               </RecoveryNode>
-              <IsPathValid path="{new_path}" _onFailure="refused := true"/>
+              <!-- A late answer counts as a refusal, so each question is asked twice. -->
+              <RetryUntilSuccessful num_attempts="2" _onFailure="refused := true">
+                <IsPathValid path="{new_path}"/>
+              </RetryUntilSuccessful>
               <SetBlackboard value="{new_path}" output_key="path"/>
             </Sequence>
           </RateController>
           <RateController hz="5">
-            <IsPathValid path="{path}" _onFailure="refused := true"/>
+            <RetryUntilSuccessful num_attempts="2" _onFailure="refused := true">
+              <IsPathValid path="{path}"/>
+            </RetryUntilSuccessful>
           </RateController>
           <RecoveryNode name="Follow" number_of_retries="1">
             <FollowPath path="{path}" controller_id="{controller}" error_code_id="{follow_path_error_code}"/>
@@ -35,10 +40,10 @@
         <!-- The robot stands. The planner's costmap may be a second behind, or the checker may be restarting. -->
         <Sequence name="AfterRefusal">
           <ScriptCondition code="refused"/>
-          <RecoveryNode name="AwaitFreePlan" number_of_retries="10">
+          <RecoveryNode name="AwaitFreePlan" number_of_retries="3">
             <Sequence>
               <ComputePathToPose goal="{goal}" planner_id="{planner}" path="{new_path}" error_code_id="{compute_path_error_code}"/>
-              <IsPathValid path="{new_path}"/>
+              <IsPathValid path="{new_path}" _onFailure="compute_path_error_code := 208"/>
             </Sequence>
             <Wait wait_duration="1"/>
           </RecoveryNode>
@@ -54,11 +59,15 @@
           <GoalUpdated/>
           <!-- No Spin: it could make the very turn that was refused. -->
           <RoundRobin name="LastResorts">
-            <BackUp backup_dist="0.3" backup_speed="0.15"/>
+            <Fallback name="MakeRoom">
+              <BackUp backup_dist="0.3" backup_speed="0.15" time_allowance="4"/>
+              <DriveOnHeading dist_to_travel="0.3" speed="0.15" time_allowance="4"/>
+            </Fallback>
             <Sequence>
               <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
               <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
-              <Wait name="LookAgain" wait_duration="3"/>
+              <!-- With the guard: <ReinitializeGlobalLocalization name="Forget" service_name="velocity_guard/forget"/> -->
+              <Wait name="LookAgain" wait_duration="2"/>
             </Sequence>
           </RoundRobin>
         </ReactiveFallback>

@@ -60,3 +60,16 @@ def test_a_lidar_that_dies_is_no_pass(record, params, run):
 def test_a_topic_that_is_missing_is_named(topic, words, record, params, run):
     status, _, err = run(record([m for m in drive() if m[0] != topic], types=TOPICS), params, "--guard")
     assert status == 2 and words in err
+
+
+def test_it_is_set_up_from_nav2s_file(record, tmp_path, run):
+    (file := tmp_path / "nav2.yaml").write_text(
+        "local_costmap: {local_costmap: {ros__parameters: {robot_radius: 0.3}}}\n"
+        "velocity_smoother: {ros__parameters: {max_decel: [-0.9, 0.0, -2.0]}}\n"
+        "collision_monitor: {ros__parameters: {base_frame_id: base_link, observation_sources: [lidar],"
+        " polygons: [near], near: {action_type: stop}}}\n"
+    )
+    status, out, err = run(record(drive(), types=TOPICS), file, "--guard")
+    assert (
+        status == 1 and "source 'lidar'" in out and "only Nav2's collision monitor has the stop zone" in err
+    )

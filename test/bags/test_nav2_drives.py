@@ -7,6 +7,7 @@ from collision_checker.io.parameters import read_parameters
 from collision_checker.monitor.clock import SECOND
 from collision_checker.replay.checker import NODE, replay
 
+from ..nav2.stock import PURE_PURSUIT
 from ..pages import ROOT
 
 highlevel = pytest.importorskip("rosbags.highlevel")
@@ -75,3 +76,15 @@ def test_a_half_turn_into_a_rack_is_a_collision_from_its_plan_on(drive):
 
 def test_a_late_start_with_no_get_costmap_is_never_free(drive):
     assert set(drive("round_updates").statuses()) == {Status.UNKNOWN}
+
+
+@pytest.mark.parametrize(
+    ("name", "collides"), [("round_goal_near_pallet", False), ("round_drop_replan", True)]
+)
+def test_replay_is_set_up_from_nav2s_file(shared_data, tmp_path, run, name, collides):
+    (file := tmp_path / "nav2.yaml").write_text(
+        "local_costmap: {local_costmap: {ros__parameters: {robot_radius: 0.22}}}\n"
+        f"controller_server: {{ros__parameters: {{FollowPath: {{plugin: '{PURE_PURSUIT}'}}}}}}\n"
+    )
+    out = run(shared_data / "nav2_drives" / name, file)[1]
+    assert "stops within 0.2 m" in out and (" 0 COLLISION" not in out) == collides

@@ -1,6 +1,8 @@
 """Nav2's get_costmap, and its planner server's own is_path_valid."""
 
 import array
+import signal
+import time
 
 import numpy as np
 import pytest
@@ -65,3 +67,14 @@ def test_a_raw_costmap_and_its_updates_are_taken(start_node):
     update = nav2_messages.CostmapUpdate(header=header(stamp=now()), x=6, y=1, size_x=1, size_y=1, data=[254])
     node.publish("costmap_raw_updates", update)
     assert node.check_path(ROW).point.x == pytest.approx(6)
+
+
+def test_a_late_answer_is_logged(start_node):
+    node = start_node(robot_radius=0.25, serve_is_path_valid=True)
+    request = nav2.IsPathValid.Request()
+    node.call("is_path_valid", nav2.IsPathValid, request)
+    node.process.send_signal(signal.SIGSTOP)
+    late = node.service("is_path_valid", nav2.IsPathValid).call_async(request)
+    time.sleep(0.6)
+    node.process.send_signal(signal.SIGCONT)
+    node.until(lambda: late.done() and "is_path_valid was answered after" in node.log)

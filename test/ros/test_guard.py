@@ -291,3 +291,10 @@ def test_the_demo_stops_at_the_wall_and_backs_away(start_node):
     gaps, speeds = np.array(re.findall(r"(\S+) m +(\S+) m/s", output), float).T
     assert 0.15 < gaps.min() < 0.4 and speeds.max() > 1.5 and speeds[-1] < 0, output
     assert "'map'" in output
+
+
+def test_a_driver_with_the_other_type_of_twist_is_an_error_that_says_what_to_set(start_guard):
+    guard = start_guard()
+    guard.publisher("cmd_vel_smoothed", TwistStamped)
+    error = guard.diagnostic("twists")
+    assert error.level == DiagnosticStatus.ERROR and "set enable_stamped_cmd_vel to true" in error.message

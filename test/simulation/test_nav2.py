@@ -29,6 +29,7 @@ class Aisle(Bench):
             "footprint_topic": "",
             "sources": ["obstacles"],
             "source_timeout": 0.0,
+            "goal_overshoot": 0.0,
         }
         super().__init__(**{**SHIPPED, **own, **settings})
         self.way = way

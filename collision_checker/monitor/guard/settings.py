@@ -5,6 +5,8 @@ from typing import Any
 
 from ..settings import Parameter, Settings, SettingsTable, setting
 
+GUARD_MARGIN = 0.05
+
 _AS_THEY_ARE = (
     "robot_base_frame",
     "odom_frame",
@@ -12,6 +14,7 @@ _AS_THEY_ARE = (
     "footprint",
     "robot_radius",
     "footprint_topic",
+    "published_padding",
     "marker_rate",
 )
 _CHANGED: dict[str, dict[str, Any]] = {
@@ -19,7 +22,7 @@ _CHANGED: dict[str, dict[str, Any]] = {
         "default": "odom",
         "meaning": "The frame of the checks. It must not move with the robot.",
     },
-    "margin": {"default": 0.05, "meaning": "[m] The gap that the robot keeps."},
+    "margin": {"default": GUARD_MARGIN, "meaning": "[m] The gap that the robot keeps."},
     "check_rate": {"default": 25.0, "meaning": "[Hz] How often a standing command is checked again."},
     "sources": {"default": ("scan",)},
     "scan.type": {"default": "scan"},

@@ -4,12 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from ..results import Status
-from .cdr.grids import OCCUPANCIES
-from .verdict import Answer
+from ...results import Status
+from ..cdr.grids import OCCUPANCIES
+from ..verdict import Answer
 
 LETHAL, _INSCRIBED = 254, 253
 _ROUNDOFF = 1e-9
+
+PATIENCE = 0.5
+"""Seconds for which our behaviour trees wait for an answer."""
 
 
 def occupancy_of(cost: int) -> int:

@@ -1,0 +1,1 @@
+"""What Nav2 means by its parameters, its costs and its requests."""
