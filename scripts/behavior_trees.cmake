@@ -5,7 +5,7 @@ function(write_variants name tree passed_goals)
     "<Sequence>${passed_goals}<ComputePathThroughPoses goals=\"{goals}\"\\1></Sequence>" through "${tree}")
   string(REPLACE "error_code := 208" "error_code := 308" through "${through}")
   foreach(variant "${name}" "${name}_through_poses")
-    string(REGEX REPLACE "<!-- With the guard: ([^>]*>) -->" "\\1" guarded "${tree}")
+    string(REGEX REPLACE "<!-- With the guard: ([^\n]*) -->" "\\1" guarded "${tree}")
     foreach(file "${variant}" "${variant}_guarded")
       # Lyrical knows a tree by its id, which must be its own.
       string(REPLACE "\"NavigateWhileFree\"" "\"NavigateWhileFree_${file}\"" tree "${tree}")

@@ -22,12 +22,27 @@ DPI = 110
 def pictures_of_the_examples():
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for page in ("quick_start.md", "pictures.md"):
-            list(run_python(IMAGES.parent / page))
+        list(run_python(IMAGES.parent / "quick_start.md"))
         list(run_commands(IMAGES.parent / "command_line.md"))
         for picture in Path(folder).glob("*.png"):
             shutil.copy(picture, IMAGES)
         os.chdir(IMAGES)
+
+
+def close_up():
+    racks = [cc.box(10, 1.2).at((x, y, 0)) for x in (7, 21) for y in (2, 6, 10, 14)]
+    loads = [cc.box(1.2, 0.8).at((22, 12.75, 0.2)), cc.circle(0.3, (26.5, 11.6))]
+    scene = cc.Scene(racks) + cc.Scene(loads, ids=["pallet", "drum"])
+    path = [(0, 4), (13, 4), (14, 5), (14, 11), (15, 12), (28, 12)]
+    cc.plot.path(cc.Checker(scene, cc.box(1.0, 0.6), margin=0.1), path).savefig(
+        IMAGES / "close_up.png", dpi=90
+    )
+
+
+def minkowski():
+    a = cc.polygon([(0.0, 0.0), (2.0, 0.2), (2.4, 1.4), (1.0, 2.0), (-0.2, 1.2)])
+    b = cc.polygon([(1.5, 0.9), (3.6, 0.2), (3.2, 2.2)])
+    cc.plot.minkowski(a, b).savefig(IMAGES / "minkowski.png", dpi=DPI)
 
 
 def explore():
@@ -106,6 +121,8 @@ def advancement():
 if __name__ == "__main__":
     pyplot.switch_backend("agg")
     pictures_of_the_examples()
+    close_up()
+    minkowski()
     explore()
     sampled_miss()
     advancement()

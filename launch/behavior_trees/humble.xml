@@ -48,7 +48,7 @@
           <Sequence>
             <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
             <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
-            <!-- With the guard: <ReinitializeGlobalLocalization name="Forget" service_name="velocity_guard/forget"/> -->
+            <!-- With the guard: <ForceSuccess><ReinitializeGlobalLocalization name="Forget" service_name="velocity_guard/forget"/></ForceSuccess> -->
             <Wait name="LookAgain" wait_duration="2"/>
           </Sequence>
         </RoundRobin>

@@ -58,7 +58,7 @@ def test_a_refusal_is_met_by_waiting_and_planning_not_by_wiping_a_costmap(tree):
 
 
 def test_the_last_resort_has_the_guard_forget_if_there_is_one(tree):
-    services = [node.get("service_name") for node in tree.named("LastResorts")[-1]]
+    services = [node.get("service_name") for node in tree.named("LastResorts")[-1].iterfind("ForceSuccess/*")]
     assert ("velocity_guard/forget" in services) == tree.has_guard
 
 
