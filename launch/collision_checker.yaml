@@ -25,6 +25,7 @@
     step: 0.0                   # [m] Sampled mode: the most motion between samples. 0 tests the given poses.
     heading: either             # Yaws that look unset are checked both ways. Or given, tangent or auto.
     heading_window: 0.0         # [m] Tangent headings follow a chord this long. 0 is each step.
+    pull_away_angle: 0.0        # [rad] It can drive off with this much heading error. 0 is never.
     xy_goal_tolerance: 0.0      # [m] The robot stops this far from the goal, and turns there.
     goal_overshoot: 0.0         # [m] Or it drives on by up to this, as MPPI does.
     yaw_goal_tolerance: 0.25    # [rad] At rest within both, it has finished its plan.

@@ -25,6 +25,8 @@
     goal_overshoot: 0.15
     # A robot may leave a wall, also one that localisation puts it slightly into.
     start: leave
+    # With more heading error, Regulated Pure Pursuit turns on the spot. MPPI drives off with up to 1.57.
+    pull_away_angle: 0.785
     # A robot that is farther than this from a plan is driving another.
     max_deviation: 1.0
     # Nav2's planner server has a service of the same name, which must be moved aside.

@@ -20,6 +20,7 @@ from launch.actions import (
     SetEnvironmentVariable,
 )
 from launch.conditions import IfCondition
+from launch.launch_description_sources import get_launch_description_from_python_launch_file
 from launch.logging import launch_config
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import SetRemap
@@ -33,6 +34,7 @@ from launch import Action, LaunchContext, LaunchDescription
 
 OURS = Path(get_package_share_directory("collision_checker"), "launch")
 NAV2 = Path(get_package_share_directory("nav2_bringup"))
+STOCK = NAV2 / "launch" / "bringup_launch.py"
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -57,8 +59,12 @@ def _bring_up(context: LaunchContext) -> list[Action]:
     namespace = given["namespace"].strip("/")
     text = Path(given["params_file"]).read_text(encoding="utf-8-sig")
     text = text.replace("<robot_namespace>", f"/{namespace}" if namespace else "")
-    # It deletes its file when it is dropped.
-    substituted = ParameterFile(_saved(text), allow_substs=True)
+    document = yaml.safe_load(text)
+    # As Nav2 does: with its own arguments declared, and with no comments left. The file lasts as long as this.
+    for entity in get_launch_description_from_python_launch_file(str(STOCK)).entities:
+        if isinstance(entity, DeclareLaunchArgument):
+            entity.execute(context)
+    substituted = ParameterFile(_saved(yaml.safe_dump(document)), allow_substs=True)
     nav2 = Nav2(read_sections(substituted.evaluate(context)), os.environ["ROS_DISTRO"], namespace)
 
     def own(node: str, argument: str) -> Parameters:
@@ -72,7 +78,6 @@ def _bring_up(context: LaunchContext) -> list[Action]:
     bringup = bring_up(nav2, OURS / "behavior_trees", own_checker, own_guard, given["tree"])
 
     # Not Nav2's RewrittenYaml, which on Humble cannot add a parameter.
-    document = yaml.safe_load(text)
     for node, values in bringup.changes.items():
         path = [*node.split("/"), "ros__parameters"]
         functools.reduce(lambda section, key: section.setdefault(key, {}), path, document).update(values)
@@ -81,7 +86,7 @@ def _bring_up(context: LaunchContext) -> list[Action]:
     nodes = {"collision_checker": bringup.checker, "velocity_guard": bringup.guard}
     return [
         *(LogInfo(msg=line) for line in bringup.log),
-        GroupAction([*remaps, _include(NAV2 / "launch" / "bringup_launch.py", **arguments)]),
+        GroupAction([*remaps, _include(STOCK, **arguments)]),
         *(_restarting(node, parameters) for node, parameters in nodes.items() if parameters),
     ]
 

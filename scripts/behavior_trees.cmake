@@ -37,6 +37,15 @@ write_variants(kilted "${kilted}" "${passed_goals}")
 
 string(REPLACE "<IsPathValid" "<ValidatePath" lyrical "${later}")
 string(REPLACE "<RoundRobin" "<RoundRobin wrap_around=\"true\"" lyrical "${lyrical}")
+# Its stock trees say which of several plugins is meant, and so must ours.
+foreach(plugin "GoalChecker;goal_checker;general_goal_checker" "ProgressChecker;progress_checker;progress_checker"
+    "PathHandler;path_handler;PathHandler")
+  list(POP_FRONT plugin node port default)
+  string(REPLACE "<ControllerSelector"
+    "<${node}Selector default_${port}=\"${default}\" selected_${port}=\"{${port}}\"/><ControllerSelector"
+    lyrical "${lyrical}")
+  string(REPLACE "<FollowPath " "<FollowPath ${port}_id=\"{${port}}\" " lyrical "${lyrical}")
+endforeach()
 write_variants(lyrical "${lyrical}" "${passed_goals}")
 
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/behavior_trees DESTINATION share/${PROJECT_NAME}/launch)

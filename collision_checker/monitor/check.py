@@ -64,7 +64,7 @@ def _check_as(answer: Answer, bodies: Bodies, batch: Batch, heading: str) -> lis
         return _check_routes(answer, bodies, *_whole_paths(batch, heading, paths.stamp, snapshot, settings))
     routes = routes_along(batch, heading, paths, snapshot, settings)
     answers = _check_routes(answer, bodies, 0.0, routes)
-    may_pull_away = settings.start == "leave" and settings.from_robot and settings.heading_window
+    may_pull_away = settings.pull_away_angle and settings.from_robot and settings.heading_window
     if may_pull_away and routes.tangent and any(map(_is_blocked_at_once, answers)):
         routes = routes_along(batch, heading, paths, snapshot, settings, pulls_away=True)
         pulling_away = _check_routes(answer, bodies, 0.0, routes)

@@ -54,7 +54,7 @@ def routes_along(
             stretches.append(Route(np.array([robot, turned, turned]), np.full(3, len(poses) - 1.0)))
     if pulls_away:
         distance, is_round = settings.heading_window / 2, has_no_yaw(snapshot.bodies(settings))
-        stretches = [pulling_away(stretch, distance, is_round) for stretch in stretches]
+        stretches = [pulling_away(each, distance, settings.pull_away_angle, is_round) for each in stretches]
         assumed.insert(0, f"pulls away for {distance:g} m before it turns onto the path")
 
     assert paths.stamps is not None
@@ -78,7 +78,7 @@ def _with_headings(given: Batch, heading: str, turns_at_goal: bool, settings: Se
     """Every yaw and turn spelt out; and whether they follow from the direction of travel."""
     poses, is_arc = given.poses, settings.between == "arc"
     if heading == "auto" and (settings.heading_window or not turns_at_goal):
-        heading = "tangent" if yaws_look_unset(poses) else "given"
+        heading = "tangent" if yaws_look_unset(_without_waypoint_yaws(poses)) else "given"
     if heading == "tangent" and settings.heading_window:
         route = _facing_along(poses, settings.heading_window)
         return _turning_to(route, poses[-1, 2]) if turns_at_goal else route, True
@@ -86,6 +86,13 @@ def _with_headings(given: Batch, heading: str, turns_at_goal: bool, settings: Se
     if origins is None:
         return Route(poses, np.arange(len(poses), dtype=np.float64), is_arc), False
     return Route(batch.poses, origins, is_arc), bool(np.any(tangent))
+
+
+def _without_waypoint_yaws(poses: Array) -> Array:
+    """In a plan through several poses, NavFn sets the yaw of each, and no others."""
+    plain, yaws = poses.copy(), poses[:, 2]
+    plain[1:-1, 2] = np.where(yaws[:-2] == yaws[2:], yaws[2:], yaws[1:-1])
+    return plain
 
 
 def _facing_along(poses: Array, window: float) -> Route:

@@ -12,7 +12,7 @@ from .streams import Arrival
 
 _CORNERS_OF_A_CIRCLE = 16
 
-_RESIZED, _MISPLACED = 0.001, 0.03
+_RESIZED, _MISPLACED = 0.001, 0.005
 """Metres. The stamp of a moving robot's outline may be a little off, which moves it but keeps its size."""
 
 

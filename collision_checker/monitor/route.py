@@ -112,10 +112,10 @@ def _from_robot(robot: Array, ahead: Route) -> Route:
     )
 
 
-def pulling_away(stretch: Route, distance: float, is_round: bool) -> Route:
+def pulling_away(stretch: Route, distance: float, angle: float, is_round: bool) -> Route:
     """The same stretch from the robot, which first drives so far straight, and only then turns onto the path.
 
-    A round robot heads for the path. Any other keeps its heading, unless the path lies behind it.
+    A round robot heads for the path. Any other keeps its heading, if the path lies within `angle` of that.
     """
     (x, y, yaw), path = stretch.poses[0], stretch.poses[APPROACH_POSES:, :2]
     along = np.append(0.0, np.hypot(*np.diff(path, axis=0).T).cumsum())
@@ -124,7 +124,7 @@ def pulling_away(stretch: Route, distance: float, is_round: bool) -> Route:
     start = APPROACH_POSES + np.interp(distance, along, np.arange(len(along)))
     rest = stretch.between(start, len(stretch.poses) - 1.0)
     bearing = math.atan2(rest.poses[0, 1] - y, rest.poses[0, 0] - x)
-    if not is_round and math.cos(bearing - yaw) <= 0:
+    if not is_round and abs(wrapped(bearing - yaw)) > angle:
         return stretch
     heading = bearing if is_round else yaw
     rest = _from_robot(

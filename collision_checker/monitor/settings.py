@@ -103,6 +103,7 @@ class Settings(SettingsTable):
     step: float = _live(0.0, "[m] Sampled mode: the most motion between samples. 0 tests the given poses.")
     heading: str = _live("either", "Where yaws come from.", choices=("either", "given", "tangent", "auto"))
     heading_window: float = _live(0.0, "[m] Tangent headings follow a chord this long. 0 is each step.")
+    pull_away_angle: float = _live(0.0, "[rad] It can drive off with this much heading error. 0 is never.")
     xy_goal_tolerance: float = _live(0.0, "[m] The robot stops this far from the goal, and turns there.")
     goal_overshoot: float = _live(0.0, "[m] Or it drives on by up to this, as MPPI does.")
     yaw_goal_tolerance: float = _live(0.25, "[rad] With its yaw within this as well, it has finished.")

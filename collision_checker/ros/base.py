@@ -144,8 +144,9 @@ class MonitorNode(Generic[MonitorType]):
         self._report()
 
     def _report(self) -> None:
+        wiring = self._wiring()  # which asks DDS, and must not hold up a check
         with self._inputs.lock:
-            self._diagnostics.publish(self._headline(), self._wiring())
+            self._diagnostics.publish(self._headline(), wiring)
 
     def _draw(self) -> None:
         rate, due = self._monitor.settings.marker_rate, time.perf_counter()

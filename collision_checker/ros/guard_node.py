@@ -17,6 +17,7 @@ from ..monitor.faults import Fault, log
 from ..monitor.frames import TransformTree
 from ..monitor.guard import Decision, GuardMonitor
 from ..monitor.guard.commands import CommandCode
+from ..monitor.sources.sensors import SensorDecoder
 from ..msg import GuardState
 from ..warming import warm_up_guard
 from .base import MonitorNode
@@ -44,9 +45,11 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
         self._decision = Decision(0)
         self._premises: Premises | None = None  # of the last proof
         node.create_service(Empty, "~/forget", self._forget)
-        self._worker = ThreadPoolExecutor(1, "sensors")
+        self._worker = ThreadPoolExecutor(len(self._monitor.sources), "sensors")
         for source in self._monitor.sources:
             source.start_work = self._start_work
+            if isinstance(source.decoder, SensorDecoder):
+                source.decoder.deciding = self._inputs.lock
         self._start(warm_up_guard)
 
     def serve(self) -> None:

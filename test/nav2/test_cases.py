@@ -83,9 +83,21 @@ def test_the_end_of_a_plan_is_checked_as_far_as_the_controller_drives(controller
 
 @pytest.mark.parametrize(("tolerance", "is_free"), [(0.25, False), (3.14, True)])
 def test_a_goal_checker_that_takes_any_yaw_asks_for_no_turn(tolerance, is_free):
-    room = Room("long", 0.35 - 1j, math.pi / 2, controller_server={"general.yaw_goal_tolerance": tolerance})
+    server = {"general.yaw_goal_tolerance": tolerance, "FollowPath.plugin": PURE_PURSUIT}
+    room = Room("long", 0.35 - 1j, math.pi / 2, controller_server=server)
     room.plan([0.35 + 1j * y for y in np.arange(-1, 0, 0.025)], yaws=[0.0] * 39 + [-1.0])
     assert room.verdict().free == is_free
+
+
+def test_a_controller_that_turns_on_the_spot_does_not_pull_away():
+    room = Room("long", 0.42 + 0j, controller_server={"FollowPath.plugin": PURE_PURSUIT})
+    assert room.navfn(0.6).free and room.navfn(1.2).status == Status.COLLISION
+
+
+def test_a_plan_through_a_turned_waypoint_is_still_driven_facing_along():
+    room = Room("long", 0.35 - 1j, math.pi / 2)
+    room.plan([0.35 + 1j * y for y in np.arange(-1, 1, 0.025)], yaws=([0.0] * 39 + [math.pi / 2]) * 2)
+    assert room.verdict().free and room.verdict().heading == "tangent"
 
 
 def test_the_true_size_holds_until_nav2_publishes_another():

@@ -36,12 +36,9 @@ def test_a_stock_robot_needs_no_file_of_ours(distribution, is_real):
     checker, guard = bringup.checker, bringup.guard
     assert checker["robot_radius"] == guard["robot_radius"] == 0.22
     assert (checker["xy_goal_tolerance"], checker["goal_overshoot"]) == (0.25, 0.25)
-    assert (guard["sources"], guard["scan.topic"].lstrip("/"), guard["odom_topic"]) == (
-        ["scan"],
-        "scan",
-        "odom",
-    )
-    assert not {"scan.min_height", "scan.empty_is_clear"} & {key for key in guard if guard[key]}
+    (lidar,) = guard["sources"]
+    assert (guard[f"{lidar}.topic"].lstrip("/"), guard["odom_topic"]) == ("scan", "odom")
+    assert not {f"{lidar}.min_height", f"{lidar}.empty_is_clear"} & {key for key in guard if guard[key]}
     assert (guard["cmd_vel_in_topic"], guard["cmd_vel_out_topic"]) == ("cmd_vel_smoothed", "cmd_vel")
     assert guard["enable_stamped_cmd_vel"] == (distribution >= "kilted")
     assert distribution == "humble" or not keeps_the_monitor(bringup)
@@ -58,7 +55,7 @@ def test_a_stock_robot_needs_no_file_of_ours(distribution, is_real):
 def test_the_shipped_file_says_the_same_but_for_what_it_cannot_know():
     shipped = read_parameters(ROOT / "launch" / "nav2.yaml", "/collision_checker")
     taken = brought_up(stock()).checker
-    assert {name for name in shipped if shipped[name] != taken[name]} == {"goal_overshoot"}
+    assert {name for name in shipped if shipped[name] != taken[name]} == {"goal_overshoot", "pull_away_angle"}
 
 
 def test_without_the_guard_nav2s_commands_go_as_they_did():
@@ -74,6 +71,12 @@ def test_without_the_guard_nav2s_commands_go_as_they_did():
         ({"local": {"footprint": LONG}}, {"footprint": LONG, "robot_radius": None}),
         ({"local": {"footprint": "[]"}}, {"footprint": None, "robot_radius": 0.22}),
         ({"planner_server": {"GridBased.allow_unknown": False}}, {"global_costmap.unknown": "blocked"}),
+        ({"local": {"footprint_padding": 0.1}}, {"margin": 0.1}),
+        ({"controller_server": {"general.yaw_goal_tolerance": 6.28}}, {"yaw_goal_tolerance": 3.0}),
+        (
+            {"controller_server": {"FollowPath.plugin": "Shim", "FollowPath.primary_controller": MPPI}},
+            {"pull_away_angle": 0.785},
+        ),
         ({"whole": {"rolling_window": True}}, {"global_costmap.outside": "free"}),
         ({"whole": {"publish_frequency": 0.1}}, {"global_costmap.timeout": 30.0}),
         ({"controller_server": {"FollowPath.plugin": PURE_PURSUIT}}, {"goal_overshoot": 0.05}),
@@ -115,6 +118,11 @@ def test_what_the_checker_takes(changes, expected):
         ({"collision_monitor": {"cmd_vel_out_topic": "base/cmd_vel"}}, {"cmd_vel_out_topic": "base/cmd_vel"}),
         ({"bt_navigator": {"odom_topic": "odometry/filtered"}}, {"odom_topic": "odometry/filtered"}),
         ({"local": {"footprint_padding": 0.1}}, {"margin": 0.1}),
+        ({"local": {"global_frame": "odom_combined"}}, {"global_frame": "odom_combined"}),
+        (
+            {"collision_monitor": {"scan.type": "range", "scan.topic": "sonar"}},
+            {"sources": ["scan", "costmap_scan_1"]},
+        ),
         ({"controller_server": {"FollowPath.motion_model": "Ackermann"}}, {"minimum_turning_radius": 0.2}),
         (
             {"collision_monitor": with_source(type="pointcloud", max_height=1, source_timeout=0.3)},
@@ -228,3 +236,10 @@ def test_the_behaviours_that_our_trees_use_are_loaded():
         "behavior_plugins": ["spin", "backup", "wait", "drive_on_heading"],
         "drive_on_heading.plugin": "nav2_behaviors::DriveOnHeading",
     }
+
+
+def test_no_lidar_is_invented():
+    nav2 = stock("humble", local={"voxel_layer.scan.data_type": "PointCloud2"})
+    assert brought_up(nav2, guard=False).checker
+    with pytest.raises(ValueError, match="no sensor that the guard can take"):
+        brought_up(nav2)

@@ -49,6 +49,8 @@ def bring_up(
     _add_behaviors(bringup, nav2)
     _have_published(bringup, nav2)
     if own_guard is not None:
+        if not taken.guard["sources"]:
+            raise ValueError("Nav2's parameters name no sensor that the guard can take: give it `sources`")
         GuardMonitor(Given(taken.guard), None)
         _put_guard_last(bringup, nav2, taken.left_to_the_monitor)
         bringup.log += [_listing("The guard", taken.guard, own_guard), *taken.guard_notes]

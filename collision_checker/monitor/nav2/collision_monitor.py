@@ -12,8 +12,8 @@ _TYPES = {"scan": "scan", "pointcloud": "pointcloud", "range": "range", "polygon
 
 @dataclass
 class Sensors:
-    are_the_monitors: bool
     parameters: Parameters = field(default_factory=lambda: {"sources": []})
+    of_the_monitor: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)  # what only the monitor can do
     notes: list[str] = field(default_factory=list)
 
@@ -27,7 +27,7 @@ class Sensors:
 
 
 def sensors_of(nav2: Nav2) -> Sensors:
-    monitor, sensors = nav2["collision_monitor"], Sensors(are_the_monitors=True)
+    monitor, sensors = nav2["collision_monitor"], Sensors()
     for name in monitor.get("observation_sources", list[str]()):
         if why := _why_not(monitor.part(name)):
             sensors.left.append(f"the source '{name}', which {why}")
@@ -36,11 +36,11 @@ def sensors_of(nav2: Nav2) -> Sensors:
     for name in monitor.get("polygons", list[str]()):
         if not _is_footprint_approach(monitor.part(name)):
             sensors.left.append(f"the {monitor.part(name).get('action_type', '')} zone '{name}'")
-    if not sensors.parameters["sources"]:
-        sensors.are_the_monitors = False
-        _add_costmap_scans(sensors, nav2[LOCAL_COSTMAP])
-    elif timeout := monitor.get("source_timeout", 2.0):
+    sensors.of_the_monitor = list(sensors.parameters["sources"])
+    if sensors.of_the_monitor and (timeout := monitor.get("source_timeout", 2.0)):
         sensors.parameters["source_timeout"] = timeout
+    if not sensors.has_lidar:  # without which the robot would creep wherever the others cannot see
+        _add_costmap_scans(sensors, nav2[LOCAL_COSTMAP])
     return sensors
 
 
@@ -111,6 +111,6 @@ def _add_costmap_scans(sensors: Sensors, costmap: Section) -> None:
                 sensors.notes.append(f"the guard does not take the costmap's '{name}': give it as a source")
             elif source.get("marking", True):
                 topics.append(source.get("topic", name))
-    for number, topic in enumerate(dict.fromkeys(topics or ["scan"])):
+    for number, topic in enumerate(dict.fromkeys(topics)):
         settings = {"type": "scan", "topic": topic, "empty_is_clear": number > 0}
-        sensors.add(f"scan_{number + 1}" if number else "scan", settings)
+        sensors.add(f"costmap_scan_{number + 1}", settings)

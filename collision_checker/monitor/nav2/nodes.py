@@ -65,11 +65,13 @@ class Nav2:
     def starts_collision_monitor(self) -> bool:
         return self.distribution > "humble"
 
-    def controllers(self) -> list[Section]:
+    def controller_plugins(self) -> list[Section]:
         server = self["controller_server"]
-        plugins = [server.part(name) for name in server.get("controller_plugins", ["FollowPath"])]
-        # From Lyrical on, a shim's controller has a section of its own.
+        return [server.part(name) for name in server.get("controller_plugins", ["FollowPath"])]
+
+    def controllers(self) -> list[Section]:
+        """From Lyrical on, the one that a shim hands over to has a section of its own."""
         return [
             plugin.part("primary_controller") if plugin.has("primary_controller.plugin") else plugin
-            for plugin in plugins
+            for plugin in self.controller_plugins()
         ]

@@ -7,7 +7,7 @@ from ...io.parameters import Parameters
 from ...io.robots import size_in
 from ..guard.settings import GUARD_MARGIN, GuardSettings
 from .collision_monitor import sensors_of
-from .nodes import GLOBAL_COSTMAP, LOCAL_COSTMAP, Nav2
+from .nodes import GLOBAL_COSTMAP, LOCAL_COSTMAP, Nav2, Section
 
 _AS_A_CONTROLLER_DRIVES = {
     "transform_tolerance": 0.5,
@@ -24,6 +24,8 @@ _AS_A_CONTROLLER_DRIVES = {
     "serve_is_path_valid": True,
 }
 """launch/nav2.yaml gives the reason for each."""
+
+_STOCK_PADDING = 0.01
 
 _PURE_PURSUIT = "RegulatedPurePursuitController"
 _BRAKING_AT_THE_GOAL = 0.05
@@ -42,13 +44,15 @@ class FromNav2(NamedTuple):
 def from_nav2(nav2: Nav2, own_checker: Parameters, own_guard: Parameters) -> FromNav2:
     """The user's own parameters for our nodes override what is taken. Raises ValueError."""
     sensors = sensors_of(nav2)
-    checker = _size(nav2) | _AS_A_CONTROLLER_DRIVES | _goal(nav2) | _costmaps(nav2)
+    checker = _size(nav2) | _AS_A_CONTROLLER_DRIVES | _start(nav2) | _goal(nav2) | _costmaps(nav2)
+    if checker["published_padding"] > _STOCK_PADDING:
+        checker["margin"] = checker["published_padding"]  # the user has asked for that room
     guard = _overridden(_size(nav2) | _base(nav2) | _twists(nav2) | sensors.parameters, own_guard)
     heard = {_listens_to(guard, name) for name in guard["sources"]}
     left = sensors.left + [
         f"the source '{name}', which your guard's parameters leave out"
-        for name in sensors.parameters["sources"]
-        if sensors.are_the_monitors and _listens_to(sensors.parameters, name) not in heard
+        for name in sensors.of_the_monitor
+        if _listens_to(sensors.parameters, name) not in heard
     ]
     return FromNav2(_overridden(checker, own_checker), guard, left, sensors.notes)
 
@@ -77,8 +81,21 @@ def _size(nav2: Nav2) -> Parameters:
     costmap = nav2[LOCAL_COSTMAP]
     return (size_in(costmap.given) or {"robot_radius": 0.1}) | {
         "footprint_topic": "local_costmap/published_footprint",
-        "published_padding": costmap.get("footprint_padding", 0.01),
+        "published_padding": costmap.get("footprint_padding", _STOCK_PADDING),
     }
+
+
+def _start(nav2: Nav2) -> Parameters:
+    """By the controller that is the first to turn on the spot."""
+
+    def angle(controller: Section) -> float:
+        if controller.is_a(_PURE_PURSUIT) and controller.get("use_rotate_to_heading", True):
+            return controller.get("rotate_to_heading_min_angle", 0.785)
+        if controller.get("plugin", "").endswith("MPPIController"):
+            return math.pi / 2
+        return controller.get("angular_dist_threshold", 0.785)  # as a rotation shim has it
+
+    return {"pull_away_angle": min(math.pi / 2, *map(angle, nav2.controller_plugins() + nav2.controllers()))}
 
 
 def _goal(nav2: Nav2) -> Parameters:
@@ -94,7 +111,9 @@ def _goal(nav2: Nav2) -> Parameters:
         controller.is_a(_PURE_PURSUIT) and controller.get("use_rotate_to_heading", True)
         for controller in nav2.controllers()
     )
-    overshoot = min(_BRAKING_AT_THE_GOAL, xy) if stops_to_turn else xy
+    overshoot = min(_BRAKING_AT_THE_GOAL, xy)
+    if not stops_to_turn:  # It steers to the goal's pose, whatever the goal checker would take.
+        overshoot, yaw = xy, min(yaw, 3.0)
     return {"xy_goal_tolerance": xy, "yaw_goal_tolerance": yaw, "goal_overshoot": overshoot}
 
 
@@ -123,7 +142,8 @@ def _costmaps(nav2: Nav2) -> Parameters:
 
 
 def _odom_frame(nav2: Nav2) -> str:
-    return nav2["collision_monitor"].get("odom_frame_id", nav2["behavior_server"].get("local_frame", "odom"))
+    local, whole = (nav2[costmap].get("global_frame", "map") for costmap in (LOCAL_COSTMAP, GLOBAL_COSTMAP))
+    return nav2["collision_monitor"].get("odom_frame_id", "odom" if local == whole else local)
 
 
 def _base(nav2: Nav2) -> Parameters:
@@ -140,7 +160,7 @@ def _base(nav2: Nav2) -> Parameters:
             else costmap.get("robot_base_frame", "base_link")
         ),
         "odom_topic": next((topic for topic in topics if topic.lstrip("/") != "odom"), "odom"),
-        "margin": max(GUARD_MARGIN, costmap.get("footprint_padding", 0.01)),
+        "margin": max(GUARD_MARGIN, costmap.get("footprint_padding", _STOCK_PADDING)),
     }
     # By the names that are only defaults, so that either name in the user's own file overrides them.
     *linear, angular = map(abs, nav2["velocity_smoother"].get("max_decel", [-2.5, 0.0, -3.2]))

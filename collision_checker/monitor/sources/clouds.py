@@ -10,13 +10,12 @@ from ...guard.rays import cloud
 from ..cdr.decoding import Names
 from ..cdr.sensors import Cloud, decode_cloud
 from ..feeds import Later
-from ..frames import Anchor
 from ..source_settings import SENSOR_SETTINGS
 from ..streams import Arrival
-from ..transforms import IDENTITY, Transform3D
+from ..transforms import IDENTITY
 from .layers import Layer
 from .point_kernels import transform
-from .sensors import MOST_LONE, Cylinders, PointFilter, SensorDecoder, matrix_of
+from .sensors import MOST_LONE, Cylinders, Placement, PointFilter, SensorDecoder, matrix_of
 
 _READINGS_PER_ERROR = 50
 """In a sparser cloud, one point may be all that there is of an obstacle."""
@@ -33,20 +32,18 @@ class CloudDecoder(SensorDecoder):
 
     def place(self, message: Cloud, arrival: Arrival) -> Later:
         anchor, frames = self._anchor(message, arrival), self._frames
-        to_memory, eye, origin = self._to_memory(anchor), self.settings.sensor_frame, IDENTITY
+        placement, eye, origin = self._placement(anchor), self.settings.sensor_frame, IDENTITY
         if not eye and anchor.frame == anchor.fixed_frame:  # a map's origin is no sensor's
-            needs_origin = to_memory or self.settings.min_range or self.settings.max_range < math.inf
+            needs_origin = self.gives_rays or self.settings.min_range or self.settings.max_range < math.inf
             eye = frames.robot_frame if needs_origin else ""
         if eye:
             origin = frames.anchor_message(eye, arrival, anchor.frame).transform
         ranges = dict(zip("xyz", map(float, origin)), max_range=float(self.settings.max_range))
-        return Later(
-            functools.partial(self._thin, message, anchor, self._filter(anchor, **ranges), to_memory)
-        )
+        return Later(functools.partial(self._thin, message, self._filter(anchor, **ranges), placement))
 
-    def _thin(
-        self, message: Cloud, anchor: Anchor, filters: PointFilter, to_memory: Transform3D | None
-    ) -> Layer:
+    def _thin(self, message: Cloud, filters: PointFilter, placement: Placement) -> Layer:
+        anchor, to_memory, _ = placement
+        self.give_way()
         points, cell_size = (
             np.array(message.coordinates, np.float64).reshape(3, -1),
             float(self.settings.cell_size),
@@ -57,16 +54,19 @@ class CloudDecoder(SensorDecoder):
             self._refuse_empty(f"none of the cloud's {len(kept):,} points is a reading")
         if 0 < np.count_nonzero(inside) <= min(MOST_LONE, readings // _READINGS_PER_ERROR):
             kept &= ~inside
+        self.give_way()
         centres, radii, half_heights = thin(points, kept, filters.to_fixed, cell_size)
         rays = None
         if message.coordinates[0].dtype.char == "f" and len(kept):
             self._warn_of_float32(points[:, kept.argmax()])
         if to_memory:
+            self.give_way()
             ends, sieve = np.empty((len(kept), 3)), filters.sieve
             transform(points, matrix_of(to_memory), ends)
             origin = to_memory.points(np.array([sieve.x, sieve.y, sieve.z]))
+            self.give_way()
             rays = cloud(origin, ends, kept, cell_size, sieve.min_range)
         cylinders = Cylinders(centres, radii, half_heights, Names(len(radii), "cell {}".format))
-        layer = self._layer(cylinders, anchor, rays)
+        layer = self._layer(cylinders, placement, rays)
         layer.shows_all = self.settings.empty_is_clear
         return layer

@@ -10,11 +10,12 @@ from ...guard.rays import fan
 from ..cdr.decoding import Names
 from ..cdr.sensors import Scan, decode_scan
 from ..clock import SECOND
+from ..feeds import Later
 from ..source_settings import SENSOR_SETTINGS, SourceSettings
 from ..streams import Arrival
 from .layers import Layer
 from .scan_timing import Sweep
-from .sensors import MOST_LONE, Cylinders, SensorDecoder
+from .sensors import MOST_LONE, Cylinders, Placement, PointFilter, SensorDecoder
 
 _BEADS = 9
 """Something too close to measure may be anywhere up to range_min. This many discs cover that stretch."""
@@ -53,10 +54,15 @@ class ScanDecoder(SensorDecoder):
             )
         return scan
 
-    def place(self, message: Scan, arrival: Arrival) -> Layer:
-        anchor, count = self._anchor(message, arrival), len(message.ranges)
+    def place(self, message: Scan, arrival: Arrival) -> Later:
+        anchor = self._anchor(message, arrival)
         sweep = Sweep.of(self._frames, anchor, round(_sweep_time(message) * SECOND), self.settings)
-        filters, to_memory = self._filter(anchor), self._to_memory(anchor)
+        filters, placement = self._filter(anchor), self._placement(anchor)
+        return Later(lambda: self._placed(message, sweep, filters, placement))
+
+    def _placed(self, message: Scan, sweep: Sweep, filters: PointFilter, placement: Placement) -> Layer:
+        anchor, to_memory, count = placement.anchor, placement.to_memory, len(message.ranges)
+        self.give_way()
         beams = _beams(message, self.settings)
         # Each beam's end, and then the discs of those that met something too close.
         beads, spacing = np.linspace(0, message.range_min, _BEADS, retstep=True)
@@ -69,6 +75,7 @@ class ScanDecoder(SensorDecoder):
         radii = ranges * (message.angle_increment / 2 if self.IS_ONE_READING else 0.0)
         radii[count:] += spacing / 2
 
+        self.give_way()
         readings = points.T.copy()
         readings[0, :count][~beams.is_measured] = math.nan
         kept, inside, _ = filters.sift(readings, zeros_failed=False)
@@ -79,6 +86,7 @@ class ScanDecoder(SensorDecoder):
         if not kept.any():
             self._refuse_blind(np.where(is_error, math.nan, message.ranges), message, beams)
 
+        self.give_way()
         halves = None
         if sweep != Sweep():
             shares = numbers / (count - 1)
@@ -96,7 +104,7 @@ class ScanDecoder(SensorDecoder):
         cylinders = Cylinders(
             anchor.transform.points(points.compress(kept, axis=0)), radii[kept], 0.0, names, halves
         )
-        return self._layer(cylinders, anchor, rays)
+        return self._layer(cylinders, placement, rays)
 
     def _refuse_blind(self, ranges: Array, scan: Scan, beams: "_Beams") -> None:
         """Nothing is left of the scan. That is all clear only if it shows that the sensor works."""

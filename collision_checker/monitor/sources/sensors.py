@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -37,6 +38,14 @@ class Cylinders(NamedTuple):
     half_heights: Array | float
     names: Sequence[str]
     halves: Array | None = None  # each may be moved by up to this, either way
+
+
+class Placement(NamedTuple):
+    """Where a message was taken. Only the guard wants the transforms from its frame."""
+
+    anchor: Anchor
+    to_memory: Transform3D | None  # the frame in which the robot drives
+    to_global: Transform3D | None  # if that cannot change
 
 
 @dataclass
@@ -76,6 +85,7 @@ class PointFilter(NamedTuple):
 class SensorDecoder(Decoder[Layer]):
     KIND = Kind.VIEW
     gives_rays = False
+    deciding: AbstractContextManager[Any] = nullcontext()  # held by whoever decides
 
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         super().__init__(name, settings, context)
@@ -85,20 +95,33 @@ class SensorDecoder(Decoder[Layer]):
         point_kernels.warm_up()
         load_kernels()
 
-    def _layer(self, cylinders: Cylinders, anchor: Anchor, rays: Rays | None) -> SensorLayer:
-        broadphase, undone = self._context.settings.broadphase, anchor.transform.inverse()
+    def give_way(self) -> None:
+        """Between the steps of placing a message, so that another thread's decision waits for one at most."""
+        with self.deciding:
+            pass
+
+    def _layer(self, cylinders: Cylinders, placement: Placement, rays: Rays | None) -> SensorLayer:
+        anchor, broadphase = placement.anchor, self._context.settings.broadphase
+        undone = anchor.transform.inverse()
         discs = functools.lru_cache(SCENES_KEPT)(lambda transform: _discs(cylinders, transform, broadphase))
+        if placement.to_global:  # so that the guard's next decision need not index them
+            self.give_way()
+            discs(placement.to_global @ undone)
         return SensorLayer(
             lambda path_frame: discs(self._frames.to_global(anchor, path_frame) @ undone), anchor.frame, rays
         )
 
-    def _to_memory(self, anchor: Anchor) -> Transform3D | None:
-        """From the message's frame to the one in which the robot drives, if rays are wanted."""
+    def _placement(self, anchor: Anchor) -> Placement:
         frames = self._frames
-        if not self.gives_rays or frames.is_on_robot(anchor.frame):
-            return anchor.transform if self.gives_rays else None
-        target = frames.anchor(frames.robot_frame).fixed_frame
-        return frames.transform(anchor.fixed_frame, target=target) @ anchor.transform
+        if not self.gives_rays:
+            return Placement(anchor, None, None)
+        to_memory, to_global = anchor.transform, None
+        if not frames.is_on_robot(anchor.frame):
+            target = frames.anchor(frames.robot_frame).fixed_frame
+            to_memory = frames.transform(anchor.fixed_frame, target=target) @ anchor.transform
+        if anchor.fixed_frame == frames.global_frame:
+            to_global = frames.to_global(anchor)
+        return Placement(anchor, to_memory, to_global)
 
     def _refuse_empty(self, problem: str) -> None:
         """A covered sensor sends what one in an empty field does."""
