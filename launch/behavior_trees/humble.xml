@@ -1,7 +1,7 @@
 <!-- jazzy.xml for Humble, which has no scripts and no error codes. -->
 <root main_tree_to_execute="NavigateWhileFree">
   <BehaviorTree ID="NavigateWhileFree">
-    <RecoveryNode name="GetUnstuck" number_of_retries="4">
+    <RecoveryNode name="GetUnstuck" number_of_retries="6">
       <RecoveryNode name="StopAndReplan" number_of_retries="50">
         <PipelineSequence name="Drive">
           <SetBlackboard output_key="refused" value="no"/>
@@ -29,7 +29,7 @@
           </RecoveryNode>
         </PipelineSequence>
         <BlackboardCheckString name="AfterRefusal" value_A="{refused}" value_B="yes" return_on_mismatch="FAILURE">
-          <RecoveryNode name="AwaitFreePlan" number_of_retries="3">
+          <RecoveryNode name="AwaitFreePlan" number_of_retries="2">
             <Sequence>
               <ComputePathToPose goal="{goal}" planner_id="GridBased" path="{path}"/>
               <IsPathValid path="{path}"/>
@@ -42,8 +42,8 @@
         <GoalUpdated/>
         <RoundRobin name="LastResorts">
           <Fallback name="MakeRoom">
-            <BackUp backup_dist="0.3" backup_speed="0.15" time_allowance="4"/>
-            <DriveOnHeading dist_to_travel="0.3" speed="0.15" time_allowance="4"/>
+            <BackUp backup_dist="0.3" backup_speed="0.15" time_allowance="3"/>
+            <DriveOnHeading dist_to_travel="0.3" speed="0.15" time_allowance="3"/>
           </Fallback>
           <Sequence>
             <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>

@@ -2,7 +2,7 @@
      Set bt_navigator's default_server_timeout to 500, as nav2_bringup.launch.py does. -->
 <root BTCPP_format="4" main_tree_to_execute="NavigateWhileFree">
   <BehaviorTree ID="NavigateWhileFree">
-    <RecoveryNode name="GetUnstuck" number_of_retries="4">
+    <RecoveryNode name="GetUnstuck" number_of_retries="6">
       <RecoveryNode name="StopAndReplan" number_of_retries="50">
         <PipelineSequence name="Drive">
           <Script code="refused := false"/>
@@ -40,7 +40,7 @@
         <!-- The robot stands. The planner's costmap may be a second behind, or the checker may be restarting. -->
         <Sequence name="AfterRefusal">
           <ScriptCondition code="refused"/>
-          <RecoveryNode name="AwaitFreePlan" number_of_retries="3">
+          <RecoveryNode name="AwaitFreePlan" number_of_retries="2">
             <Sequence>
               <ComputePathToPose goal="{goal}" planner_id="{planner}" path="{new_path}" error_code_id="{compute_path_error_code}"/>
               <IsPathValid path="{new_path}" _onFailure="compute_path_error_code := 208"/>
@@ -60,8 +60,8 @@
           <!-- No Spin: it could make the very turn that was refused. -->
           <RoundRobin name="LastResorts">
             <Fallback name="MakeRoom">
-              <BackUp backup_dist="0.3" backup_speed="0.15" time_allowance="4"/>
-              <DriveOnHeading dist_to_travel="0.3" speed="0.15" time_allowance="4"/>
+              <BackUp backup_dist="0.3" backup_speed="0.15" time_allowance="3"/>
+              <DriveOnHeading dist_to_travel="0.3" speed="0.15" time_allowance="3"/>
             </Fallback>
             <Sequence>
               <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>

@@ -66,7 +66,9 @@ def test_a_refused_goal_ends_soon_and_says_why(tree):
     rounds, seconds = (
         int(tree.named(name).get("number_of_retries")) for name in ("GetUnstuck", "AwaitFreePlan")
     )
-    assert rounds >= len(tree.named("LastResorts")) and (rounds + 1) * seconds < 20
+    assert (
+        rounds == 6 and (rounds + 1) * seconds < 20
+    )  # a controller gets as many tries as in Nav2's own tree
     script = tree.named("AwaitFreePlan").find(f".//{tree.check}").get("_onFailure", "")
     no_valid_path = {"to_pose": 208, "through_poses": 308}[tree.navigator]
     assert (f"compute_path_error_code := {no_valid_path}" in script) == (tree.distribution > "humble")
