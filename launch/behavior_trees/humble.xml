@@ -45,6 +45,7 @@
             <BackUp backup_dist="0.3" backup_speed="0.15" time_allowance="3"/>
             <DriveOnHeading dist_to_travel="0.3" speed="0.15" time_allowance="3"/>
           </Fallback>
+          <!-- With the guard: <Spin spin_dist="1.57" time_allowance="3"/> -->
           <Sequence>
             <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
             <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>

@@ -69,6 +69,7 @@ def test_without_the_guard_nav2s_commands_go_as_they_did():
     ("changes", "expected"),
     [
         ({"local": {"footprint": LONG}}, {"footprint": LONG, "robot_radius": None}),
+        ({"local": {"robot_radius": 0.0}}, {"robot_radius": None, "published_padding": None}),
         ({"local": {"footprint": "[]"}}, {"footprint": None, "robot_radius": 0.22}),
         ({"planner_server": {"GridBased.allow_unknown": False}}, {"global_costmap.unknown": "blocked"}),
         ({"local": {"footprint_padding": 0.1}}, {"margin": 0.1}),

@@ -75,6 +75,11 @@ def test_a_refused_goal_ends_soon_and_says_why(tree):
     assert ("compute_path_error_msg := 'collision_checker" in script) == (tree.distribution > "jazzy")
 
 
-def test_a_robot_that_cannot_back_up_drives_ahead_and_never_spins(tree):
+def test_a_robot_that_cannot_back_up_drives_ahead_and_spins_only_if_guarded(tree):
     assert [node.tag for node in tree.named("MakeRoom")] == ["BackUp", "DriveOnHeading"]
-    assert tree.root.find(".//Spin") is None
+    assert (tree.root.find(".//Spin") is not None) == tree.has_guard
+
+
+def test_only_a_guarded_robot_keeps_to_its_last_plan(tree):
+    scripts = [node.get("code") for node in tree.root.iter("Script")]
+    assert ("is_guarded := true" in scripts) == (tree.has_guard and tree.distribution > "humble")

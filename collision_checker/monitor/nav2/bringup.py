@@ -16,7 +16,7 @@ from .validity import PATIENCE
 _MONITORED = "cmd_vel_monitored"
 _TREES = {"default_nav_to_pose_bt_xml": "", "default_nav_through_poses_bt_xml": "_through_poses"}
 _STOCK_TREE = "_w_replanning_and_recovery.xml"
-_BEHAVIORS = {"backup": "BackUp", "drive_on_heading": "DriveOnHeading", "wait": "Wait"}
+_BEHAVIORS = {"backup": "BackUp", "drive_on_heading": "DriveOnHeading", "spin": "Spin", "wait": "Wait"}
 _HUMBLES_PLUGINS = [
     "nav2_drive_on_heading_bt_node",
     "nav2_is_path_valid_condition_bt_node",

@@ -45,7 +45,7 @@ def from_nav2(nav2: Nav2, own_checker: Parameters, own_guard: Parameters) -> Fro
     """The user's own parameters for our nodes override what is taken. Raises ValueError."""
     sensors = sensors_of(nav2)
     checker = _size(nav2) | _AS_A_CONTROLLER_DRIVES | _start(nav2) | _goal(nav2) | _costmaps(nav2)
-    if checker["published_padding"] > _STOCK_PADDING:
+    if checker.get("published_padding", 0.0) > _STOCK_PADDING:
         checker["margin"] = checker["published_padding"]  # the user has asked for that room
     guard = _overridden(_size(nav2) | _base(nav2) | _twists(nav2) | sensors.parameters, own_guard)
     heard = {_listens_to(guard, name) for name in guard["sources"]}
@@ -78,11 +78,10 @@ def _overridden(taken: Parameters, own: Parameters) -> Parameters:
 
 def _size(nav2: Nav2) -> Parameters:
     """The local costmap's, which is also the controller's and the collision monitor's."""
-    costmap = nav2[LOCAL_COSTMAP]
-    return (size_in(costmap.given) or {"robot_radius": 0.1}) | {
-        "footprint_topic": "local_costmap/published_footprint",
-        "published_padding": costmap.get("footprint_padding", _STOCK_PADDING),
-    }
+    costmap, published = nav2[LOCAL_COSTMAP], {"footprint_topic": "local_costmap/published_footprint"}
+    if not (size := size_in(costmap.given)):
+        return published
+    return size | published | {"published_padding": costmap.get("footprint_padding", _STOCK_PADDING)}
 
 
 def _start(nav2: Nav2) -> Parameters:
