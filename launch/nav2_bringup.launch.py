@@ -60,10 +60,11 @@ def _bring_up(context: LaunchContext) -> list[Action]:
     text = Path(given["params_file"]).read_text(encoding="utf-8-sig")
     text = text.replace("<robot_namespace>", f"/{namespace}" if namespace else "")
     document = yaml.safe_load(text)
-    # As Nav2 does: with its own arguments declared, and with no comments left. The file lasts as long as this.
+    # As Nav2 does: with its own arguments declared, and with no comments left.
     for entity in get_launch_description_from_python_launch_file(str(STOCK)).entities:
         if isinstance(entity, DeclareLaunchArgument):
             entity.execute(context)
+    # Its file is deleted with it.
     substituted = ParameterFile(_saved(yaml.safe_dump(document)), allow_substs=True)
     nav2 = Nav2(read_sections(substituted.evaluate(context)), os.environ["ROS_DISTRO"], namespace)
 

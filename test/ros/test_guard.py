@@ -295,6 +295,6 @@ def test_the_demo_stops_at_the_wall_and_backs_away(start_node):
 
 def test_a_driver_with_the_other_type_of_twist_is_an_error_that_says_what_to_set(start_guard):
     guard = start_guard()
-    guard.publisher("cmd_vel_smoothed", TwistStamped)
+    guard.client.create_publisher(TwistStamped, "cmd_vel_smoothed", 1)
     error = guard.diagnostic("twists")
     assert error.level == DiagnosticStatus.ERROR and "set enable_stamped_cmd_vel to true" in error.message

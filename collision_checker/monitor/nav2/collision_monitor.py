@@ -72,7 +72,7 @@ def _add_source(sensors: Sensors, monitor: Section, name: str) -> None:
         settings |= {"timeout": 0.0, "required": False}  # the monitor never waits for it
     elif source.has("source_timeout"):
         settings["timeout"] = timeout
-    # The monitor ignores the heights that its stock file gives a scan, and so must we, or a low lidar is lost.
+    # The monitor ignores the heights that its stock file gives a scan. So must we, or a low lidar is lost.
     if kind == "pointcloud":
         settings["min_height"] = source.get("min_height", 0.05)
         settings["max_height"] = source.get("max_height", 0.5)
