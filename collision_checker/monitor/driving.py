@@ -91,7 +91,8 @@ def _with_headings(given: Batch, heading: str, turns_at_goal: bool, settings: Se
 def _without_waypoint_yaws(poses: Array) -> Array:
     """In a plan through several poses, NavFn sets the yaw of each, and no others."""
     plain, yaws = poses.copy(), poses[:, 2]
-    plain[1:-1, 2] = np.where(yaws[:-2] == yaws[2:], yaws[2:], yaws[1:-1])
+    is_lone = (yaws[:-4] == yaws[1:-3]) & (yaws[1:-3] == yaws[3:-1]) & (yaws[3:-1] == yaws[4:])
+    plain[2:-2, 2] = np.where(is_lone, yaws[4:], yaws[2:-2])
     return plain
 
 

@@ -122,7 +122,7 @@ def test_what_the_checker_takes(changes, expected):
         ({"local": {"global_frame": "odom_combined"}}, {"global_frame": "odom_combined"}),
         (
             {"collision_monitor": {"scan.type": "range", "scan.topic": "sonar"}},
-            {"sources": ["scan", "costmap_scan_1"]},
+            {"sources": ["scan", "scan_1"]},
         ),
         ({"controller_server": {"FollowPath.motion_model": "Ackermann"}}, {"minimum_turning_radius": 0.2}),
         (
@@ -237,6 +237,11 @@ def test_the_behaviours_that_our_trees_use_are_loaded():
         "behavior_plugins": ["spin", "backup", "wait", "drive_on_heading"],
         "drive_on_heading.plugin": "nav2_behaviors::DriveOnHeading",
     }
+
+
+def test_without_a_monitor_the_guard_has_the_costmaps_lidar_and_frame():
+    guard = brought_up(stock("humble", **{"**": {"use_sim_time": True}})).guard
+    assert (guard["sources"], guard["robot_base_frame"]) == (["scan"], "base_link")
 
 
 def test_no_lidar_is_invented():

@@ -113,4 +113,4 @@ def _add_costmap_scans(sensors: Sensors, costmap: Section) -> None:
                 topics.append(source.get("topic", name))
     for number, topic in enumerate(dict.fromkeys(topics)):
         settings = {"type": "scan", "topic": topic, "empty_is_clear": number > 0}
-        sensors.add(f"costmap_scan_{number + 1}", settings)
+        sensors.add(f"scan_{number + 1}" if sensors.parameters["sources"] else "scan", settings)

@@ -155,7 +155,7 @@ def _base(nav2: Nav2) -> Parameters:
         # The monitor's heights are above its own frame.
         "robot_base_frame": (
             monitor.get("base_frame_id", "base_footprint")
-            if monitor.given
+            if monitor.has("observation_sources")
             else costmap.get("robot_base_frame", "base_link")
         ),
         "odom_topic": next((topic for topic in topics if topic.lstrip("/") != "odom"), "odom"),
