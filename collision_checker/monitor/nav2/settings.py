@@ -9,7 +9,7 @@ from ..guard.settings import GUARD_MARGIN, GuardSettings
 from .collision_monitor import sensors_of
 from .nodes import GLOBAL_COSTMAP, LOCAL_COSTMAP, Nav2, Section
 
-_AS_A_CONTROLLER_DRIVES = {
+_AS_A_CONTROLLER_DRIVES: Parameters = {
     "transform_tolerance": 0.5,
     "local_plan_topics": [
         "received_global_plan",
