@@ -150,7 +150,7 @@ def test_a_damaged_path_or_batch_that_starts_in_an_obstacle_is_never_free(veloci
             del field[at : at + 1]
         if how > 0:
             field.insert(at, random.choice(wild))
-        _, ask, respond = SERVICES["~/check_paths"]
+        _, ask, respond, _ = SERVICES["~/check_paths"]
         batch = ask(request).paths
         respond(check(monitor.snapshot(batch), batch, overrides), request, response)
         count = max(len(request.offsets) - 1, 0)
