@@ -19,7 +19,7 @@ from .engine.frozen import Frozen
 from .engine.handle import Handle
 from .engine.headings import drive, relocate
 from .engine.limits import DEFAULT_BUDGET, MAX_THREADS
-from .engine.path_checks import Options, PathCheck, check_short_path, options_of
+from .engine.path_checks import Options, PathCheck, check_short_path, check_short_paths, options_of
 from .engine.pose_checks import as_pose, collisions, gaps, nearest
 from .engine.stack import Stack
 from .engine.validation import as_amount, as_count, as_limit
@@ -29,8 +29,6 @@ from .results import PathResult, PathResults, result_of
 from .scene import Scene
 from .shapes import DOT, Part, Shape, ShapeLike, as_shape, circle
 from .stretches import NO_STRETCHES, BlockedStretches, blocked_stretches, clearance_along
-
-_USUAL = Options()
 
 
 class Checker(Frozen):
@@ -147,13 +145,7 @@ class Checker(Frozen):
         `between="arc"` joins the poses by steady twists. `start="leave"` lets a robot that starts in contact
         back away. `margins`, one for each pose, are added to the checker's.
         """
-        usual = step is None and (mode, between, start, clearance) == (
-            "continuous",
-            "straight",
-            "blocked",
-            False,
-        )
-        options = _USUAL if usual else options_of(mode, step, between, start, clearance)
+        options = options_of(mode, step, between, start, clearance)
         if (
             heading == "given"
             and times is None
@@ -189,8 +181,12 @@ class Checker(Frozen):
 
         With `offsets`, `paths`, `times` and `margins` are flat: path i is rows `offsets[i]:offsets[i + 1]`.
         """
-        batch = many_paths(paths, times, offsets, margins)
-        return self._check(batch, heading, options_of(mode, step, between, start, clearance))
+        options = options_of(mode, step, between, start, clearance)
+        if heading == "given" and times is margins is offsets is None and self._threads == 1:
+            results = check_short_paths(self._handle, paths, options)
+            if results is not None:
+                return PathResults(results, False, {}, self._scene._stack.id_of)
+        return self._check(many_paths(paths, times, offsets, margins), heading, options)
 
     def blocked_stretches(
         self,

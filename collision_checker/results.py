@@ -158,8 +158,9 @@ class PathResults(Frozen):
     @staticmethod
     def _column(*fields: str) -> "functools.cached_property[Array]":
         def read(self: "PathResults") -> Array:
-            columns = [self._records[field] for field in fields]
-            return read_only(np.column_stack(columns) if len(columns) > 1 else columns[0].copy())
+            if len(fields) == 1:
+                return read_only(self._records[fields[0]].copy())
+            return read_only(np.column_stack([self._records[field] for field in fields]))
 
         return functools.cached_property(read)
 

@@ -27,7 +27,7 @@ from .geometry import (
     wrap_large,
 )
 from .runtime.decorators import helper, inline, kernel
-from .runtime.lanes import largest_of, spread, with_second_differences
+from .runtime.lanes import largest_second_difference_of
 from .tolerances import HALF_TURN_BAND, NEXT_TO_NOTHING
 
 KNOT = record_type(
@@ -161,16 +161,8 @@ def largest_deviation(poses: Array) -> float:
 
 @inline
 def largest_second_difference(poses: Array) -> float:
-    """Of x, y or yaw, among four or more poses; NaN unless all are finite."""
-    numbers, some, others = poses.view(np.float64), spread(0.0), spread(0.0)
-    last = len(numbers) - 10
-    for first in range(0, last - 4, 8):
-        some = with_second_differences(numbers, first, 3, some)
-        others = with_second_differences(numbers, first + 4, 3, others)
-    others = with_second_differences(
-        numbers, last, 3, with_second_differences(numbers, max(last - 4, 0), 3, others)
-    )
-    return np.maximum(largest_of(some), largest_of(others)) + NEXT_TO_NOTHING
+    """Of x, y or yaw, among five or more poses; NaN unless all are finite."""
+    return largest_second_difference_of(poses.view(np.float64)) + NEXT_TO_NOTHING
 
 
 @inline

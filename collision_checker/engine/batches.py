@@ -22,9 +22,14 @@ class Batch(NamedTuple):
     margins: Array = NOT_GIVEN  # as the times
 
 
-def is_plain(path: Any) -> TypeGuard[Array]:
-    """Whether it is (N, 3) poses that a kernel can take as they are."""
-    return type(path) is np.ndarray and path.dtype is _FLOAT and path.shape[1:] == (3,) and path.flags.carray
+def is_plain(poses: Any, axes: int = 1) -> TypeGuard[Array]:
+    """Whether a kernel can take them as they are. They have so many axes before their three numbers."""
+    return (
+        type(poses) is np.ndarray
+        and poses.dtype is _FLOAT
+        and poses.shape[axes:] == (3,)
+        and poses.flags.carray
+    )
 
 
 def one_path(path: ArrayLike, times: ArrayLike | None, margins: ArrayLike | None = None) -> Batch:

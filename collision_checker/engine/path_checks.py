@@ -8,10 +8,10 @@ import numpy as np
 from ..core.codes import BUDGET, SOLVER
 from ..core.geometry import POSE, Array, as_records
 from ..core.path import answers
-from ..core.path.checks import UNCUT, Requests, answer_path, check_paths
+from ..core.path.checks import UNCUT, Requests, answer_path, answer_paths, check_paths
 from ..core.path.results import RESULT, join_parts
 from ..core.path.runs import LONGEST_PART
-from .batches import Batch
+from .batches import Batch, is_plain
 from .handle import Handle
 from .limits import MAX_COORDINATE, MAX_PATH_POSES
 from .threads import in_blocks
@@ -19,6 +19,9 @@ from .validation import as_amount, check_choice
 
 _FEW_MOVERS = 48
 """Indexing no more than these for a path's own period takes longer than it saves."""
+
+_MOST_AT_ONCE = 3 << 20
+"""Numbers. More are seldom done in one turn."""
 
 
 class Options(NamedTuple):
@@ -28,7 +31,12 @@ class Options(NamedTuple):
     clearance: bool = False
 
 
+_USUAL, _WITH_CLEARANCE = Options(), Options(clearance=True)
+
+
 def options_of(mode: str, step: float | None, between: str, start: str, clearance: bool) -> Options:
+    if step is None and (mode, between, start) == ("continuous", "straight", "blocked"):
+        return _WITH_CLEARANCE if clearance else _USUAL
     check_choice(mode, ("continuous", "sampled"), "mode")
     check_choice(between, ("straight", "arc"), "between")
     check_choice(start, ("blocked", "leave"), "start")
@@ -66,6 +74,16 @@ def check_short_path(
     return answer
 
 
+def check_short_paths(handle: Handle, paths: Any, options: Options) -> Array | None:
+    """As `PathCheck` would, if one call is enough. With cold caches, its steps take as long as 200 paths."""
+    if options.step or options.leaves or handle.stack.moving or not is_plain(paths, 2):
+        return None
+    if not 0 < paths.size <= _MOST_AT_ONCE:
+        return None
+    results = np.empty(len(paths), RESULT)
+    return results if answer_paths(handle.address, paths, options.arcs, options.clearance, results) else None
+
+
 class PathCheck:
     """One call's paths. `core` is needed to leave a contact: see `answers.Options`."""
 
@@ -75,13 +93,13 @@ class PathCheck:
         self._handle = indexed_for(handle, batch.times, len(batch.poses))
         self._core, self._batch, self._options, self._threads = core or handle, batch, options, threads
         self._credit = np.empty(1, np.int64)
-        self._has_unknown = False
+        self._is_unfinished = False
 
     def run(self, budget: int) -> Array:
         """A RESULT for each path. One whose clearance is out of reach gets its verdict without."""
         firsts, ends = self._batch.offsets[:-1], self._batch.offsets[1:]
         results = self._within(budget, firsts, ends)
-        if self._options.clearance and self._has_unknown:
+        if self._options.clearance and self._is_unfinished:
             self._options = self._options._replace(clearance=False)
             again = np.flatnonzero(np.isin(results["reason"], (BUDGET, SOLVER)))
             results[again] = self._within(budget, firsts[again], ends[again])
@@ -91,7 +109,7 @@ class PathCheck:
         """Half the budget is shared equally among all paths, and half among those that needed more."""
         self._credit[0] = budget
         results = self._answer(firsts, ends, budget // 2 // len(firsts) if len(firsts) > 1 else budget)
-        if len(firsts) <= 1 or not self._has_unknown:
+        if len(firsts) <= 1 or not self._is_unfinished:
             return results
         again = np.flatnonzero(results["reason"] == BUDGET)
         if 0 < len(again) < len(firsts) and self._credit[0] >= 0:
@@ -107,7 +125,7 @@ class PathCheck:
         # What is excused is known only to the part that holds the first pose, and samples are limited in all.
         stays_whole = self._options.leaves or 0 < self._options.step < math.inf
         results = self._check(firsts, ends, work, MAX_PATH_POSES if stays_whole else LONGEST_PART + 1)
-        for path in np.flatnonzero(results["reason"] == UNCUT) if self._has_unknown else ():
+        for path in np.flatnonzero(results["reason"] == UNCUT) if self._is_unfinished else ():
             starts = np.arange(firsts[path], ends[path] - 1, LONGEST_PART)
             stops = np.minimum(starts + LONGEST_PART + 1, ends[path])
             parts = self._check(starts, stops, work // len(starts), MAX_PATH_POSES)
@@ -121,17 +139,17 @@ class PathCheck:
 
         def check(block: slice) -> int:
             requests = Requests(firsts[block], ends[block], work, self._credit, longest)
-            done, unknown = check_paths(
+            done, unfinished = check_paths(
                 self._handle.address,
-                batch.poses,
+                as_records(batch.poses, POSE),
                 batch.times,
                 batch.margins,
                 options,
                 requests,
                 results[block],
             )
-            if unknown:
-                self._has_unknown = True
+            if unfinished:
+                self._is_unfinished = True
             return done
 
         in_blocks(check, len(results), len(batch.poses), self._threads)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..geometry import Array, Box, Record, empty_box, joined, longer_side, overlap, store_box, unsigned
 from ..runtime.decorators import helper, inline, kernel, kernel_that_allocates
+from ..runtime.lanes import meets
 from ..tolerances import EPSILON
 from .entries import ENTRY, LEVEL, Gathered, Index, pair_code
 
@@ -141,13 +142,13 @@ def _file_boxes(boxes: Array, level_of: Array, levels: Array, starts: Array, ent
 
 @inline
 def _scan(index: Index, first: int, end: int, row: int, box: Box, found: Array, so_far: Gathered) -> Gathered:
-    count, group = so_far.found, int(first)
+    count, group, leeway = so_far.found, int(first), math.inf if row == _ANY_ROW else 0.0
     while True:
         meeting = 0  # a bit for each entry
         for member in range(_GROUP):
             entry = index.entries[unsigned(group + member)]
             # Rows share buckets, and an entry must be found only in its own.
-            meeting |= int(overlap(entry, box) & ((entry.key == row) | (row == _ANY_ROW))) << member
+            meeting |= int(meets(entry, box) & (abs(entry.key - row) <= leeway)) << member
         meeting &= (1 << min(int(end) - group, _GROUP)) - 1
         for member in range(_GROUP):
             found[unsigned(count)] = index.entries[unsigned(group + member)].number

@@ -15,8 +15,6 @@ from ..narrowphase.rectangles import Rectangle
 from ..narrowphase.segments import (
     BLOCK,
     ERROR_PER_METRE,
-    HALF_LENGTH,
-    ITEM,
     RADIUS,
     gaps_to_rectangle,
     segment_in_lanes,
@@ -27,7 +25,17 @@ from ..runtime.lanes import LANES, Lanes, greatest, if_less, minimum, spread, sq
 from ..runtime.memory import allocate, array_at, free, on_stack
 from ..scratch import borrow_scratch, return_scratch
 from ..tolerances import roundoff_for
-from .covers import RUN, cos_and_sin, lever_of, measure_cover, wrapped
+from .covers import (
+    ERROR_PER_RADIAN,
+    RUN,
+    bound_cover,
+    cos_and_sin,
+    cover_at,
+    lever_of,
+    look_within,
+    measure_cover,
+    wrapped,
+)
 from .edges import Room, gather_blocks
 from .paths import bytes_of_room, room_at
 
@@ -40,7 +48,6 @@ _FIRST_RANGE, _WIDENING, _MOST_RANGES = 1.5, 3.0, 3
 _MOST_UNDERSTATED = 2.5e-4
 """Metres. With TURNING_CLEARANCE_SLACK between the poses, that is under a millimetre."""
 
-_PER_RADIAN = 4 * 2.0**-24
 _RUN_BYTES = -(-RUN.itemsize // 64) * 64
 
 
@@ -52,6 +59,7 @@ def bound_gaps_along(handle: int, poses: Array, limit: float, gaps: Array) -> No
         return
     scratch, memory = borrow_scratch(handle), allocate(_RUN_BYTES + bytes_of_room(1))
     runs, room = array_at(memory, 1, RUN), room_at(memory + _RUN_BYTES, 1, scratch.found)
+    room.upcoming[0] = room.upcoming[1] = poses.ctypes.data
     run, found = runs[0], on_stack(LANES, np.float32)
     for start in range(0, len(poses), POSES_PER_RUN):
         run.first, run.segments = min(start, len(poses) - POSES_PER_RUN), POSES_PER_RUN - 1
@@ -59,17 +67,19 @@ def bound_gaps_along(handle: int, poses: Array, limit: float, gaps: Array) -> No
         run.roundoff = roundoff_for(max(abs(own[0].x), abs(own[0].y), contents.extent), contents.body.reach)
         run.bend, within = largest_second_difference(own), _FIRST_RANGE
         measure_cover(poses, run, body, room.covers)
+        bound_cover(cover_at(room.covers, 0), own[0], lever_of(body), run)
         for _ in range(_MOST_RANGES):
-            run.within, within = min(within, limit), within * _WIDENING
+            farthest, within = min(within, limit), within * _WIDENING
+            look_within(run, body, farthest)
             blocks, is_done = gather_blocks(handle, poses, runs, body, room), True
             for eighth in range(0 if run.doubtful else LANES):
                 first = run.first + LANES * eighth
                 if not math.isnan(gaps[first : first + LANES].sum()):
                     continue
-                low, high = _bound_gaps(poses, run, eighth, body, room, blocks)
+                low, high = _bound_gaps(poses, run, eighth, body, room, blocks, farthest)
                 low = if_less(high - low, _MOST_UNDERSTATED, low, math.nan)
-                if run.within < limit and greatest(high) >= np.float32(run.within):
-                    low, is_done = if_less(high, run.within, low, math.nan), False
+                if farthest < limit and greatest(high) >= np.float32(farthest):
+                    low, is_done = if_less(high, farthest, low, math.nan), False
                 store_lanes(found, 0, low)
                 for lane in range(LANES):
                     gaps[unsigned(first + lane)] = found[lane]
@@ -81,16 +91,16 @@ def bound_gaps_along(handle: int, poses: Array, limit: float, gaps: Array) -> No
 
 @inline
 def _bound_gaps(
-    poses: Array, run: Record, eighth: int, body: Rectangle, room: Room, blocks: int
+    poses: Array, run: Record, eighth: int, body: Rectangle, room: Room, blocks: int, farthest: float
 ) -> tuple[Lanes, Lanes]:
-    """From below and from above, but neither beyond the run's range."""
+    """From below and from above, but neither beyond the farthest."""
     numbers, first, lever = poses.view(np.float64), 3 * (run.first + LANES * eighth), lever_of(body)
     yaw = strided_lanes(numbers, first + 2, 3, 3 * LANES, 0.0)
     cos, sin = cos_and_sin(wrapped(yaw))
     middle = rotated(body.middle, Transform(0.0, 0.0, cos, sin))
-    own_error = (abs(yaw) + math.tau) * (_PER_RADIAN * lever) + run.roundoff
-    high = spread(run.within)
-    low, likeliest = high * (1 - _PER_RADIAN), 0
+    own_error = (abs(yaw) + math.tau) * (ERROR_PER_RADIAN * lever) + run.roundoff
+    high = spread(farthest)
+    low, likeliest = high * (1 - ERROR_PER_RADIAN), 0
     for block in range(blocks):
         is_nearer = room.bounds[LANES * block + eighth] < room.bounds[LANES * likeliest + eighth]
         likeliest = block if is_nearer else likeliest
@@ -113,8 +123,7 @@ def _bound_gaps(
 def _gaps_to_block(frames: Transform, body: Rectangle, room: Room, block: int) -> Lanes:
     gaps, half = spread(math.inf), Point(spread(body.half.x), spread(body.half.y))
     for at in range(BLOCK * block, BLOCK * block + LANES):
-        is_spare = at % LANES and room.words[at + ITEM] == room.words[at + ITEM - 1]
-        if not (is_spare and room.numbers[at + HALF_LENGTH] == 0):
+        if room.numbers[at + RADIUS] >= 0:
             edge = segments_from(frames, segment_in_lanes(room.numbers, at))
             gaps = minimum(gaps, gaps_to_rectangle(edge, half) - room.numbers[at + RADIUS])
     return gaps - body.radius

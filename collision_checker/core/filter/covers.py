@@ -31,6 +31,7 @@ from ..runtime.lanes import (
     Lanes,
     below,
     greatest,
+    if_less,
     lanes_at,
     leading_zeros,
     least,
@@ -47,7 +48,7 @@ RUN = record_type(
     first="i8",  # pose
     segments="i8",
     leader="i8",  # the first run of the same path
-    margin="f8",  # no less than the path's anywhere in the run, with the deviation of its arcs
+    floor="f8",  # the largest margin in the run, with the deviation of its arcs and the round-off
     roundoff="f8",
     bend="f8",  # the poses' largest second difference; then the largest change of a point's velocity
     # What the filter finds:
@@ -58,17 +59,19 @@ RUN = record_type(
     gap="f8",  # at that station
     limit="f8",  # a leader's: the least gap of all its runs, or else how far they have looked
     layer="i8",
-    piece="i8",  # that is nearest at the station, or NOWHERE
-    first_side="i8",  # and of the eight sides from this one on,
-    lanes="i8",  # a bit for each that may be the nearest
-    is_alone="?",  # no other piece may be
+    piece="i4",  # that may be the nearest at the station, or NOWHERE
+    side="i4",  # by the number of the vertex at its end
+    other_piece="i4",  # the same again, or another
+    other_side="i4",
+    is_alone="?",  # no third may be
     work="i8",
     # Its own:
     stride="i8",  # segments from one rectangle's start to the next
     error="f8",  # of the cover
     block="i8",  # that holds the piece, until that is named; or NOWHERE
+    lanes="i8",  # a bit for each of its edges that may be the nearest
     gap_error="f8",
-    within="f8",  # how far it looks; NaN for not at all
+    within="f8",  # how far from its cover it looks; NaN for not at all
     probes="i8",
     least_bound="f8",  # of its blocks
     **dict.fromkeys(["xmin", "ymin", "xmax", "ymax"], "f8"),
@@ -86,6 +89,7 @@ _SMOOTH = 0.08
 _LARGEST_YAW = 1e4
 _NEARLY_HALF_A_TURN = 3.0
 _UNIT = 2.0**-24
+ERROR_PER_RADIAN = 4 * _UNIT
 _DIAGONAL = 1.4143
 
 
@@ -142,9 +146,9 @@ def stations_of(run: Record, lanes: int) -> tuple[float, float]:
     Each shares a segment with the next, and the last ends with the run.
     """
     span = run.stride + 1
-    low = min(lowest_bit(lanes | 1 << LANES) * run.stride, run.segments - span)
-    high = min((63 - leading_zeros(lanes)) * run.stride + span, run.segments)
-    return float(low), float(high) if lanes else -1.0
+    first, last = lowest_bit(lanes | 1 << LANES) * run.stride, (63 - leading_zeros(lanes)) * run.stride + span
+    # As floats, since LLVM would branch for the lesser of two integers.
+    return min(float(first), float(run.segments - span)), min(float(last), float(run.segments))
 
 
 @inline
@@ -211,7 +215,7 @@ def _extent_by_poses(
 
 @inline
 def measure_cover(poses: Array, run: Record, body: Rectangle, cover: Array) -> None:
-    """Write the cover, and the run's box and bend. It needs two segments."""
+    """Write the cover, and the run's bend. It needs two segments."""
     numbers, origin, lever = poses.view(np.float64), poses[run.first], lever_of(body)
     run.stride = (run.segments + LANES - 2) // LANES
     span, bend = run.stride + 1, run.bend + run.roundoff
@@ -222,7 +226,6 @@ def measure_cover(poses: Array, run: Record, body: Rectangle, cover: Array) -> N
     else:
         yaw, heading, extent = _extent_by_poses(numbers, run, origin, lever)
     behind, ahead, right, left, most_turn, most_spin = extent
-    cos, sin = heading.cos, heading.sin
 
     arm_x, arm_y = abs(body.middle.x) + body.half.x, abs(body.middle.y) + body.half.y
     half_x = minimum(most_turn * (most_turn * (arm_x / 2) + arm_y) + body.half.x, lever + abs(body.middle.x))
@@ -231,31 +234,39 @@ def measure_cover(poses: Array, run: Record, body: Rectangle, cover: Array) -> N
     x, y = to_world(
         Point((ahead + behind) * 0.5 + body.middle.x, (left + right) * 0.5 + body.middle.y), heading
     )
-    for row, lanes in enumerate((x, y, cos, sin, half_x, half_y)):
+    for row, lanes in enumerate((x, y, heading.cos, heading.sin, half_x, half_y)):
         store_lanes(cover, row * LANES, lanes)
 
-    wide, high = abs(cos) * half_x + abs(sin) * half_y, abs(sin) * half_x + abs(cos) * half_y
-    run.xmin, run.xmax = origin.x + least(x - wide), origin.x + greatest(x + wide)
-    run.ymin, run.ymax = origin.y + least(y - high), origin.y + greatest(y + high)
-    size, largest_yaw = (
-        run.xmax - run.xmin + run.ymax - run.ymin + 2 * lever,
-        greatest(abs(yaw) + most_turn) + math.tau,
-    )
-    run.error = size * (ERROR_PER_METRE + 4 * _UNIT * largest_yaw) + run.roundoff
-    run.doubtful = (
-        not (size < _LARGEST and largest_yaw < _LARGEST_YAW) or below(most_spin, _NEARLY_HALF_A_TURN) != 255
-    )
+    run.error = greatest(if_less(most_spin, _NEARLY_HALF_A_TURN, abs(yaw) + most_turn, math.inf))
 
 
 @inline
-def cover_in(numbers: Array) -> Cover:
+def bound_cover(cover: Cover, origin: Record, lever: float, run: Record) -> None:
+    """Write the run's box and error. Until then, that holds its largest yaw."""
+    x, y, cos, sin, half_x, half_y = cover
+    wide, high = abs(cos) * half_x + abs(sin) * half_y, abs(sin) * half_x + abs(cos) * half_y
+    run.xmin, run.xmax = origin.x + least(x - wide), origin.x + greatest(x + wide)
+    run.ymin, run.ymax = origin.y + least(y - high), origin.y + greatest(y + high)
+    size, largest_yaw = run.xmax - run.xmin + run.ymax - run.ymin + 2 * lever, run.error + math.tau
+    run.error = size * (ERROR_PER_METRE + ERROR_PER_RADIAN * largest_yaw) + run.roundoff
+    run.doubtful = not (size < _LARGEST and largest_yaw < _LARGEST_YAW)
+
+
+@inline
+def look_within(run: Record, body: Rectangle, gap: float) -> None:
+    run.within, run.probes = math.nan if run.doubtful else gap + body.radius + run.error, 0
+
+
+@inline
+def cover_at(covers: Array, run: int) -> Cover:
+    at = COVER * run
     return Cover(
-        lanes_at(numbers, 0),
-        lanes_at(numbers, LANES),
-        lanes_at(numbers, 2 * LANES),
-        lanes_at(numbers, 3 * LANES),
-        lanes_at(numbers, 4 * LANES),
-        lanes_at(numbers, 5 * LANES),
+        lanes_at(covers, at),
+        lanes_at(covers, at + LANES),
+        lanes_at(covers, at + 2 * LANES),
+        lanes_at(covers, at + 3 * LANES),
+        lanes_at(covers, at + 4 * LANES),
+        lanes_at(covers, at + 5 * LANES),
     )
 
 

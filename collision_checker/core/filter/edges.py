@@ -7,9 +7,12 @@ that the run reaches at about the same time. Blocks are made afresh for each run
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ..broadphase.index import gather
 from ..broadphase.sorting import sort_distinct
 from ..geometry import (
+    POINT,
     Array,
     Point,
     Record,
@@ -39,7 +42,7 @@ from ..narrowphase.segments import (
     Y,
     segment_in_lanes,
 )
-from ..pieces import Geometry, convex_of, is_outline
+from ..pieces import PIECE, Geometry, convex_of, is_outline
 from ..runtime.decorators import inline
 from ..runtime.lanes import (
     LANES,
@@ -51,13 +54,16 @@ from ..runtime.lanes import (
     spread,
     sqrt,
     store_lanes,
+    strided_lanes,
 )
-from .covers import COVER, Cover, cover_in, lanes_near, slabs_to_cover
+from ..runtime.memory import CACHE_LINE, prefetch
+from .covers import Cover, cover_at, lanes_near, slabs_to_cover
 
 PROBES_PER_RUN = 192
 """A run that needs more is left to the exact search."""
 
-MOST_PIECES = PROBES_PER_RUN * LANES
+MOST_PIECES = 4096
+"""In the box of one run."""
 
 _RUN_BITS, _ITEM_MASK = 48, (1 << 40) - 1
 """A key orders pieces by their run, their kind, the first rectangle that they are near, and their item."""
@@ -66,6 +72,8 @@ _NEIGHBOURHOOD = 2.0
 """Metres from a block's origin within which another edge may join it. Its error grows with its size."""
 
 _SHORTEST_EDGE = 1e-12
+_USUALLY_FOUND, _LINES = 4, 3
+_PIECE_BYTES, _POINT_BYTES = PIECE.itemsize, POINT.itemsize
 
 FIRST_SIDE = LAYER + 1
 """A block has one layer, and beside that the number of its first side in its polygon."""
@@ -88,19 +96,27 @@ class Room(NamedTuple):
     found: Array
     keys: Array
     frames: Array  # see advancement.py
-    distances: Array
+    slabs: Array
     upcoming: Array  # the address of the poses to be fetched next, and where they end
+
+
+@inline
+def fetch_upcoming(room: Room) -> None:
+    """The next runs' poses come from memory, a few lines at a time, while the arithmetic goes on."""
+    address = room.upcoming[0]
+    for line in range(_LINES):
+        prefetch(address + line * CACHE_LINE)
+    room.upcoming[0] = min(address + _LINES * CACHE_LINE, room.upcoming[1])
 
 
 @inline
 def gather_blocks(handle: int, poses: Array, runs: Array, body: Rectangle, room: Room) -> int:
     """Of all that may come `within` each run, unless that is NaN. Returns how many there are."""
     count = 0
-    for run in runs:
-        run.probes = 0
     for number in range(contents_of(handle).still):
         layer = layer_at(handle, number)
-        keys = room.keys[: _find_pieces(layer, poses, runs, body, room)]
+        keys = room.keys[: _look_up(layer, runs, room)]
+        keys = keys[: _keep_near(layer.geometry, keys, poses, runs, room)]
         count = _fill_blocks(layer.geometry, number, keys, runs, room, count)
         for key in keys:
             piece, run = layer.geometry.pieces[unsigned(key & _ITEM_MASK)], runs[unsigned(key >> _RUN_BITS)]
@@ -111,34 +127,50 @@ def gather_blocks(handle: int, poses: Array, runs: Array, body: Rectangle, room:
 
 
 @inline
-def _find_pieces(layer: Layer, poses: Array, runs: Array, body: Rectangle, room: Room) -> int:
-    """Write the keys of those whose circles come near a cover, and return their number."""
-    total = 0
+def _look_up(layer: Layer, runs: Array, room: Room) -> int:
+    """Write the keys of the pieces in each run's box, and return their number."""
+    total, pieces = 0, layer.geometry.pieces.ctypes.data
     for number in range(len(runs)):
         run = runs[number]
-        if run.doubtful or math.isnan(run.within):
+        if math.isnan(run.within):
             continue
-        cover, origin = cover_in(room.covers[unsigned(COVER * number) :]), poses[unsigned(run.first)]
-        within = run.within + body.radius + run.error
-        found, work = gather(layer.broadphase, grown(run, within), room.found)
+        found, work = gather(layer.broadphase, grown(run, run.within), room.found)
         run.work += work + found
-        first, edges = total, 0
-        for item in room.found[: unsigned(found)]:
-            piece = layer.geometry.pieces[unsigned(item)]
-            near = lanes_near(cover, minus(piece, origin), (piece.outer + within) * (1 + ERROR_PER_METRE))
-            is_edge, is_passed = int(piece.count <= 2), int((near != 0) & is_outline(piece))
-            room.keys[unsigned(total)] = (
-                number << _RUN_BITS | is_edge << 44 | lowest_bit(near | 256) << 40 | item
-            )
-            total = min(total + is_passed, first + MOST_PIECES)
-            edges += is_passed & is_edge
-        if total == first + MOST_PIECES:
-            run.doubtful, total = True, first
-        elif edges > 1:  # so that they are packed alike, whatever the broadphase's order was
-            for slot in range(total - first):
-                room.found[slot] = room.keys[unsigned(first + slot)]
-            sort_distinct(room.found[: total - first], room.keys[first:])
+        if found > MOST_PIECES:
+            run.doubtful, found = True, 0
+        for slot in range(max(found, _USUALLY_FOUND)):  # so that the processor foresees the end
+            item = room.found[unsigned(min(slot, found))]
+            room.keys[unsigned(total + slot)] = number << _RUN_BITS | item
+            prefetch(pieces + item * _PIECE_BYTES)
+            prefetch(pieces + item * _PIECE_BYTES + CACHE_LINE)
+        total += found
+        fetch_upcoming(room)
     return total
+
+
+@inline
+def _keep_near(geometry: Geometry, keys: Array, poses: Array, runs: Array, room: Room) -> int:
+    """Those whose circles come near their run's cover. Returns how many there are."""
+    kept = edges = 0
+    for key in keys:
+        number, piece = key >> _RUN_BITS, geometry.pieces[unsigned(key & _ITEM_MASK)]
+        run, cover = runs[unsigned(number)], cover_at(room.covers, number)
+        radius = (piece.outer + run.within) * (1 + ERROR_PER_METRE)
+        near = lanes_near(cover, minus(piece, poses[unsigned(run.first)]), radius)
+        is_edge, is_passed = int(piece.count <= 2), int((near != 0) & is_outline(piece))
+        keys[unsigned(kept)] = key | is_edge << 44 | lowest_bit(near | 256) << 40
+        kept, edges = kept + is_passed, edges + (is_passed & is_edge)
+        prefetch(geometry.vertices.ctypes.data + piece.first * _POINT_BYTES)
+        prefetch(geometry.vertices.ctypes.data + (piece.first + piece.count - 1) * _POINT_BYTES)
+        fetch_upcoming(room)
+    first = 0
+    # Edges are packed alike, whatever the broadphase's order was.
+    for end in range(1, kept + 1 if edges > 1 else 0):
+        room.found[unsigned(end - 1 - first)] = keys[unsigned(end - 1)]
+        if end == kept or keys[unsigned(end)] >> _RUN_BITS != keys[unsigned(first)] >> _RUN_BITS:
+            sort_distinct(room.found[: end - first], keys[first:])
+            first = end
+    return kept
 
 
 @inline
@@ -155,17 +187,18 @@ def _holds(geometry: Geometry, piece: Record, pose: Record, body: Rectangle) -> 
 @inline
 def _fill_blocks(geometry: Geometry, layer: int, keys: Array, runs: Array, room: Room, count: int) -> int:
     """With the edges' ends, for `_finish_blocks`. Returns how many blocks there are then."""
-    lane = LANES  # the next that is free in the last block
+    coordinates, lane = geometry.vertices.view(np.float64), LANES  # the next that is free in the last block
     for key in keys:
         item, number = key & _ITEM_MASK, key >> _RUN_BITS
         piece, run = geometry.pieces[unsigned(item)], runs[unsigned(number)]
         if piece.count <= 2 and lane < LANES:
             origin = room.origins[unsigned(count - 1)]
             if origin.run == number and dot(minus(piece, origin), minus(piece, origin)) < _NEIGHBOURHOOD**2:
-                start = minus(geometry.vertices[unsigned(piece.first)], origin)
-                end = minus(geometry.vertices[unsigned(piece.first + piece.count - 1)], origin)
+                start = minus(geometry.vertices[unsigned(piece.first + piece.count - 1)], origin)
+                end = minus(geometry.vertices[unsigned(piece.first)], origin)
                 at = BLOCK * (count - 1) + lane
-                _put_ends(room.numbers, at, start, end)
+                room.numbers[unsigned(at + X)], room.numbers[unsigned(at + Y)] = start
+                room.numbers[unsigned(at + COS)], room.numbers[unsigned(at + SIN)] = end
                 room.numbers[unsigned(at + RADIUS)], room.words[unsigned(at + ITEM)] = piece.radius, item
                 lane += 1
                 continue
@@ -177,27 +210,22 @@ def _fill_blocks(geometry: Geometry, layer: int, keys: Array, runs: Array, room:
         for side in range(0, piece.count, LANES):
             origin, block = room.origins[unsigned(count)], BLOCK * count
             origin.x, origin.y, origin.run = piece.x, piece.y, number
-            # Spare lanes repeat the last vertex.
-            start = minus(
-                geometry.vertices[unsigned(piece.first + (side if side else piece.count) - 1)], piece
-            )
+            used = 1 if piece.count <= 2 else min(piece.count - side, LANES)
+            first = 2 * (piece.first + side)
+            x = strided_lanes(coordinates, first, 2, 2 * used - 2, piece.x)
+            y = strided_lanes(coordinates, first + 1, 2, 2 * used - 2, piece.y)
+            # Each side starts where the one before it ends. What spills into the next row is written over.
+            for row, lanes in ((X + 1, x), (Y + 1, y), (COS, x), (SIN, y), (RADIUS, spread(piece.radius))):
+                store_lanes(room.numbers, block + row, lanes)
+            store_lanes(room.numbers, block + RADIUS + used, -math.inf)
+            before = geometry.vertices[unsigned(piece.first + (side if side else piece.count) - 1)]
+            room.numbers[unsigned(block + X)], room.numbers[unsigned(block + Y)] = minus(before, piece)
             for own in range(LANES):
-                end = minus(
-                    geometry.vertices[unsigned(piece.first + min(side + own, piece.count - 1))], piece
-                )
-                _put_ends(room.numbers, block + own, start, end)
                 room.words[unsigned(block + own + ITEM)] = item
-                start = end
-            store_lanes(room.numbers, block + RADIUS, piece.radius)
             room.words[unsigned(block + LAYER)], room.words[unsigned(block + FIRST_SIDE)] = layer, side
             count += 1
+            fetch_upcoming(room)
     return count
-
-
-@inline
-def _put_ends(numbers: Array, at: int, start: Point, end: Point) -> None:
-    numbers[unsigned(at + X)], numbers[unsigned(at + Y)] = start
-    numbers[unsigned(at + COS)], numbers[unsigned(at + SIN)] = end
 
 
 @inline
@@ -219,9 +247,10 @@ def _finish_blocks(poses: Array, runs: Array, body: Rectangle, room: Room, count
         store_lanes(numbers, block + HALF_LENGTH, half_length)
         farthest = abs(middle.x) + abs(middle.y) + half_length + lanes_at(numbers, block + RADIUS)
         room.origins[number].size = greatest(farthest)
+        fetch_upcoming(room)
     for number in range(count):
         origin = room.origins[number]
-        run, cover = runs[unsigned(origin.run)], cover_in(room.covers[unsigned(COVER * origin.run) :])
+        run, cover = runs[unsigned(origin.run)], cover_at(room.covers, origin.run)
         offset = minus(origin, poses[unsigned(run.first)])
         cover = Cover(
             cover.x - offset.x, cover.y - offset.y, cover.cos, cover.sin, cover.half_x, cover.half_y
@@ -234,3 +263,4 @@ def _finish_blocks(poses: Array, runs: Array, body: Rectangle, room: Room, count
             )
         error = run.error + ERROR_PER_METRE * (abs(offset.x) + abs(offset.y) + origin.size)
         store_lanes(room.bounds, LANES * number, bounds - (body.radius + error))
+        fetch_upcoming(room)

@@ -12,25 +12,35 @@ from ..geometry import POSE, Array, Record, unsigned
 from ..handle import EXAMPLE, body_of
 from ..narrowphase.containment import NOWHERE
 from ..narrowphase.rectangles import Rectangle
-from ..narrowphase.segments import BLOCK, ITEM, LAYER, slabs_to_rectangle
+from ..narrowphase.segments import BLOCK, ITEM, LAYER
 from ..runtime.decorators import inline, linked
-from ..runtime.lanes import LANES, Lanes, below, lanes_at, least, lowest_bit, store_lanes
+from ..runtime.lanes import (
+    LANES,
+    Lanes,
+    below,
+    count_bits,
+    if_less,
+    lanes_at,
+    leading_zeros,
+    least,
+    lowest_bit,
+    store_lanes,
+)
 from ..runtime.memory import allocate, array_at, free, on_stack
 from ..tolerances import TURNING_CLEARANCE_SLACK
 from .advancement import (
     AT_ONCE,
-    DISTANCES,
     FRAMES,
-    edges_at,
+    SLABS,
     error_at,
     find_steps,
     gaps_at,
     measure,
-    safe_stations,
     set_floor,
+    steps_at,
 )
-from .covers import COVER, RUN, lever_of, measure_cover, stations_of
-from .edges import FIRST_SIDE, ORIGIN, PROBE, PROBES_PER_RUN, Room, gather_blocks
+from .covers import COVER, RUN, bound_cover, cover_at, lever_of, look_within, measure_cover, stations_of
+from .edges import FIRST_SIDE, MOST_PIECES, ORIGIN, PROBE, PROBES_PER_RUN, Room, fetch_upcoming, gather_blocks
 
 SHORTEST_RUN, LONGEST_RUN = 8, 128
 """Segments."""
@@ -38,10 +48,13 @@ SHORTEST_RUN, LONGEST_RUN = 8, 128
 _MOST_STEPS, _MOST_BISECTIONS = 3 * LONGEST_RUN, 24
 _WORK_PER_STEP = 16
 
+_BISECTIONS_BY_COVER = 3
+"""After these, the cover seldom clears any more."""
+
 _LEAST_RANGE, _WIDENING, _MOST_WIDENINGS = 0.5, 3.0, 3
 """A clearance is first sought within the body's reach or so many metres, and then so many times as far."""
 
-_BYTES_PER_PROBE = 4 * (BLOCK + LANES) + ORIGIN.itemsize + 4 * PROBE.itemsize + 8 * LANES
+_BYTES_PER_PROBE = 4 * (BLOCK + LANES) + ORIGIN.itemsize + 4 * PROBE.itemsize
 _ORIGIN_BYTES, _PROBE_BYTES, _POSE_BYTES = ORIGIN.itemsize, PROBE.itemsize, POSE.itemsize
 
 
@@ -64,37 +77,43 @@ def follow_runs(handle: int, poses: Array, runs: Array, tolerance: float, found:
         run.block = run.piece = NOWHERE
         run.work, run.gap_error = run.segments, 0.0
         measure_cover(poses, run, body, room.covers[unsigned(COVER * number) :])
+        fetch_upcoming(room)
+    for number in range(len(runs)):
+        bound_cover(
+            cover_at(room.covers, number), poses[unsigned(runs[number].first)], lever_of(body), runs[number]
+        )
     _find_contacts(handle, poses, runs, body, tolerance, room)
 
+    farthest, waiting = max(lever_of(body) + body.radius, _LEAST_RANGE), 0
     for run in runs:
-        run.is_free = not run.doubtful and run.station == math.inf
-        run.gap = math.inf
-        if not run.is_free:
-            runs[unsigned(run.leader)].limit = math.inf
-    farthest = max(lever_of(body) + body.radius, _LEAST_RANGE)
-    for _ in range(_MOST_WIDENINGS):
+        run.is_free = (not run.doubtful) & (run.station == math.inf)
+        leader, waiting = runs[unsigned(run.leader)], waiting + (run.limit == 0)
+        run.gap, leader.limit = math.inf, if_less(0.0, run.is_free, leader.limit, math.inf)
+    for widenings in range(_MOST_WIDENINGS if waiting else 0):
+        _find_approaches(handle, poses, runs, body, farthest, room)
         waiting = 0
         for run in runs:
-            waiting += run.limit == 0
-        if waiting:
-            _find_approaches(handle, poses, runs, body, farthest, room)
+            is_unknown = run.limit == run.floor + farthest
+            run.limit = (0.0 if widenings + 1 < _MOST_WIDENINGS else math.inf) if is_unknown else run.limit
+            waiting += is_unknown
+        if waiting == 0:
+            break
         farthest *= _WIDENING
-    for run in runs:
-        run.limit = run.limit if run.limit > 0 else math.inf
     free(memory)
 
 
 @inline
 def bytes_of_room(runs: int) -> int:
-    return 128 + 4 * (FRAMES + DISTANCES + COVER * runs) + (runs * PROBES_PER_RUN + 2) * _BYTES_PER_PROBE
+    tables = 128 + 4 * (FRAMES + SLABS + COVER * runs)
+    return tables + (runs * PROBES_PER_RUN + 2) * _BYTES_PER_PROBE + 8 * runs * MOST_PIECES
 
 
 @inline
 def room_at(memory: int, runs: int, found: Array) -> Room:
     upcoming, probes = (memory + 63) & -64, runs * PROBES_PER_RUN + 2
     frames = upcoming + 64
-    distances = frames + 4 * FRAMES
-    covers = distances + 4 * DISTANCES
+    slabs = frames + 4 * FRAMES
+    covers = slabs + 4 * SLABS
     blocks = covers + 4 * COVER * runs
     bounds = blocks + 4 * BLOCK * probes
     origins = bounds + 4 * LANES * probes
@@ -108,9 +127,9 @@ def room_at(memory: int, runs: int, found: Array) -> Room:
         array_at(lists, 2 * probes, PROBE),
         array_at(lists + 2 * _PROBE_BYTES * probes, 2 * probes, PROBE),
         found,
-        array_at(lists + 4 * _PROBE_BYTES * probes, LANES * probes, np.int64),
+        array_at(lists + 4 * _PROBE_BYTES * probes, runs * MOST_PIECES, np.int64),
         array_at(frames, FRAMES, np.float32),
-        array_at(distances, DISTANCES, np.float32),
+        array_at(slabs, SLABS, np.float32),
         array_at(upcoming, 2, np.int64),
     )
 
@@ -124,23 +143,26 @@ def _note(run: Record, probe: Record, room: Room, slot: int) -> None:
 
 
 @inline
-def _name_pieces(runs: Array, room: Room, blocks: int) -> None:
-    """Before the blocks are used again."""
-    for run in runs:
-        if run.block != NOWHERE:
-            words = room.words[unsigned(BLOCK * run.block) :]
-            run.layer, run.first_side = words[LAYER], words[FIRST_SIDE]
-            run.piece = words[unsigned(ITEM + lowest_bit(run.lanes))]
-            others = 0
-            for lane in range(LANES):
-                others |= int(words[ITEM + lane] != run.piece) << lane
-            run.is_alone = others & run.lanes == 0
+def _name_pieces(poses: Array, runs: Array, body: Rectangle, room: Room, blocks: int) -> None:
+    """Before the blocks are used again. Others that may be as near are measured at the same station."""
+    rivals = 0
     for block in range(blocks):
-        run = runs[unsigned(room.origins[block].run)]
+        number = room.origins[block].run
+        run, words = runs[unsigned(number)], room.words[unsigned(BLOCK * block) :]
         low, high = stations_of(run, below(_bounds_of(room, block), run.gap + run.gap_error))
-        run.is_alone &= (
-            (run.block == NOWHERE) | (run.block == block) | (run.station < low) | (high < run.station)
-        )
+        _put(room.probes, rivals, number, block, run.station, run.station, run.station)
+        rivals += (run.block != NOWHERE) & (run.block != block) & (low <= run.station) & (run.station <= high)
+        if run.block == block:
+            one, other = lowest_bit(run.lanes), 63 - leading_zeros(run.lanes)
+            run.piece, run.other_piece = words[unsigned(ITEM + one)], words[unsigned(ITEM + other)]
+            run.side, run.other_side = words[FIRST_SIDE] + one, words[FIRST_SIDE] + other
+            run.layer, run.is_alone = words[LAYER], count_bits(run.lanes) <= 2
+    for first in range(0, rivals, AT_ONCE):
+        probes = room.probes[first : min(first + AT_ONCE, rivals)]
+        measure(probes, poses, runs, body, 0.0, room)
+        for slot in range(len(probes)):
+            run = runs[unsigned(probes[slot].run)]
+            run.is_alone &= least(gaps_at(room, slot)) - error_at(room, slot) > run.gap + run.gap_error
     for run in runs:
         run.block = NOWHERE
 
@@ -163,48 +185,54 @@ def _find_contacts(
 ) -> None:
     """Each probe steps on from its low station until it is past its high one, or stops beside an edge."""
     for run in runs:
-        run.within = run.margin + tolerance
-    blocks, waiting = gather_blocks(handle, poses, runs, body, room), 0
+        look_within(run, body, run.floor + tolerance)
+        run.least_bound = math.inf
+    blocks, listed = gather_blocks(handle, poses, runs, body, room), 0
     for block in range(blocks):
         run = runs[unsigned(room.origins[block].run)]
-        low, high = stations_of(run, below(_bounds_of(room, block), run.margin))
-        run.until = max(run.until, high)
-        _put(room.probes, waiting, room.origins[block].run, block, low, high, low)
-        waiting += (low < high) & (not run.doubtful)
+        low, high = stations_of(run, below(_bounds_of(room, block), run.floor))
+        run.until, run.least_bound = (
+            max(run.until, high),
+            min(run.least_bound, low if low < high else math.inf),
+        )
+        _put(room.next_probes, listed, room.origins[block].run, block, low, high, low)
+        listed += (low < high) & (not run.doubtful)
+    # What each run reaches first often ends it, and the rest need not be followed.
+    for wave in range(2):
+        waiting = 0
+        for probe in room.next_probes[:listed]:
+            run = runs[unsigned(probe.run)]
+            room.probes[unsigned(waiting)] = probe
+            waiting += ((probe.low > run.least_bound) == wave) & (probe.low < run.station)
+        _advance(waiting, poses, runs, body, tolerance, room)
+    _name_pieces(poses, runs, body, room, blocks)
 
-    # Listing the few that stop, for a loop of their own, spares a branch that would be guessed wrongly.
-    stopped = on_stack(AT_ONCE, np.int64)
+
+@inline
+def _advance(waiting: int, poses: Array, runs: Array, body: Rectangle, tolerance: float, room: Room) -> None:
     for steps in range(_MOST_STEPS + 1):
         kept = 0
         for first in range(0, waiting, AT_ONCE):
-            probes, count = room.probes[first : min(first + AT_ONCE, waiting)], 0
-            measure(probes, poses, runs, body, room)
-            for slot in range(len(probes)):
-                run, error = runs[unsigned(probes[slot].run)], error_at(room, slot)
-                floor = run.margin + run.roundoff + error
-                close = below(gaps_at(room, slot), floor + max(tolerance, error) / 2)
-                if steps == 0:  # at the start of a run, outlines may cross
-                    close |= below(
-                        slabs_to_rectangle(edges_at(room, slot, probes[slot].block), body.half), error
-                    )
-                set_floor(room, slot, floor)
-                stopped[unsigned(count)] = slot
-                count += (close != 0) | (steps == _MOST_STEPS)
-            for slot in stopped[:count]:
-                if probes[slot].station < runs[unsigned(probes[slot].run)].station:
-                    _note(runs[unsigned(probes[slot].run)], probes[slot], room, slot)
+            probes, stopped = room.probes[first : min(first + AT_ONCE, waiting)], 0
+            measure(probes, poses, runs, body, tolerance, room)
             find_steps(len(probes), False, room)
+            # A bit for each of the few that stop spares a branch that would be guessed wrongly.
+            for slot in range(len(probes)):
+                stopped |= int((steps_at(room, slot)[1] == 0) | (steps == _MOST_STEPS)) << slot
+            while stopped:
+                slot, stopped = lowest_bit(stopped), stopped & (stopped - 1)
+                probe = probes[unsigned(slot)]
+                if probe.station < runs[unsigned(probe.run)].station:
+                    _note(runs[unsigned(probe.run)], probe, room, slot)
             for slot in range(len(probes)):
                 probe, run = probes[slot], runs[unsigned(probes[slot].run)]
                 run.work += _WORK_PER_STEP
-                ahead = safe_stations(room, slot, probe, run)[1]
-                goes_on = (probe.station < run.station) & (ahead < min(probe.high, run.station))
+                ahead = probe.station + steps_at(room, slot)[1]
                 _put(room.probes, kept, probe.run, probe.block, ahead, probe.high, ahead)
-                kept += goes_on
+                kept += ahead < min(probe.high, run.station)
         waiting = kept
         if waiting == 0:
             break
-    _name_pieces(runs, room, blocks)
 
 
 @inline
@@ -216,10 +244,11 @@ def _find_approaches(
         leader = runs[unsigned(run.leader)]
         run.within, run.least_bound = math.nan, math.inf
         if leader.limit == 0:
-            run.gap, run.within = math.inf, leader.margin + farthest + TURNING_CLEARANCE_SLACK
+            run.gap = math.inf
+            look_within(run, body, leader.floor + farthest + TURNING_CLEARANCE_SLACK)
     blocks = gather_blocks(handle, poses, runs, body, room)
     for run in runs:
-        run.limit = run.margin + farthest if run.limit == 0 else run.limit
+        run.limit = run.floor + farthest if run.limit == 0 else run.limit
     current, following, waiting = room.probes, room.next_probes, blocks
     for block in range(blocks):
         run = runs[unsigned(room.origins[block].run)]
@@ -227,31 +256,33 @@ def _find_approaches(
         _put(current, block, room.origins[block].run, block, 0.0, float(run.segments), 0.0)
 
     for bisections in range(_MOST_BISECTIONS + 1):
-        due, kept = _choose_stations(current[:waiting], following, bisections == 0, runs, room)
+        due, kept = waiting, 0
+        if bisections < _BISECTIONS_BY_COVER:
+            due, kept = _choose_stations(current[:waiting], following, bisections == 0, runs, room)
         for first in range(0, due, AT_ONCE):
             probes = current[first : min(first + AT_ONCE, due)]
-            measure(probes, poses, runs, body, room)
+            measure(probes, poses, runs, body, 0.0, room)
             _note_approaches(probes, runs, room)
             find_steps(len(probes), True, room)
             for slot in range(len(probes)):
                 probe, run = probes[slot], runs[unsigned(probes[slot].run)]
-                behind, ahead = safe_stations(room, slot, probe, run)
+                back, forth = steps_at(room, slot)
+                behind, ahead = probe.station - back, probe.station + forth
                 run.work += _WORK_PER_STEP
-                run.probes += int(probe.low < behind) + int(ahead < probe.high)
-                _put(following, kept, probe.run, probe.block, probe.low, behind, 0.0)
-                kept += probe.low < behind
-                _put(following, kept, probe.run, probe.block, ahead, probe.high, 0.0)
-                kept += ahead < probe.high
+                run.probes += int(probe.low < behind) + int(ahead < probe.high) - 1
+                _put(following, kept, probe.run, probe.block, probe.low, behind, (probe.low + behind) / 2)
+                kept += (probe.low < behind) & (not run.doubtful)
+                _put(following, kept, probe.run, probe.block, ahead, probe.high, (ahead + probe.high) / 2)
+                kept += (ahead < probe.high) & (not run.doubtful)
         # Only now, so that the order of the probes changes no digit.
-        for run in runs:
+        for probe in current[:due]:
+            run = runs[unsigned(probe.run)]
             runs[unsigned(run.leader)].limit = min(runs[unsigned(run.leader)].limit, run.gap)
             run.doubtful |= run.probes > (PROBES_PER_RUN if bisections < _MOST_BISECTIONS else 0)
         current, following, waiting = following, current, kept
         if waiting == 0:
             break
-    _name_pieces(runs, room, blocks)
-    for run in runs:
-        run.limit = 0.0 if run.limit == run.margin + farthest else run.limit
+    _name_pieces(poses, runs, body, room, blocks)
 
 
 @inline
@@ -261,8 +292,6 @@ def _choose_stations(probes: Array, later: Array, is_first: bool, runs: Array, r
     At first only each run's likeliest place is due, since the gap there will rule most others out.
     """
     due = put_off = 0
-    for run in runs:
-        run.probes = 0
     for probe in probes:
         run, bounds = runs[unsigned(probe.run)], _bounds_of(room, probe.block)
         low, high = stations_of(
@@ -275,7 +304,6 @@ def _choose_stations(probes: Array, later: Array, is_first: bool, runs: Array, r
             station, waits = (likeliest[0] + likeliest[1]) / 2, is_due & (least(bounds) > run.least_bound)
             _put(later, put_off, probe.run, probe.block, low, high, station)
             put_off += waits
-            run.probes += waits
             is_due &= not waits
         _put(probes, due, probe.run, probe.block, low, high, station)
         due += is_due
@@ -289,7 +317,7 @@ def _note_approaches(probes: Array, runs: Array, room: Room) -> None:
     for slot in range(len(probes)):
         run, gap = runs[unsigned(probes[slot].run)], least(gaps_at(room, slot))
         error = error_at(room, slot) + run.roundoff
-        floor = min(gap, runs[unsigned(run.leader)].limit) - TURNING_CLEARANCE_SLACK + error
+        floor = min(gap, runs[unsigned(run.leader)].limit) - TURNING_CLEARANCE_SLACK + run.roundoff
         run.doubtful |= (floor <= 0) | (3 * error > TURNING_CLEARANCE_SLACK)
         set_floor(room, slot, floor)
         closer[unsigned(count)] = slot

@@ -15,8 +15,9 @@ from ..geometry import (
 )
 from ..pieces import Geometry
 from ..runtime.decorators import inline
+from ..runtime.lanes import if_less
 from ..tolerances import LEAST_DEPTH, NEXT_TO_NOTHING
-from .segments import gaps_to_rectangle, segment_between
+from .segments import beyond_rectangle, gaps_to_rectangle, segment_between
 
 
 class Rectangle(NamedTuple):
@@ -67,21 +68,15 @@ def gap_to_segment(body: Rectangle, start: Point, end: Point, radius: float) -> 
 @inline
 def nearest_on_segment(body: Rectangle, start: Point, end: Point) -> tuple[Point, Point]:
     """Its point that is nearest, and the way there from the rectangle. They must be apart."""
-    along, half = minus(end, start), body.half
-    side = cross(minus(start, body.middle), along)
-    corner = Point(
-        body.middle.x + math.copysign(half.x, along.y * side),
-        body.middle.y - math.copysign(half.y, along.x * side),
-    )
+    start, end, along, half = minus(start, body.middle), minus(end, body.middle), minus(end, start), body.half
+    side = cross(start, along)
+    corner = Point(math.copysign(half.x, along.y * side), -math.copysign(half.y, along.x * side))
     share = min(max(dot(minus(corner, start), along) / max(dot(along, along), NEXT_TO_NOTHING), 0.0), 1.0)
+    # An end is the nearest if the segment leads away from it.
+    share = if_less(dot(beyond_rectangle(end, half), along), 0.0, 1.0, share)
+    share = if_less(0.0, dot(beyond_rectangle(start, half), along), 0.0, share)
     nearest = Point(start.x + share * along.x, start.y + share * along.y)
-    way = minus(nearest, corner)
-    for point in (start, end):
-        x, y = minus(point, body.middle)
-        beyond = Point(x - min(max(x, -half.x), half.x), y - min(max(y, -half.y), half.y))
-        is_nearer = dot(beyond, beyond) < dot(way, way)
-        nearest, way = point if is_nearer else nearest, beyond if is_nearer else way
-    return nearest, way
+    return Point(nearest.x + body.middle.x, nearest.y + body.middle.y), beyond_rectangle(nearest, half)
 
 
 @inline

@@ -166,6 +166,15 @@ def slabs_to_rectangle(segments: Segments, half: Point) -> Lanes:
 
 
 @inline
+def beyond_rectangle(point: Point, half: Point) -> Point:
+    """The way to a point, from the nearest of the rectangle."""
+    return Point(
+        point.x - maximum(minimum(point.x, half.x), half.x * -1.0),
+        point.y - maximum(minimum(point.y, half.y), half.y * -1.0),
+    )
+
+
+@inline
 def square_to_rectangle(x: Lanes, y: Lanes, half: Point) -> Lanes:
     beyond = Point(maximum(abs(x) - half.x, 0.0), maximum(abs(y) - half.y, 0.0))
     return dot(beyond, beyond)

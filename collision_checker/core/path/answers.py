@@ -17,6 +17,7 @@ from ..geometry import (
 from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count
 from ..narrowphase.containment import NOWHERE
 from ..pose.depth import deepest_overlap
+from ..pose.distance import may_be_enclosed
 from ..pose.gaps import POINT_TOO, DistanceQuery, Nearest
 from ..runtime.decorators import inline, linked
 from ..runtime.memory import free
@@ -67,14 +68,12 @@ def answer(
     for run in runs:
         spend(scratch.effort, run.work)
     hit, is_blocked, is_known = no_hit(), False, False
-    only_outlines = contents_of(handle).longest_track == 0 and not _has_interior(
-        handle, (0, layer_count(handle))
-    )
-    if len(runs) and only_outlines and not options.leaves:
+    is_inside = may_be_enclosed(handle, point_on(query.path, 0, 0.0, 1).pose, scratch)
+    if len(runs) and contents_of(handle).longest_track == 0 and not (options.leaves or is_inside):
         hit, is_blocked, is_known = answer_of_runs(handle, query, runs, options.clearance)
     proved, leaving = True, False
     if not is_known:
-        hit, is_blocked, proved, leaving = _search(handle, query, options, result.s, runs, scratch)
+        hit, is_blocked, proved, leaving = _search(handle, query, options, result.s, is_inside, runs, scratch)
 
     result.status = COLLISION if is_blocked else FREE
     write_hit(result, query.path, hit)
@@ -89,9 +88,15 @@ def answer(
 EXAMPLE_OPTIONS = Options(0.0, False, False, False, False, EXAMPLE)
 
 
-@linked(EXAMPLE, EXAMPLE_PATH_QUERY, EXAMPLE_OPTIONS, 0.0, np.empty(0, RUN), EXAMPLE_SCRATCH)
+@linked(EXAMPLE, EXAMPLE_PATH_QUERY, EXAMPLE_OPTIONS, 0.0, False, np.empty(0, RUN), EXAMPLE_SCRATCH)
 def _search(
-    handle: int, query: PathQuery, options: Options, spacing: float, runs: Array, scratch: Scratch
+    handle: int,
+    query: PathQuery,
+    options: Options,
+    spacing: float,
+    is_inside: bool,
+    runs: Array,
+    scratch: Scratch,
 ) -> Answer:
     if options.leaves:
         query = _allowing_start(handle, options.core, query, scratch)
@@ -106,7 +111,7 @@ def _search(
         contact, closest, proved = sample(handle, query, options.step, spacing, options.clearance, scratch)
     if leaving:
         contact = _contact_at_start(options.core, handle, swept, query, 0.0, contact, scratch)
-    elif _has_interior(handle, swept):
+    elif is_inside:
         contact = _contact_at_start(handle, handle, swept, query, margin_at(query, 0, 0.0), contact, scratch)
     if len(runs):
         contact = contact_in_runs(handle, query, runs, contact, scratch)
@@ -128,14 +133,6 @@ def _search(
     elif is_hit(hit) and not hit.is_nearest:
         hit = _with_nearest(handle, swept, max(hit.gap, 0.0) + query.tolerance, hit, scratch)
     return Answer(hit, is_hit(contact), proved, leaving)
-
-
-@inline
-def _has_interior(handle: int, layers: tuple[int, int]) -> bool:
-    found = body_of(handle).has_interior
-    for number in range(layers[0], layers[1]):
-        found |= layer_at(handle, number).has_interior
-    return found
 
 
 @inline

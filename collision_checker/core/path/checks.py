@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..codes import BUDGET, FREE, NONE
+from ..codes import BUDGET, FREE, NONE, SOLVER
 from ..filter.covers import RUN
 from ..filter.paths import follow_runs
 from ..filter.swept_boxes import forget_swept_boxes
 from ..geometry import POSE, Array, record_type, unsigned
 from ..handle import EXAMPLE, contents_of
 from ..runtime.decorators import inline, linked
-from ..runtime.memory import array_at, on_stack
+from ..runtime.memory import allocate, array_at, free, on_stack
 from ..scratch import borrow_scratch, return_scratch
 from ..tolerances import WORK_PER_TURN
 from .answers import EXAMPLE_OPTIONS, Options, answer
@@ -20,7 +20,7 @@ from .inspection import MAX_POSES, Inspection, inspect
 from .leaving import NO_CONTACT
 from .queries import Path, PathQuery, read_only
 from .results import RESULT, write_unknown
-from .runs import MOST_RUNS, count_runs, cut_into_runs
+from .runs import LONGEST_PART, MOST_RUNS, count_runs, cut_into_runs
 
 UNCUT = 255
 """In place of a Reason: the path is to be asked again in parts."""
@@ -42,23 +42,32 @@ class Requests(NamedTuple):
 _ROWS = np.empty(0, np.int64)
 
 
-@linked(*_PATHS, EXAMPLE_OPTIONS, Requests(_ROWS, _ROWS, 0, _ROWS, 0), np.empty(0, RESULT), from_python=True)
+@linked(
+    EXAMPLE,
+    np.empty(0, POSE),
+    _NUMBERS,
+    _NUMBERS,
+    EXAMPLE_OPTIONS,
+    Requests(_ROWS, _ROWS, 0, _ROWS, 0),
+    np.empty(0, RESULT),
+    from_python=True,
+)
 def check_paths(
     handle: int,
-    table: Array,
+    poses: Array,
     times: Array,
     margins: Array,
     options: Options,
     requests: Requests,
     results: Array,
 ) -> tuple[int, int]:
-    """Returns how many paths it has answered before its turn was up, and how many of those are UNKNOWN."""
+    """Returns how many paths it has answered before its turn was up, and how many of those to ask again."""
     contents, scratch = contents_of(handle), borrow_scratch(handle)
-    whole = Path(array_at(table.ctypes.data, len(table), POSE), times, margins, options.arcs, 0)
+    whole = Path(poses, times, margins, options.arcs, 0)
     pending, runs = on_stack(MOST_RUNS, _PENDING), on_stack(MOST_RUNS, RUN)
     effort, credit = scratch.effort[0], requests.credit
     forget_swept_boxes(scratch.memos)
-    first = unknown = spent = 0
+    first = unfinished = spent = 0
     while first < len(results) and spent < WORK_PER_TURN:
         end, count = first, 0
         while end < min(first + MOST_RUNS, len(results)):
@@ -97,17 +106,20 @@ def check_paths(
             if effort.fault != NONE:
                 write_unknown(results[unsigned(number)], path, effort.fault)
                 credit[0] += min(effort.work, 0)
-                unknown += 1
+                unfinished += effort.fault in (BUDGET, SOLVER, UNCUT)
             spent += requests.work - effort.work + 1
         first = end
     return_scratch(scratch)
-    return first, unknown
+    return first, unfinished
 
 
 @inline
 def _path_of(whole: Path, requests: Requests, number: int) -> Path:
     rows = slice(requests.firsts[unsigned(number)], requests.ends[unsigned(number)])
-    return Path(whole.poses[rows], whole.times[rows], whole.margins[rows], whole.arcs, 0)
+    times, margins = whole.times, whole.margins
+    if len(times) + len(margins):
+        times, margins = times[rows], margins[rows]
+    return Path(whole.poses[rows], times, margins, whole.arcs, 0)
 
 
 @inline
@@ -117,7 +129,26 @@ def _check_one(
     numbers, budget = on_stack(3, np.int64), contents_of(handle).budget
     numbers[0], numbers[1], numbers[2] = 0, len(table), budget
     requests = Requests(numbers[:1], numbers[1:2], budget, numbers[2:], MAX_POSES)
-    check_paths(handle, table, times, margins, options, requests, results)
+    poses = array_at(table.ctypes.data, len(table), POSE)
+    check_paths(handle, poses, times, margins, options, requests, results)
+
+
+@linked(EXAMPLE, read_only(0, 0, 3), False, False, np.empty(0, RESULT), from_python=True)
+def answer_paths(handle: int, paths: Array, arcs: bool, clearance: bool, results: Array) -> bool:
+    """Continuously and in one turn, as the first of `PathCheck`'s tries. False if that leaves any over."""
+    (count, length, _), budget = paths.shape, contents_of(handle).budget
+    numbers = array_at(allocate(8 * (count + 2)), count + 2, np.int64)
+    for number in range(count + 1):
+        numbers[number] = number * length
+    numbers[-1], none = budget, on_stack(1, np.float64)[:0]
+    work = budget // 2 // count if count > 1 else budget
+    requests = Requests(numbers, numbers[1:], work, numbers[-1:], LONGEST_PART + 1)
+    options = Options(0.0, arcs, False, clearance, True, handle)
+    done, unfinished = check_paths(
+        handle, array_at(paths.ctypes.data, count * length, POSE), none, none, options, requests, results
+    )
+    free(numbers.ctypes.data)
+    return done == count and unfinished == 0
 
 
 @linked(EXAMPLE, _TABLE, _NUMBERS, False, from_python=True)

@@ -18,6 +18,9 @@ MAX_POSES = 10_000_000
 
 _MAGNITUDE = 2**63 - 1
 
+_NEAR_ORIGIN = 1e8
+"""Tolerances. Within so many, a coordinate adds under a millionth of one to the round-off."""
+
 
 class Inspection(NamedTuple):
     fault: int  # a Reason, or NONE
@@ -46,22 +49,22 @@ def inspect(handle: int, path: Path, step: float) -> Inspection:
     contents = contents_of(handle)
     if not 0 < len(path.poses) <= MAX_POSES:
         return Inspection(TOO_LARGE if len(path.poses) else EMPTY_PATH, math.nan, math.nan, math.nan)
-    # Reading the poses once is enough if their bends cannot take them past the scene's extent.
+    # Reading the poses once is enough if their bends cannot take them so far out that round-off would grow.
     count = len(path.poses)
-    bend = largest_second_difference(path.poses) if count > 3 else math.inf
+    bend = largest_second_difference(path.poses) if count > 4 else math.inf
     a, b = path.poses[0], path.poses[min(1, count - 1)]
     first_step = max(abs(b.x - a.x), abs(b.y - a.y), abs(b.yaw - a.yaw))
     largest = max(abs(a.x), abs(a.y), abs(a.yaw)) + count * (first_step + count * bend / 2)
-    if not largest <= min(contents.extent, MAX_COORDINATE / 2):
+    finest = min(contents.tolerance, step or math.inf)
+    if not largest <= min(max(contents.extent, finest * _NEAR_ORIGIN), MAX_COORDINATE / 2):
         largest = largest_magnitude(path.poses)
     if not largest <= MAX_COORDINATE:
         return Inspection(OUT_OF_RANGE if largest < math.inf else NON_FINITE, math.nan, math.nan, math.nan)
     # The error of a yaw moves an arc as if the body were as long as its chord.
     lever_arm = contents.body.reach + (_longest_chord(path) if path.arcs else 0.0)
-    roundoff = roundoff_for(
-        max(largest, contents.extent) + contents.margin + largest_magnitude(path.margins), lever_arm
-    )
-    if roundoff * ROUNDOFFS_PER_TOLERANCE > min(contents.tolerance, step or math.inf):
+    margin = contents.margin + (largest_magnitude(path.margins) if len(path.margins) else 0.0)
+    roundoff = roundoff_for(max(largest, contents.extent) + margin, lever_arm)
+    if roundoff * ROUNDOFFS_PER_TOLERANCE > finest:
         return Inspection(TOO_FINE, roundoff, bend, math.nan)
     previous = -MAX_COORDINATE
     for time in path.times:

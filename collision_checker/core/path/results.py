@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
+
 from ..codes import BUDGET, FREE, SOLVER, UNKNOWN
-from ..geometry import Array, Record, length, minus, record_type, shorter_turn
+from ..geometry import Array, Record, record_type, shorter_turn
 from ..motion import leg_between, length_of
 from ..runtime.decorators import inline, kernel
+from ..runtime.lanes import four_lengths
 from .queries import Hit, Path, is_hit, no_hit
 
 RESULT = record_type(
@@ -48,9 +51,12 @@ def _travelled(poses: Array, arcs: bool, segment: int, fraction: float) -> float
     total = fraction * length_of(
         leg_between(poses[segment], poses[min(segment + 1, len(poses) - 1)], 1, arcs)
     )
-    for index in range(segment):
-        a, b = poses[index], poses[index + 1]
-        total += length_of(leg_between(a, b, 1, True)) if arcs else length(minus(b, a))
+    first = 0
+    while not arcs and first < min(segment, len(poses) - 4):
+        total += four_lengths(poses.view(np.float64), 3 * first, segment - first)
+        first += 4
+    for index in range(first, segment):
+        total += length_of(leg_between(poses[index], poses[index + 1], 1, arcs))
     return total
 
 

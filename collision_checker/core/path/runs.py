@@ -9,7 +9,7 @@ from ..geometry import (
     Array,
     Point,
     Record,
-    dot,
+    Transform,
     length,
     minus,
     rotated,
@@ -23,21 +23,20 @@ from ..handle import body_of, contents_of, layer_at
 from ..motion import largest_deviation, largest_second_difference
 from ..narrowphase.containment import NOWHERE
 from ..narrowphase.gjk import direction_to
-from ..narrowphase.rectangles import nearest_on_segment
-from ..pieces import convex_of
+from ..narrowphase.rectangles import Rectangle, nearest_on_segment
+from ..pieces import Geometry
 from ..pose.gaps import Nearest
 from ..runtime.decorators import inline
-from ..runtime.lanes import lowest_bit
 from ..scratch import Scratch
-from ..tolerances import TURNING_CLEARANCE_SLACK
+from ..tolerances import SAME_VERTEX, TURNING_CLEARANCE_SLACK
 from .inspection import Inspection, largest_magnitude
 from .queries import Hit, Path, PathQuery, is_hit, margin_at, no_hit, part_of_path, point_on
 from .search import closest_approach, first_contact
 
-MOST_RUNS = 32
+MOST_RUNS = 64
 """That the filter takes at once."""
 
-LONGEST_PART = MOST_RUNS * LONGEST_RUN
+LONGEST_PART = 32 * LONGEST_RUN
 """Segments. Callers cut a longer path into parts."""
 
 _RUN_LENGTH = 6.5
@@ -72,11 +71,11 @@ def cut_into_runs(
         run.first, run.segments = path.first + start, end - start
         run.leader, run.limit, run.roundoff = leader, math.inf, found.roundoff
         run.bend = found.bend if len(runs) == 1 else largest_second_difference(path.poses[start : end + 1])
-        run.margin = contents_of(handle).margin
+        run.floor = contents_of(handle).margin + found.roundoff
         if len(path.margins):
-            run.margin += largest_magnitude(path.margins[start : end + 1])
+            run.floor += largest_magnitude(path.margins[start : end + 1])
         if path.arcs:
-            run.margin += largest_deviation(path.poses[start : end + 1])
+            run.floor += largest_deviation(path.poses[start : end + 1])
         start = end
     if clearance and len(runs) and body_of(handle).rectangle.is_body and not path.arcs and _turns(path):
         runs[0].limit = 0.0
@@ -158,17 +157,12 @@ def _measure_again(handle: int, query: PathQuery, run: Record, offset: int) -> H
     body, layer = body_of(handle).rectangle, layer_at(handle, run.layer)
     segment = min(int(run.station), run.segments - 1)
     at = point_on(query.path, offset + segment, run.station - segment, 1)
-    frame, piece = transform_of(at.pose.x, at.pose.y, at.pose.yaw), layer.geometry.pieces[unsigned(run.piece)]
-    points, lanes = convex_of(layer.geometry, piece).points, run.lanes
-    nearest, way = Point(0.0, 0.0), Point(math.inf, 0.0)
-    while lanes:
-        end = min(run.first_side + lowest_bit(lanes), len(points) - 1)
-        point, to_point = nearest_on_segment(
-            body, to_local(points[end - 1], frame), to_local(points[end], frame)
-        )
-        if dot(to_point, to_point) < dot(way, way):
-            nearest, way = point, to_point
-        lanes = lanes & (lanes - 1) if end + 1 < len(points) else 0
+    frame, geometry = transform_of(at.pose.x, at.pose.y, at.pose.yaw), layer.geometry
+    piece, other = geometry.pieces[unsigned(run.piece)], geometry.pieces[unsigned(run.other_piece)]
+    nearest, way = _nearest_on_side(body, frame, geometry, piece, run.side)
+    other_nearest, other_way = _nearest_on_side(body, frame, geometry, other, run.other_side)
+    if length(other_way) - other.radius < length(way) - piece.radius - SAME_VERTEX:
+        piece, nearest, way = other, other_nearest, other_way
     normal, gap = rotated(direction_to(way), frame), length(way) - body.radius - piece.radius
     point = minus(to_world(nearest, frame), scaled(normal, piece.radius))
     near = Nearest(gap, layer.first_obstacle + piece.owner, np.int64(piece.reason), normal, point, 0)
@@ -178,4 +172,15 @@ def _measure_again(handle: int, query: PathQuery, run: Record, offset: int) -> H
         run.gap - TURNING_CLEARANCE_SLACK,
         near,
         run.is_alone and contents_of(handle).longest_track == 0,
+    )
+
+
+@inline
+def _nearest_on_side(
+    body: Rectangle, at: Transform, geometry: Geometry, piece: Record, side: int
+) -> tuple[Point, Point]:
+    end = min(side, piece.count - 1)
+    start = geometry.vertices[unsigned(piece.first + (end if end else piece.count) - 1)]
+    return nearest_on_segment(
+        body, to_local(start, at), to_local(geometry.vertices[unsigned(piece.first + end)], at)
     )

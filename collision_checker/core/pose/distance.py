@@ -17,13 +17,13 @@ from ..geometry import (
     to_world,
     transform_of,
 )
-from ..handle import EXAMPLE, body_of, contents_of, layer_at, read_layer
+from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count, read_layer
 from ..layers import EMPTY_BODY, EMPTY_LAYER, Body, Layer, moves
 from ..motion import TimedPose
 from ..narrowphase.containment import NOWHERE
 from ..pieces import is_outline
 from ..runtime.decorators import inline, linked
-from ..scratch import EXAMPLE_SCRATCH, Scratch
+from ..scratch import EXAMPLE_SCRATCH, Scratch, gave_up, spend
 from ..tolerances import EPSILON, LEAST_DEPTH, least_depth_at
 from ..tracks import is_present, state_at
 from .enclosure import enclosure_among, enclosure_in_layer, gather_beneath, unenclosed
@@ -181,6 +181,28 @@ def _nearest_in(
         other = _nearest_standing(body, at, read_layer(layer.grid.patch), query, scratch)
         return with_work(other if near.gap < other.gap < 0 else near, near.work + other.work)
     return near
+
+
+@linked(EXAMPLE, 0, EXAMPLE_POSE, EXAMPLE_SCRATCH)
+def _is_enclosed(handle: int, number: int, pose: TimedPose, scratch: Scratch) -> bool:
+    body, layer, at = body_of(handle), layer_at(handle, number), transform_of(pose.x, pose.y, pose.yaw)
+    found, work = gather_beneath(body, at, layer, scratch)
+    spend(scratch.effort, work)
+    if gave_up(scratch.effort):
+        return False
+    inside = enclosure_in_layer(body, at, layer, scratch.found[:found], scratch.counting)
+    spend(scratch.effort, inside.work)
+    return inside.owner != NOWHERE
+
+
+@inline
+def may_be_enclosed(handle: int, pose: TimedPose, scratch: Scratch) -> bool:
+    """False if the body can overlap nothing unless their outlines cross."""
+    for number in range(layer_count(handle)):
+        has_interior = body_of(handle).has_interior or layer_at(handle, number).has_interior
+        if has_interior and (moves(layer_at(handle, number)) or _is_enclosed(handle, number, pose, scratch)):
+            return True
+    return False
 
 
 @inline

@@ -148,7 +148,7 @@ def on_stack(count: int, dtype: Any) -> Array:
 
 def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-    for_reading = map(cgutils.int32_t, (0, 3, 1))
+    for_reading = map(cgutils.int32_t, (0, 2, 1))
     callee = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0i8")
     builder.call(callee, [builder.inttoptr(arguments[0], cgutils.voidptr_t), *for_reading])
     return context.get_dummy_value()
