@@ -13,6 +13,7 @@ from .core.geometry import Array
 from .core.path.checks import path_is_free
 from .core.path.runs import LONGEST_PART
 from .core.pose.collisions import pose_is_free
+from .core.runtime.decorators import unchecked
 from .core.tolerances import finest_tolerance
 from .engine.batches import NOT_GIVEN, Batch, is_plain, many_paths, one_path
 from .engine.frozen import Frozen
@@ -29,6 +30,8 @@ from .results import PathResult, PathResults, result_of
 from .scene import Scene
 from .shapes import DOT, Part, Shape, ShapeLike, as_shape, circle
 from .stretches import NO_STRETCHES, BlockedStretches, blocked_stretches, clearance_along
+
+_pose_is_free, _path_is_free = unchecked(pose_is_free), unchecked(path_is_free)
 
 
 class Checker(Frozen):
@@ -89,8 +92,12 @@ class Checker(Frozen):
         """Whether three numbers are a pose that is proved free. Moving obstacles need a `time`."""
         try:
             x, y, yaw = pose
-            if time is not None or not self._scene._stack.moving:
-                return pose_is_free(self._handle.address, x, y, yaw, math.nan if time is None else time)
+            handle = self._handle
+            if time is not None:
+                return pose_is_free(handle.address, x, y, yaw, time)
+            if not handle.stack.moving:
+                ask = _pose_is_free if type(x) is type(y) is type(yaw) is float else pose_is_free
+                return ask(handle.address, x, y, yaw, math.nan)
         except (TypeError, ValueError):
             pass  # the batch call names the fault
         return not self.collides(as_pose(pose), time)
@@ -115,7 +122,7 @@ class Checker(Frozen):
         handle = self._handle
         usual = times is None and not handle.stack.moving and between in ("straight", "arc")
         if usual and is_plain(path) and len(path) <= LONGEST_PART:
-            return path_is_free(handle.address, path, NOT_GIVEN, between == "arc")
+            return _path_is_free(handle.address, path, NOT_GIVEN, between == "arc")
         return self.check_path(path, times=times, between=between).free
 
     def nearest(

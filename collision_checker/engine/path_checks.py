@@ -11,6 +11,7 @@ from ..core.path import answers
 from ..core.path.checks import UNCUT, Requests, answer_path, answer_paths, check_paths
 from ..core.path.results import RESULT, join_parts
 from ..core.path.runs import LONGEST_PART
+from ..core.runtime.decorators import unchecked
 from .batches import Batch, is_plain
 from .handle import Handle
 from .limits import MAX_COORDINATE, MAX_PATH_POSES
@@ -22,6 +23,8 @@ _FEW_MOVERS = 48
 
 _MOST_AT_ONCE = 3 << 20
 """Numbers. More are seldom done in one turn."""
+
+_answer_path, _answer_paths = unchecked(answer_path), unchecked(answer_paths)
 
 
 class Options(NamedTuple):
@@ -68,7 +71,7 @@ def check_short_path(
     """The RESULT of a path of one part, as `PathCheck` would give it."""
     if handle.stack.moving:
         handle = indexed_for(handle, times, len(poses))
-    answer = answer_path(handle.address, poses, times, margins, *options, core.address)
+    answer = _answer_path(handle.address, poses, times, margins, *options, core.address)
     if options.clearance and answer[1] in (BUDGET, SOLVER):
         return check_short_path(handle, core, poses, times, margins, options._replace(clearance=False))
     return answer
@@ -81,7 +84,7 @@ def check_short_paths(handle: Handle, paths: Any, options: Options) -> Array | N
     if not 0 < paths.size <= _MOST_AT_ONCE:
         return None
     results = np.empty(len(paths), RESULT)
-    return results if answer_paths(handle.address, paths, options.arcs, options.clearance, results) else None
+    return results if _answer_paths(handle.address, paths, options.arcs, options.clearance, results) else None
 
 
 class PathCheck:

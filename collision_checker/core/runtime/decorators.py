@@ -18,7 +18,7 @@ from numba.extending import lower_builtin, type_callable
 from .inner_functions import inner_function
 from .loading import Kernel, known_kernels, load_kernel, loaded_kernels
 
-__all__ = ["helper", "inline", "kernel", "kernel_that_allocates", "linked", "load", "natively"]
+__all__ = ["helper", "inline", "kernel", "kernel_that_allocates", "linked", "load", "natively", "unchecked"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -85,6 +85,20 @@ def natively(signature_for: Callable[..., Any], build: Callable[..., Any]) -> Ca
 def load(function: Function) -> Function:
     """What a kernel with examples passes its calls on to. Calling that directly saves a Python call."""
     return getattr(function, "load", lambda: function)()
+
+
+def unchecked(function: Function) -> Function:
+    """For a caller that has checked each argument's type itself. numba's check takes a fifth of a microsecond."""
+    entry = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        if entry is None:
+            (compiled,) = load(function).overloads.values()  # type: ignore[attr-defined]
+            entry = compiled.entry_point
+        return entry(*arguments)
+
+    return function if numba.config.DISABLE_JIT else cast(Function, call)
 
 
 def _name_of(function: Callable[..., Any]) -> str:
