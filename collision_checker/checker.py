@@ -189,8 +189,8 @@ class Checker(Frozen):
         With `offsets`, `paths`, `times` and `margins` are flat: path i is rows `offsets[i]:offsets[i + 1]`.
         """
         options = options_of(mode, step, between, start, clearance)
-        if heading == "given" and times is margins is offsets is None and self._threads == 1:
-            results = check_short_paths(self._handle, paths, options)
+        if heading == "given" and margins is offsets is None and self._threads == 1:
+            results = check_short_paths(self._handle, paths, times, options)
             if results is not None:
                 return PathResults(results, False, {}, self._scene._stack.id_of)
         return self._check(many_paths(paths, times, offsets, margins), heading, options)

@@ -32,6 +32,16 @@ def is_plain(poses: Any, axes: int = 1) -> TypeGuard[Array]:
     )
 
 
+def fits(values: Any, poses: int) -> TypeGuard[Array]:
+    """Whether a kernel can take them as they are, one for each pose."""
+    return (
+        type(values) is np.ndarray
+        and values.dtype is _FLOAT
+        and values.shape == (poses,)
+        and values.flags.carray
+    )
+
+
 def one_path(path: ArrayLike, times: ArrayLike | None, margins: ArrayLike | None = None) -> Batch:
     table = as_table(path, (2, 3), "path", MAX_BATCH_POSES)
     return _flat(table, np.array([0, len(table)], np.int64), times, margins)

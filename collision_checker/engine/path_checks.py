@@ -12,7 +12,7 @@ from ..core.path.checks import UNCUT, Requests, answer_path, answer_paths, check
 from ..core.path.results import RESULT, join_parts
 from ..core.path.runs import LONGEST_PART
 from ..core.runtime.decorators import unchecked
-from .batches import Batch, is_plain
+from .batches import NOT_GIVEN, Batch, fits, is_plain
 from .handle import Handle
 from .limits import MAX_COORDINATE, MAX_PATH_POSES
 from .threads import in_blocks
@@ -77,14 +77,21 @@ def check_short_path(
     return answer
 
 
-def check_short_paths(handle: Handle, paths: Any, options: Options) -> Array | None:
+def check_short_paths(handle: Handle, paths: Any, times: Any, options: Options) -> Array | None:
     """As `PathCheck` would, if one call is enough. With cold caches, its steps take as long as 200 paths."""
     if options.step or options.leaves or handle.stack.moving or not is_plain(paths, 2):
         return None
-    if not 0 < paths.size <= _MOST_AT_ONCE:
+    if not (
+        0 < paths.size <= _MOST_AT_ONCE
+        and (times is None or (len(paths) == 1 and fits(times, paths.shape[1])))
+    ):
         return None
-    results = np.empty(len(paths), RESULT)
-    return results if _answer_paths(handle.address, paths, options.arcs, options.clearance, results) else None
+    results, times = np.empty(len(paths), RESULT), NOT_GIVEN if times is None else times
+    return (
+        results
+        if _answer_paths(handle.address, paths, times, options.arcs, options.clearance, results)
+        else None
+    )
 
 
 class PathCheck:

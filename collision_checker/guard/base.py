@@ -6,6 +6,7 @@
 3. A car may take any of those speeds at any of those curvatures.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -75,6 +76,7 @@ def _curvatures(velocity: Twist, commands: Sequence[Twist], lock: float) -> tupl
     return min(curvatures), max(curvatures)
 
 
+@functools.lru_cache(maxsize=8)
 def lever_of(footprint: Shape) -> float:
     """The farthest vertex from the origin. A radius about a vertex is not changed by a turn."""
     return float(footprint._body.geometry.pieces["lever_arm"].max())

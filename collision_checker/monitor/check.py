@@ -51,7 +51,8 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
                 if unset.any():
                     facing_along = dataclasses.replace(answer, applies=unset)
                     ways += _check_as(facing_along, bodies, batch._replace(yawless=yawless), "auto")
-            return dataclasses.replace(ways[0], other_ways=tuple(ways[1:]))
+            ways[0].other_ways = tuple(ways[1:])
+            return ways[0]
     except Exception as error:
         answer.fault = fault_of(error, "a check")
     return answer
@@ -80,18 +81,20 @@ def _is_blocked_at_once(answer: Answer) -> bool:
 
 
 def _check_routes(answer: Answer, bodies: Bodies, start: float, routes: Routes) -> list[Answer]:
-    settings = answer.settings
-    answers = []
+    settings, answers = answer.settings, []
+    poses, times, offsets = routes.poses, routes.times, routes.offsets
+    if len(offsets) == 2:  # paths of one length need no offsets, and are checked with less ado
+        poses, offsets = poses[None], None
     for checker in _checkers(
         bodies, start, settings.margin, settings.tolerance, settings.threads, settings.budget
     ):
         results = checker.check_paths(
-            routes.poses,
+            poses,
             settings.mode,
             settings.step or None,
-            times=routes.times,
+            times=times,
             clearance=settings.clearance,
-            offsets=routes.offsets,
+            offsets=offsets,
             between=settings.between,
             start=settings.start,
         )

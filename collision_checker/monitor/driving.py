@@ -63,13 +63,16 @@ def routes_along(
     else:
         times = [nominal_times(route.poses, settings) for route in stretches]
     times = [seconds[route.only_timed :] for seconds, route in zip(times, stretches)]
+    timing = "stamps" if schedule else "nominal"
+    if stretches[0].poses is poses:
+        return Routes(poses, given.offsets, None, times[0], is_tangent, timing, ", and ".join(assumed))
     return Routes(
         np.concatenate([route.poses[route.only_timed :] for route in stretches]),
         np.array([0, *itertools.accumulate(map(len, times))]),
         np.concatenate([route.places[route.only_timed :] for route in stretches]),
         np.concatenate(times),
         is_tangent,
-        "stamps" if schedule else "nominal",
+        timing,
         ", and ".join(assumed),
     )
 

@@ -48,11 +48,12 @@ class TransformBuffer:
                 if top == target:
                     return StampedTransform(stamp, target, frame, from_frame)
         except NoTransform as error:
-            late = error  # the two may still meet below that link
+            # The two may still meet below that link. The error itself would keep each caller's message.
+            late = str(error), error.is_late
         reached, from_target, links = target, IDENTITY, self._chain(target, stamp)
         while reached not in (top, frame):
             if not (step := next(links, None)):
-                raise late or _unconnected(frame, target)
+                raise NoTransform(*late) if late else _unconnected(frame, target)
             reached, from_target = step.parent, step.transform @ from_target
         transform = from_target.inverse() @ (IDENTITY if reached == frame else from_frame)
         return StampedTransform(stamp, target, frame, transform)

@@ -157,7 +157,9 @@ class Answer:
         source, obstacle = snapshot.world.name(result.obstacle_index)
         told = {name: getattr(result, name) for name in _AS_THE_LIBRARY_SAYS}
         told |= {name: tuple(getattr(result, name).tolist()) for name in ("pose", "point", "normal")}
-        if result.segment >= 0:
+        if routes.places is None and len(routes.offsets) == 2:
+            told |= {"segment": result.segment, "fraction": result.fraction}
+        elif result.segment >= 0:
             segment, fraction = self._located(
                 np.array([first + result.segment + result.fraction]), np.array([0])
             )

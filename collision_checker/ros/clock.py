@@ -26,7 +26,7 @@ class NodeClock:
 
     def now(self) -> int:
         if not self._node.get_parameter("use_sim_time").value:
-            return int(self._node.get_clock().now().nanoseconds)
+            return time.time_ns()
         with self._lock:
             self._ticks = self._ticks or self._subscribe()
             with self._ticks.handle:

@@ -1,5 +1,6 @@
 """A node's process: start, serve, and stop cleanly at any moment."""
 
+import ctypes
 import functools
 import gc
 import os
@@ -7,6 +8,8 @@ import signal
 import sys
 from collections.abc import Callable
 from typing import Any
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def _refuse_to_start(name: str, reason: str) -> int:
@@ -40,6 +43,17 @@ def on_signal(action: Callable[[], None] | None) -> None:
     """None ignores them, even while Python shuts down and has dropped its own handlers."""
     for number in _fatal_signals():
         signal.signal(number, signal.SIG_IGN if action is None else lambda *_: action())
+
+
+def _never_stall() -> None:
+    """Collect garbage in short turns, and keep the memory of one cloud for the next.
+
+    rclpy copies a cloud twice while it holds the GIL, which takes three times as long into fresh pages.
+    """
+    gc.set_threshold(1000)
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 128 << 20)
 
 
 def main(tree: Any = None, name: str = "collision_checker") -> int:
@@ -93,6 +107,8 @@ def main(tree: Any = None, name: str = "collision_checker") -> int:
         return _refuse_to_start(name, str(error))
     on_signal(node.stop)
     gc.freeze()
+    if name == "velocity_guard":
+        _never_stall()
     # A thread that is answering a large request must soon let the verdict on the plan through.
     sys.setswitchinterval(0.0005)
     with output_that_never_blocks():

@@ -133,19 +133,27 @@ def _check_one(
     check_paths(handle, poses, times, margins, options, requests, results)
 
 
-@linked(EXAMPLE, read_only(0, 0, 3), False, False, np.empty(0, RESULT), from_python=True)
-def answer_paths(handle: int, paths: Array, arcs: bool, clearance: bool, results: Array) -> bool:
+@linked(EXAMPLE, read_only(0, 0, 3), _NUMBERS, False, False, np.empty(0, RESULT), from_python=True)
+def answer_paths(
+    handle: int, paths: Array, times: Array, arcs: bool, clearance: bool, results: Array
+) -> bool:
     """Continuously and in one turn, as the first of `PathCheck`'s tries. False if that leaves any over."""
     (count, length, _), budget = paths.shape, contents_of(handle).budget
     numbers = array_at(allocate(8 * (count + 2)), count + 2, np.int64)
     for number in range(count + 1):
         numbers[number] = number * length
-    numbers[-1], none = budget, on_stack(1, np.float64)[:0]
+    numbers[-1] = budget
     work = budget // 2 // count if count > 1 else budget
     requests = Requests(numbers, numbers[1:], work, numbers[-1:], LONGEST_PART + 1)
     options = Options(0.0, arcs, False, clearance, True, handle)
     done, unfinished = check_paths(
-        handle, array_at(paths.ctypes.data, count * length, POSE), none, none, options, requests, results
+        handle,
+        array_at(paths.ctypes.data, count * length, POSE),
+        times,
+        times[:0],
+        options,
+        requests,
+        results,
     )
     free(numbers.ctypes.data)
     return done == count and unfinished == 0

@@ -1,6 +1,7 @@
 """Reads a message's first few fields one by one, and hands the rest to a kernel."""
 
 import struct
+import sys
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from .kernels import BAD_HOLES, MIXED_FRAMES, Body
 
 _PREFIX_BYTES = 4
 _BYTE_ORDERS = {b"\0\0": ">", b"\0\1": "<"}
+_OWN_ORDER = "<" if sys.byteorder == "little" else ">"
 _MOST_PADDING = 3
 _DAMAGED = "the message is cut short, damaged or of another definition"
 
@@ -62,10 +64,11 @@ class Reader:
 
     def body(self) -> Body:
         size = len(self.bytes)
-        octets = np.zeros(size // 8 + 1, np.float64).view(np.uint8)
-        octets[:size] = np.frombuffer(self.bytes, np.uint8)
-        words = octets.view(self.order + "u4").astype(np.uint32, copy=False).view(np.uint32)
-        doubles = octets.view(self.order + "f8").astype(np.float64, copy=False).view(np.float64)
+        doubles = np.empty(size // 8 + 1)
+        octets, words = doubles.view(np.uint8), doubles.view(np.uint32)
+        doubles[-1], octets.data[:size] = 0.0, self.bytes
+        if self.order != _OWN_ORDER:
+            words, doubles = words.byteswap(), doubles.byteswap()
         return Body(octets, words, words.view(np.float32), doubles, size)
 
     def finish(self, end: int, item: str = "") -> None:
