@@ -27,7 +27,7 @@ from .geometry import (
     wrap_large,
 )
 from .runtime.decorators import helper, inline, kernel
-from .runtime.lanes import largest_second_difference_of
+from .runtime.rows import largest_second_difference_of
 from .tolerances import HALF_TURN_BAND, NEXT_TO_NOTHING
 
 KNOT = record_type(

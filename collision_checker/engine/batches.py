@@ -43,6 +43,8 @@ def fits(values: Any, poses: int) -> TypeGuard[Array]:
 
 
 def one_path(path: ArrayLike, times: ArrayLike | None, margins: ArrayLike | None = None) -> Batch:
+    if is_plain(path) and len(path) <= MAX_BATCH_POSES and times is None and margins is None:
+        return Batch(path, np.array([0, len(path)], np.int64), NOT_GIVEN, False, {})
     table = as_table(path, (2, 3), "path", MAX_BATCH_POSES)
     return _flat(table, np.array([0, len(table)], np.int64), times, margins)
 

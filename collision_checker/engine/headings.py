@@ -38,7 +38,7 @@ def drive(batch: Batch, heading: str) -> Driven:
 
 def unset_yaws(batch: Batch) -> tuple[Array, Array]:
     """Whether nobody seems to have set each path's; and whether the heading "auto" would miss that."""
-    found, missed_by_auto = np.empty((2, len(batch.offsets) - 1), bool)
+    found, missed_by_auto = np.empty(len(batch.offsets) - 1, bool), np.empty(len(batch.offsets) - 1, bool)
     find_unset_yaws(as_records(batch.poses, POSE), batch.offsets, found, missed_by_auto)
     return found, missed_by_auto
 

@@ -14,8 +14,15 @@ from .validation import for_kernels
 def leg_durations(poses: Array, arcs: bool, speed: float, turn_rate: float) -> Array:
     """Each takes as long as the slower of its move and its turn."""
     durations = np.empty(max(len(poses) - 1, 0))
-    _time_legs(for_kernels(poses), arcs, float(speed), float(turn_rate), durations)
+    _time_legs(for_kernels(poses), arcs, float(speed), float(turn_rate), False, durations)
     return durations
+
+
+def pose_times(poses: Array, arcs: bool, speed: float, turn_rate: float) -> Array:
+    """The sums of those, from 0."""
+    times = np.empty(len(poses))
+    _time_legs(for_kernels(poses), arcs, float(speed), float(turn_rate), True, times)
+    return times
 
 
 def leg_lengths(poses: Array, arcs: bool) -> Array:
@@ -28,8 +35,10 @@ def leg_turns(poses: Array) -> Array:
 
 
 @kernel
-def _time_legs(table: Array, arcs: bool, speed: float, turn_rate: float, durations: Array) -> None:
-    poses = array_at(table.ctypes.data, table.size // 3, POSE)
-    for index in range(min(len(durations), len(poses) - 1)):
-        leg = leg_between(poses[index], poses[index + 1], 1, arcs)
-        durations[index] = np.maximum(length_of(leg) / speed, abs(leg.turn) / turn_rate)
+def _time_legs(table: Array, arcs: bool, speed: float, turn_rate: float, sums: bool, seconds: Array) -> None:
+    poses, total = array_at(table.ctypes.data, table.size // 3, POSE), 0.0
+    for index in range(min(len(seconds), len(poses))):
+        leg = leg_between(poses[index], poses[min(index + 1, len(poses) - 1)], 1, arcs)
+        duration = np.maximum(length_of(leg) / speed, abs(leg.turn) / turn_rate)
+        seconds[index] = total if sums else duration
+        total += duration

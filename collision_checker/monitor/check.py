@@ -43,12 +43,12 @@ def check(snapshot: Snapshot, paths: Paths, overrides: Mapping[str, Any] = _AS_S
             finally:
                 # A fault of the sources comes first, so that it is reported even while there is no plan.
                 require(snapshot.fault or snapshot.scene)
-            batch = batch._replace(poses=answer.poses)
+            batch = Batch(answer.poses, *batch[1:])
             is_either = answer.settings.heading == "either"
             ways = _check_as(answer, bodies, batch, "given" if is_either else answer.settings.heading)
             if is_either and not has_no_yaw(bodies):
                 unset, yawless = unset_yaws(paths.batch)
-                if unset.any():
+                if np.count_nonzero(unset):
                     facing_along = dataclasses.replace(answer, applies=unset)
                     ways += _check_as(facing_along, bodies, batch._replace(yawless=yawless), "auto")
             ways[0].other_ways = tuple(ways[1:])
@@ -82,9 +82,10 @@ def _is_blocked_at_once(answer: Answer) -> bool:
 
 def _check_routes(answer: Answer, bodies: Bodies, start: float, routes: Routes) -> list[Answer]:
     settings, answers = answer.settings, []
-    poses, times, offsets = routes.poses, routes.times, routes.offsets
-    if len(offsets) == 2:  # paths of one length need no offsets, and are checked with less ado
-        poses, offsets = poses[None], None
+    # Paths of one length need no offsets, and are checked in fewer steps.
+    poses, offsets = (
+        (routes.poses[None], None) if len(routes.offsets) == 2 else (routes.poses, routes.offsets)
+    )
     for checker in _checkers(
         bodies, start, settings.margin, settings.tolerance, settings.threads, settings.budget
     ):
@@ -92,15 +93,23 @@ def _check_routes(answer: Answer, bodies: Bodies, start: float, routes: Routes) 
             poses,
             settings.mode,
             settings.step or None,
-            times=times,
+            times=routes.times,
             clearance=settings.clearance,
             offsets=offsets,
             between=settings.between,
             start=settings.start,
         )
         answers.append(
-            dataclasses.replace(
-                answer, footprint=checker.footprint, checker=checker, routes=routes, results=results
+            Answer(
+                answer.snapshot,
+                answer.paths,
+                settings,
+                checker.footprint,
+                answer.poses,
+                checker,
+                routes,
+                results,
+                applies=answer.applies,
             )
         )
     return answers

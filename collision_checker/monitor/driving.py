@@ -28,7 +28,12 @@ def routes_along(
     given: Batch, heading: str, paths: Paths, snapshot: Snapshot, settings: Settings, pulls_away: bool = False
 ) -> Routes:
     """One for each place on the path where the robot may be. `given` is in the global frame."""
-    poses = given.poses
+    poses, stamps = given.poses, paths.stamps
+    assert stamps is not None
+    tolerance = settings.xy_goal_tolerance - settings.goal_overshoot
+    is_whole = not (settings.from_robot or settings.lookahead or tolerance > 0)
+    if is_whole and heading == "given" and len(poses) and stamps[-1] <= stamps[0]:
+        return Routes(poses, given.offsets, None, nominal_times(poses, settings), False, "nominal")
     if len(poses) == 0 or first_out_of_range(poses) is not None:
         # The library says what is wrong with it.
         return Routes(poses, given.offsets, None, np.zeros(len(poses)), False, "")
@@ -38,7 +43,6 @@ def routes_along(
         is_tangent and settings.heading_window
     )
 
-    tolerance = settings.xy_goal_tolerance - settings.goal_overshoot
     goal = _goal_of(paths, poses, tolerance) if tolerance > 0 else None
     if goal is not None:
         route = _stopping_short(route, goal, tolerance, turns_at_goal)
@@ -57,22 +61,18 @@ def routes_along(
         stretches = [pulling_away(each, distance, settings.pull_away_angle, is_round) for each in stretches]
         assumed.insert(0, f"pulls away for {distance:g} m before it turns onto the path")
 
-    assert paths.stamps is not None
-    if schedule := read_schedule(poses, paths.stamps, snapshot.now):
+    if schedule := read_schedule(poses, stamps, snapshot.now):
         stretches, times = map(list, zip(*(on_schedule(route, schedule, settings) for route in stretches)))
     else:
         times = [nominal_times(route.poses, settings) for route in stretches]
     times = [seconds[route.only_timed :] for seconds, route in zip(times, stretches)]
-    timing = "stamps" if schedule else "nominal"
-    if stretches[0].poses is poses:
-        return Routes(poses, given.offsets, None, times[0], is_tangent, timing, ", and ".join(assumed))
     return Routes(
         np.concatenate([route.poses[route.only_timed :] for route in stretches]),
         np.array([0, *itertools.accumulate(map(len, times))]),
         np.concatenate([route.places[route.only_timed :] for route in stretches]),
         np.concatenate(times),
         is_tangent,
-        timing,
+        "stamps" if schedule else "nominal",
         ", and ".join(assumed),
     )
 

@@ -145,9 +145,10 @@ class Monitor:
         """The worst on any current plan."""
         with np.errstate(all="ignore"):
             current, idle = current_plans(self.plans, self.settings)
+            snapshots = {name: self._snapshot(path, AS_SET) for name, path in current.items()}
         if not current:
             return check(self.snapshot(), Paths(fault=idle)).worst()
-        verdicts = {name: check(self.snapshot(path), path).worst() for name, path in current.items()}
+        verdicts = {name: check(snapshots[name], path).worst() for name, path in current.items()}
         name, verdict = min(verdicts.items(), key=lambda item: severity(item[1]))
         if idle and verdict.status == Status.FREE:
             return verdict.unknown(idle)

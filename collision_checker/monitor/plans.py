@@ -25,6 +25,7 @@ _RESTING_SLACK = 0.01
 _GOAL_SLACK = 0.05
 """Metres and radians. A robot stops just inside its tolerance, where localisation may put it just outside."""
 
+_NEVER_RESTED = np.full(3, math.inf), 0
 _REWOUND = Fault(Code.CLOCK, "the plan was stamped before the clock went back")
 
 
@@ -40,7 +41,7 @@ class Plan:
         self.path: Paths | None = None
         self.changed = 0  # when it came, or was finished
         self.is_finished = self._has_been_away = False
-        self._resting: tuple[Array, int] = np.full(3, math.inf), 0  # where, and since when
+        self._resting: tuple[Array, int] = _NEVER_RESTED  # where, and since when
 
     @property
     def is_silent(self) -> bool:
@@ -74,7 +75,7 @@ class Plan:
 
     def rewind(self) -> None:
         self._read()
-        self.changed, self._resting = min(self.changed, self._clock.now), (np.full(3, math.inf), 0)
+        self.changed, self._resting = min(self.changed, self._clock.now), _NEVER_RESTED
         if self.path and self._stamp_that_matters(self.path):
             self.path = Paths(self.path.stamp, fault=_REWOUND)
 
@@ -124,7 +125,7 @@ class Plan:
             self._hold(Paths(path.stamp, fault=_REWOUND) if is_left_over else path)
 
     def _hold(self, path: Paths) -> None:
-        self.path, self._newest_bytes, self._resting = path, None, (np.full(3, math.inf), 0)
+        self.path, self._newest_bytes, self._resting = path, None, _NEVER_RESTED
         self.is_finished = self._has_been_away = False
 
 
@@ -148,5 +149,5 @@ def current_plans(plans: list[Plan], settings: Settings) -> tuple[dict[str, Path
             )
             needs_goals = settings.xy_goal_tolerance and not plan.ends_at_goal
             goals = tuple(goal for other in heard if needs_goals and (goal := other.goal()) is not None)
-            paths[plan.stream.topic.name] = plan.path._replace(goals=goals)
+            paths[plan.stream.topic.name] = plan.path._replace(goals=goals) if goals else plan.path
     return paths, None if is_driven else Fault(Code.NO_PLAN, why)

@@ -124,10 +124,9 @@ class Stream:
         stamp, frame = header_of(data) if self.topic.is_stamped else (0, "")
         now, fault = self._clock.now, self._fault_of(stamp)
         stamp = 0 if fault else stamp
-        arrival = Arrival(data, stamp, delivery.sent, now, time_of(stamp, now - self._delay(delivery)))
-        self._take(
-            self._placed_in_line(arrival._replace(lead=max(self._leads), fault=fault), frame, delivery)
-        )
+        time = time_of(stamp, now - self._delay(delivery))
+        arrival = Arrival(data, stamp, delivery.sent, now, time, lead=max(self._leads), fault=fault)
+        self._take(self._placed_in_line(arrival, frame, delivery))
 
     def receive_answer(self, message: Any, stamp: int, asked: int) -> None:
         """One that has been read, from a service that was asked at this time of the wall clock."""

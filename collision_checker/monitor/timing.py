@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.geometry import Array
-from ..engine.legs import leg_durations
+from ..engine.legs import leg_durations, pose_times
 from .clock import FARTHEST_SCHEDULE, MOST_AHEAD, SECOND
 from .faults import CannotCheck, Code
 from .route import APPROACH_POSES, Route
@@ -20,15 +20,15 @@ _LONGEST_STEP = 1e6
 
 
 def nominal_times(poses: Array, settings: Settings) -> Array:
-    times = np.zeros(len(poses))
-    _nominal_durations(poses, settings).cumsum(out=times[1:])
-    return times
+    return pose_times(poses, settings.between == "arc", settings.nominal_speed, settings.nominal_turn_rate)
 
 
 def nominal_times_of_batch(poses: Array, offsets: Array, settings: Settings) -> Array:
     """For many paths, each from 0."""
     durations = np.zeros(len(poses) + 1)
-    durations[1:-1] = _nominal_durations(poses, settings)
+    durations[1:-1] = leg_durations(
+        poses, settings.between == "arc", settings.nominal_speed, settings.nominal_turn_rate
+    )
     durations[offsets] = 0.0
     # One wild pose must not spoil the sums of all the paths that follow.
     is_wild = ~(durations <= _LONGEST_STEP)
@@ -83,7 +83,3 @@ def check_times_end_soon(end: float) -> None:
             f"the times end {end:+.1f} s from now: they count from the request's stamp; check use_sim_time"
         )
         raise CannotCheck(Code.CLOCK, reason)
-
-
-def _nominal_durations(poses: Array, settings: Settings) -> Array:
-    return leg_durations(poses, settings.between == "arc", settings.nominal_speed, settings.nominal_turn_rate)

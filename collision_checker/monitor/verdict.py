@@ -20,7 +20,6 @@ from .snapshot import Snapshot
 from .zones import PlacedZone
 
 _UNPROVED = "the samples are too far apart to prove it free: lower step, or use the continuous mode"
-_AS_THE_LIBRARY_SAYS = ("status", "proved", "reason_code", "travelled", "time", "clearance", "s")
 _SHOWN = ("scene", "footprint", "poses", "settings", "robot", "zones")
 _WIDTHS = {
     "fraction": 1,
@@ -126,7 +125,7 @@ class Answer:
 
     def worst(self) -> Verdict:
         """The verdict on a single path, wherever on it the robot may be and whichever way it faces."""
-        return min((way._worst() for way in self.ways), key=severity)
+        return min((way._worst() for way in self.ways), key=severity) if self.other_ways else self._worst()
 
     def columns(self, count: int, with_names: bool) -> dict[str, Any]:
         """The verdicts on a batch of `count` paths, as the fields of CheckPaths.srv."""
@@ -142,38 +141,50 @@ class Answer:
         return columns
 
     def _worst(self) -> Verdict:
-        snapshot, routes = self.snapshot, self.routes
+        snapshot, routes, results = self.snapshot, self.routes, self.results
         stamps = snapshot.now, self.paths.stamp, snapshot.age
-        shown: dict[str, Any] = {"scene": snapshot.scene, "footprint": self.footprint, "poses": self.poses}
-        shown |= {"settings": self.settings, "robot": getattr(snapshot.robot, "pose", None)}
-        shown["zones"] = snapshot.world.zones
+        shown: dict[str, Any] = {
+            "scene": snapshot.scene,
+            "footprint": self.footprint,
+            "settings": self.settings,
+            "robot": getattr(snapshot.robot, "pose", None),
+            "zones": snapshot.world.zones,
+        }
         if self.fault:
-            return Verdict(*stamps, **shown).unknown(self.fault)
-        assert routes is not None and self.results is not None
-        number, result = min(enumerate(self.results), key=lambda item: severity(item[1]))
+            return Verdict(*stamps, poses=self.poses, **shown).unknown(self.fault)
+        assert routes is not None and results is not None
+        number = min(range(len(results)), key=lambda each: severity(results[each])) if len(results) > 1 else 0
+        result = results[number]
         if snapshot.doubt and result.free:
-            return Verdict(*stamps, **shown).unknown(snapshot.doubt)
-        first, end = routes.offsets[number : number + 2].tolist()
+            return Verdict(*stamps, poses=self.poses, **shown).unknown(snapshot.doubt)
+        first, end = routes.offsets.tolist()[number : number + 2]
         source, obstacle = snapshot.world.name(result.obstacle_index)
-        told = {name: getattr(result, name) for name in _AS_THE_LIBRARY_SAYS}
-        told |= {name: tuple(getattr(result, name).tolist()) for name in ("pose", "point", "normal")}
-        if routes.places is None and len(routes.offsets) == 2:
-            told |= {"segment": result.segment, "fraction": result.fraction}
-        elif result.segment >= 0:
-            segment, fraction = self._located(
-                np.array([first + result.segment + result.fraction]), np.array([0])
-            )
-            told |= {"segment": segment.item(), "fraction": fraction.item()}
-        shown["poses"] = routes.poses[first:end]
+        segment, fraction = result.segment, result.fraction
+        if segment >= 0 and routes.places is not None:
+            located = self._located(np.array([first + segment + fraction]), np.array([0]))
+            segment, fraction = (each.item() for each in located)
         return Verdict(
             *stamps,
-            **shown | told,
+            status=result.status,
+            proved=result.proved,
+            reason_code=result.reason_code,
             reason=_reason(result, obstacle, snapshot.world.is_grid(source), routes.assumed),
             source=source,
             obstacle=obstacle,
+            segment=segment,
+            fraction=fraction,
+            travelled=result.travelled,
+            time=result.time,
+            clearance=result.clearance,
+            s=result.s,
+            pose=tuple(result.pose.tolist()),
+            point=tuple(result.point.tolist()),
+            normal=tuple(result.normal.tolist()),
             heading=routes.timing and ("tangent" if routes.tangent else "given"),
             timing=routes.timing,
+            poses=routes.poses[first:end],
             result=result,
+            **shown,
         )
 
     def _located(self, stations: Array, paths: Array) -> tuple[Array, Array]:

@@ -58,9 +58,14 @@ class World:
         return source in self._scenes and any(layer.grid for layer in layers_of(self._scenes[source]))
 
 
+@functools.lru_cache(maxsize=4)
+def _is_round(footprint: Shape) -> bool:
+    return not any(part.points.any() for part in footprint.parts)
+
+
 def has_no_yaw(bodies: Bodies) -> bool:
     """Whether each is round about the robot's origin."""
-    return not any(part.points.any() for footprint, _ in bodies for part in footprint.parts)
+    return all(_is_round(footprint) for footprint, _ in bodies)
 
 
 def sum_of(scenes: Sequence[Scene]) -> Scene:

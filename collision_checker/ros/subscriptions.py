@@ -2,7 +2,7 @@
 
 import functools
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from rclpy.node import Node
@@ -63,7 +63,9 @@ class Subscriber:
 
     def take(self) -> list[Taken]:
         """All that waits, each message once although two subscriptions can hear one publisher."""
-        found = [message for qos in list(self._subscriptions) for message in self._take_from(qos)]
+        found: list[Taken] = []
+        for qos in list(self._subscriptions):
+            self._take_from(qos, found)
         if len(self._subscriptions) > 1:
             found.sort(key=lambda message: message.sent)
         fresh = []
@@ -88,15 +90,13 @@ class Subscriber:
                     self._report_mismatch()
                 self._subscribe(offer)
 
-    def _take_from(self, qos: _QoS) -> Iterator[Taken]:
-        handle = self._subscriptions[qos].handle
-        for _ in range(self._depth):
-            with handle:
-                found = handle.take_message(self._type, True)
-            if found is None:
-                return
-            sent, sequence, received = (found[1].get(name) or 0 for name in _ABOUT)
-            yield Taken(sent, sequence, received, qos, found[0])
+    def _take_from(self, qos: _QoS, found: list[Taken]) -> None:
+        with (handle := self._subscriptions[qos].handle):
+            for _ in range(self._depth):
+                if (message := handle.take_message(self._type, True)) is None:
+                    return
+                sent, sequence, received = [message[1].get(name) or 0 for name in _ABOUT]
+                found.append(Taken(sent, sequence, received, qos, message[0]))
         self._report_loss("messages came too fast, and some may be lost")
 
     def _is_past(self, message: Taken) -> bool:

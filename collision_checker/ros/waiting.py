@@ -45,7 +45,8 @@ class Waiter(CallbackGroup):
         """Until something can be taken. Calls back for the subscriptions' events, such as a lost message."""
         self._thread, subscriptions = threading.get_ident(), self._subscriptions
         events = [event for subscription in subscriptions for event in subscription.event_handlers]
-        wait_set = rclpy_implementation.WaitSet(
+        # Kept until the next wait, since destroying it would hold up the answer.
+        self._wait_set = wait_set = rclpy_implementation.WaitSet(
             len(subscriptions), 1, 0, 0, len(self._services), len(events), self._context.handle
         )
         wait_set.add_guard_condition(self._woken.handle)

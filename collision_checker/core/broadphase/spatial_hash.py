@@ -10,7 +10,7 @@ import numpy as np
 
 from ..geometry import Array, Box, Record, empty_box, joined, longer_side, overlap, store_box, unsigned
 from ..runtime.decorators import helper, inline, kernel, kernel_that_allocates
-from ..runtime.lanes import meets
+from ..runtime.rows import meets
 from ..tolerances import EPSILON
 from .entries import ENTRY, LEVEL, Gathered, Index, pair_code
 

@@ -28,8 +28,8 @@ With u and S as in `segments.py`, the widths are exact for shapes that are displ
   a direction's length    is then within 24 u of 1, and scales terms that come to at most S: 24 uS
   the formulas            round at most 16 times on the way to a width, each a term of at most 2 S: 32 uS
 
-That is 142 uS, within ERROR_PER_METRE, and a yaw's error is added to it. The slab's direction may be anything,
-so its own rounding does no harm. Those shapes move as the true ones do, so a step that keeps them `error`
+That is 142 uS, within ERROR_PER_METRE, and a yaw's error is added. The slab's direction may be anything, so
+its own rounding does no harm. Those shapes move as the true ones do, so a step that keeps them `error`
 farther apart than is needed is safe for the true ones. A closing rate is off by a like multiple of u times
 the fastest point's speed. That `drift` is added to it, and covers cancellation in the root too. The
 accelerations' errors are relative, and they are enlarged by 2**-16.
@@ -64,15 +64,14 @@ from ..runtime.lanes import (
     store_lanes,
 )
 from .covers import ERROR_PER_RADIAN, cos_and_sin, lever_of, wrapped
-from .edges import Room, fetch_upcoming
+from .room import AT_ONCE, Room, fetch_upcoming
 
-AT_ONCE = 32
-"""Probes that go through each stage before the next begins, so that the processor works on several."""
+WORK_PER_STEP = 16
 
 _X, _Y, _COS, _SIN, _VX, _VY, _SPIN, _OF_CORNERS, _OF_ENDS = range(0, 9 * AT_ONCE, AT_ONCE)
 _BEND, _SHARE, _DRIFT, _ERROR, _FLOOR, _LEAST_ROOM = range(9 * AT_ONCE, 15 * AT_ONCE, AT_ONCE)
-_AHEAD, _BEHIND, FRAMES = range(15 * AT_ONCE, 18 * AT_ONCE, AT_ONCE)
-"""The rows of a table with a column for each probe, and its size. The accelerations are doubled."""
+_AHEAD, _BEHIND = 15 * AT_ONCE, 16 * AT_ONCE
+"""The rows of the room's frames, with a column for each probe. The accelerations are doubled."""
 
 _YAW, _STATIONS, _SIZE = _COS, _OF_ENDS, _ERROR
 """Rows that hold other numbers until `_aim` has finished."""
@@ -80,7 +79,6 @@ _YAW, _STATIONS, _SIZE = _COS, _OF_ENDS, _ERROR
 _GAPS, _CLOSING, _FARTHER, _FASTER, _CURVATURE, _BENT, _SLOPES, _SLAB = (
     LANES * row for row in (0, 1, 2, 4, 6, 7, 8, 10)
 )
-SLABS = _SLAB * AT_ONCE
 """What is measured for each probe. Two more vertices are `farther` than the nearest, and close `faster`."""
 
 _LEAST_ERROR, _NO_LENGTH = 1e-7, 1e-12

@@ -22,7 +22,7 @@ from ..narrowphase.segments import (
 )
 from ..runtime.decorators import inline, kernel
 from ..runtime.lanes import LANES, Lanes, greatest, if_less, minimum, spread, sqrt, store_lanes, strided_lanes
-from ..runtime.memory import allocate, array_at, free, on_stack
+from ..runtime.memory import on_stack
 from ..scratch import borrow_scratch, return_scratch
 from ..tolerances import roundoff_for
 from .covers import (
@@ -36,8 +36,8 @@ from .covers import (
     measure_cover,
     wrapped,
 )
-from .edges import Room, gather_blocks
-from .paths import bytes_of_room, room_at
+from .edges import gather_blocks
+from .room import Room, close_room, open_room
 
 POSES_PER_RUN = LANES * LANES
 """Each rectangle of the cover then holds eight."""
@@ -48,8 +48,6 @@ _FIRST_RANGE, _WIDENING, _MOST_RANGES = 1.5, 3.0, 3
 _MOST_UNDERSTATED = 2.5e-4
 """Metres. With TURNING_CLEARANCE_SLACK between the poses, that is under a millimetre."""
 
-_RUN_BYTES = -(-RUN.itemsize // 64) * 64
-
 
 @kernel
 def bound_gaps_along(handle: int, poses: Array, limit: float, gaps: Array) -> None:
@@ -57,9 +55,8 @@ def bound_gaps_along(handle: int, poses: Array, limit: float, gaps: Array) -> No
     contents, body = contents_of(handle), body_of(handle).rectangle
     if not (contents.filtered and body.is_body and len(poses) >= POSES_PER_RUN):
         return
-    scratch, memory = borrow_scratch(handle), allocate(_RUN_BYTES + bytes_of_room(1))
-    runs, room = array_at(memory, 1, RUN), room_at(memory + _RUN_BYTES, 1, scratch.found)
-    room.upcoming[0] = room.upcoming[1] = poses.ctypes.data
+    scratch, runs = borrow_scratch(handle), on_stack(1, RUN)
+    room = open_room(1, scratch.found, poses[:0])
     run, found = runs[0], on_stack(LANES, np.float32)
     for start in range(0, len(poses), POSES_PER_RUN):
         run.first, run.segments = min(start, len(poses) - POSES_PER_RUN), POSES_PER_RUN - 1
@@ -85,7 +82,7 @@ def bound_gaps_along(handle: int, poses: Array, limit: float, gaps: Array) -> No
                     gaps[unsigned(first + lane)] = found[lane]
             if is_done:
                 break
-    free(memory)
+    close_room(room)
     return_scratch(scratch)
 
 

@@ -73,6 +73,7 @@ RUN = record_type(
     gap_error="f8",
     within="f8",  # how far from its cover it looks; NaN for not at all
     probes="i8",
+    earliest="f8",  # of the stations at which it may meet a block
     least_bound="f8",  # of its blocks
     **dict.fromkeys(["xmin", "ymin", "xmax", "ymax"], "f8"),
 )

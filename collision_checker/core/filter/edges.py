@@ -5,7 +5,6 @@ that the run reaches at about the same time. Blocks are made afresh for each run
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from ..geometry import (
     dot,
     grown,
     minus,
-    record_type,
     scaled,
     to_world,
     transform_of,
@@ -58,12 +56,7 @@ from ..runtime.lanes import (
 )
 from ..runtime.memory import CACHE_LINE, prefetch
 from .covers import Cover, cover_at, lanes_near, slabs_to_cover
-
-PROBES_PER_RUN = 192
-"""A run that needs more is left to the exact search."""
-
-MOST_PIECES = 4096
-"""In the box of one run."""
+from .room import MOST_PIECES, PROBES_PER_RUN, Room, fetch_upcoming
 
 _RUN_BITS, _ITEM_MASK = 48, (1 << 40) - 1
 """A key orders pieces by their run, their kind, the first rectangle that they are near, and their item."""
@@ -72,41 +65,11 @@ _NEIGHBOURHOOD = 2.0
 """Metres from a block's origin within which another edge may join it. Its error grows with its size."""
 
 _SHORTEST_EDGE = 1e-12
-_USUALLY_FOUND, _LINES = 4, 3
+_USUALLY_FOUND = 4
 _PIECE_BYTES, _POINT_BYTES = PIECE.itemsize, POINT.itemsize
 
 FIRST_SIDE = LAYER + 1
 """A block has one layer, and beside that the number of its first side in its polygon."""
-
-ORIGIN = record_type(x="f8", y="f8", size="f8", run="i8")
-"""A block's own. No point of its edges is farther from there than `size`."""
-
-PROBE = record_type(low="f8", high="f8", station="f8", run="i4", block="i4")
-"""A block that is still to be cleared between two stations of a run, and is measured next at a third."""
-
-
-class Room(NamedTuple):
-    covers: Array
-    numbers: Array  # the blocks, as in segments.py
-    words: Array  # the same as int32
-    origins: Array
-    bounds: Array  # for each block, the least gap that it may have within each rectangle of its run's cover
-    probes: Array
-    next_probes: Array
-    found: Array
-    keys: Array
-    frames: Array  # see advancement.py
-    slabs: Array
-    upcoming: Array  # the address of the poses to be fetched next, and where they end
-
-
-@inline
-def fetch_upcoming(room: Room) -> None:
-    """The next runs' poses come from memory, a few lines at a time, while the arithmetic goes on."""
-    address = room.upcoming[0]
-    for line in range(_LINES):
-        prefetch(address + line * CACHE_LINE)
-    room.upcoming[0] = min(address + _LINES * CACHE_LINE, room.upcoming[1])
 
 
 @inline

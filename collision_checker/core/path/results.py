@@ -8,7 +8,7 @@ from ..codes import BUDGET, FREE, SOLVER, UNKNOWN
 from ..geometry import Array, Record, record_type, shorter_turn
 from ..motion import leg_between, length_of
 from ..runtime.decorators import inline, kernel
-from ..runtime.lanes import four_lengths
+from ..runtime.rows import four_lengths
 from .queries import Hit, Path, is_hit, no_hit
 
 RESULT = record_type(

@@ -88,7 +88,7 @@ def load(function: Function) -> Function:
 
 
 def unchecked(function: Function) -> Function:
-    """For a caller that has checked each argument's type itself. numba's check takes a fifth of a microsecond."""
+    """For a caller that has checked each argument's type itself. That saves a fifth of a microsecond."""
     entry = None
 
     def call(*arguments: Any) -> Any:

@@ -116,7 +116,7 @@ def spread(number: float) -> Lanes:
     return np.full(LANES, number, np.float32)
 
 
-def _best_lane(builder: Any, a: Any, compare: Any, comparison: str) -> Any:
+def best_lane(builder: Any, a: Any, compare: Any, comparison: str) -> Any:
     """By shuffles, since LLVM's own reductions have other names under the oldest numba that we support."""
     for swap in (4, 2, 1):
         b = builder.shuffle_vector(a, a, _INDICES([lane ^ swap for lane in range(LANES)]))
@@ -125,7 +125,7 @@ def _best_lane(builder: Any, a: Any, compare: Any, comparison: str) -> Any:
 
 
 def _across(builder: Any, a: Any, comparison: str) -> Any:
-    return builder.fpext(_best_lane(builder, a, builder.fcmp_ordered, comparison), ir.DoubleType())
+    return builder.fpext(best_lane(builder, a, builder.fcmp_ordered, comparison), ir.DoubleType())
 
 
 @_compiled_as(lambda builder, a: _across(builder, a, "<"), types.float64)
@@ -180,99 +180,6 @@ def _strided(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 def strided_lanes(numbers: np.ndarray, first: int, stride: int, last: int, origin: float) -> Lanes:
     """Every so many float64 numbers from the first on, but none more than `last` after it; less an origin."""
     return (numbers[first + np.minimum(np.arange(LANES) * stride, last)] - origin).astype(np.float32)
-
-
-def _second_differences(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """It loads whole cache lines, and compares the high words, which order as magnitudes do with NaN on top."""
-    array, index = context.make_array(signature.args[0])(context, builder, arguments[0]), cgutils.intp_t
-    wide, words = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(32), 2 * LANES)
-    most = cgutils.alloca_once_value(builder, words(None))
-
-    def load(first: Any, on: int) -> Any:
-        place = builder.gep(array.data, [builder.add(first, index(on))])
-        return builder.load(builder.bitcast(place, wide.as_pointer()), align=8)
-
-    def include(a: Any, b: Any, c: Any) -> None:
-        twice = builder.fmul(b, wide([2.0] * LANES), flags=["contract"])
-        change = builder.bitcast(builder.fsub(builder.fadd(a, c), twice, flags=["contract"]), words)
-        high, so_far = builder.and_(change, words([0, 2**31 - 1] * LANES)), builder.load(most)
-        builder.store(builder.select(builder.icmp_signed(">", high, so_far), high, so_far), most)
-
-    last = builder.sub(array.nitems, index(LANES + 6))
-    before = builder.sub(last, index(LANES))
-    for first in (
-        index(0),
-        last,
-        builder.select(builder.icmp_signed(">", before, index(0)), before, index(0)),
-    ):
-        include(load(first, 0), load(first, 3), load(first, 6))
-    aligned = builder.and_(builder.neg(builder.lshr(builder.ptrtoint(array.data, index), index(3))), index(7))
-    with cgutils.for_range_slice(builder, aligned, builder.sub(last, index(1)), index(LANES)) as (first, _):
-        line, next_line = load(first, 0), load(first, LANES)
-        include(
-            *(builder.shuffle_vector(line, next_line, _INDICES([*range(on, on + LANES)])) for on in (0, 3, 6))
-        )
-    odd = builder.shuffle_vector(builder.load(most), words(None), _INDICES([*range(1, 2 * LANES, 2)]))
-    high = builder.zext(_best_lane(builder, odd, builder.icmp_signed, ">"), ir.IntType(64))
-    return builder.bitcast(
-        builder.or_(builder.shl(high, high.type(32)), high.type(2**32 - 1)), ir.DoubleType()
-    )
-
-
-@natively(lambda numbers: types.float64(numbers), _second_differences)
-def largest_second_difference_of(numbers: np.ndarray) -> float:
-    """Down the columns of five or more rows of three float64 numbers, rounded up. NaN unless all are finite."""
-    changes = np.abs(numbers[:-6] + numbers[6:] - 2 * numbers[3:-3])
-    return float((changes.view(np.int64).max() | 2**32 - 1).view(np.float64))
-
-
-def _four_lengths(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data, first = context.make_array(signature.args[0])(context, builder, arguments[0]).data, arguments[1]
-    twelve, four = ir.VectorType(ir.DoubleType(), 12), ir.VectorType(ir.IntType(32), 4)
-    places = (builder.gep(data, [builder.add(first, first.type(on))]) for on in (3, 0))
-    moves = builder.fsub(*(builder.load(builder.bitcast(at, twelve.as_pointer()), align=8) for at in places))
-    squares = builder.fmul(moves, moves)
-    sums = builder.fadd(
-        *(builder.shuffle_vector(squares, squares, four([*range(on, 12, 3)])) for on in (0, 1))
-    )
-    root = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(sums.type, [sums.type]), "llvm.sqrt.v4f64"
-    )
-    counts = builder.trunc(arguments[2], cgutils.int32_t)
-    counts = builder.shuffle_vector(
-        builder.insert_element(four(None), counts, cgutils.int32_t(0)), four(None), four(None)
-    )
-    lengths = builder.select(
-        builder.icmp_signed("<", four([0, 1, 2, 3]), counts), builder.call(root, [sums]), sums.type(None)
-    )
-    a, b, c, d = (builder.extract_element(lengths, cgutils.int32_t(lane)) for lane in range(4))
-    return builder.fadd(builder.fadd(a, c), builder.fadd(b, d))
-
-
-@natively(lambda numbers, *_: types.float64(numbers, types.intp, types.intp), _four_lengths)
-def four_lengths(numbers: np.ndarray, first: int, count: int) -> float:
-    """Of up to four segments that join rows of x, y and yaw. All five rows must be there."""
-    return float(np.hypot(*np.diff(numbers[first : first + 15].reshape(5, 3), axis=0)[:count, :2].T).sum())
-
-
-def _meets(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    four, order = ir.VectorType(ir.DoubleType(), 4), ir.VectorType(ir.IntType(32), 4)
-    own, other = builder.load(builder.bitcast(arguments[0], four.as_pointer()), align=8), four(None)
-    for side in range(4):
-        other = builder.insert_element(
-            other, builder.extract_value(arguments[1], side), cgutils.int32_t(side)
-        )
-    starts, ends = (
-        builder.shuffle_vector(own, other, order(sides)) for sides in ([0, 1, 4, 5], [6, 7, 2, 3])
-    )
-    apart = builder.bitcast(builder.fcmp_unordered(">", starts, ends), ir.IntType(4))
-    return builder.icmp_unsigned("==", apart, apart.type(0))
-
-
-@natively(lambda record, box: types.boolean(record, box), _meets)
-def meets(record: Any, box: Any) -> bool:
-    """Whether a record that begins with a box overlaps another box, in one comparison."""
-    return all((record[0] <= box[2], record[1] <= box[3], box[0] <= record[2], box[1] <= record[3]))
 
 
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

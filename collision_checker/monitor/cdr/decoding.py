@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core.runtime.decorators import unchecked
 from ..transforms import StampedTransform, Transform3D
 from . import kernels
 from .kernels import Floats, Found, Ints
 from .reader import Reader
+
+_walk_path = unchecked(kernels.walk_path)
 
 
 class Path(NamedTuple):
@@ -48,12 +51,12 @@ class Names(Sequence[str]):
 
 def decode_path(data: bytes) -> Path:
     reader = Reader(data)
-    stamp, frame = reader.header()
+    stamp, frame = reader.time(), np.array(reader.frame())
     room = len(data) // kernels.POSE_BYTES
     poses, stamps = np.empty((room, 7)), np.empty(room, np.int64)
-    count, end = kernels.walk_path(reader.body(), reader.at, frame, poses, stamps)
+    count, end = _walk_path(reader.body(), reader.at, frame, poses, stamps)
     reader.finish(end, f"pose {count}")
-    return Path(stamp, reader.text(frame), poses[:count], stamps[:count])
+    return Path(stamp, reader.text(frame.tolist()), poses[:count], stamps[:count])
 
 
 def header_of(data: bytes) -> tuple[int, str]:
@@ -71,13 +74,13 @@ def decode_obstacles(data: bytes) -> Obstacles:
     found = _room_for(len(data))
     count, rings, end = kernels.walk_obstacles(reader.body(), reader.at, found)
     reader.finish(end, f"obstacle {count}")
-    ids = Names(count, lambda i: reader.text(found.names[i]) or str(i))
+    ids = Names(count, lambda i: reader.text(found.names[i].tolist()) or str(i))
     return Obstacles(stamp, reader.text(frame), _trimmed(found, count, rings), ids)
 
 
 def decode_converter_obstacles(data: bytes) -> Obstacles:
     reader = Reader(data)
-    stamp, frame = reader.header()
+    stamp, frame = reader.time(), np.array(reader.frame())
     found = _room_for(len(data))
     count, end = kernels.walk_converter_obstacles(reader.body(), reader.at, frame, found)
     reader.finish(end, f"obstacle {count}")
@@ -86,7 +89,7 @@ def decode_converter_obstacles(data: bytes) -> Obstacles:
         # The converter leaves every id 0.
         return str(np.frombuffer(reader.bytes, reader.order + "i8", 1, found.names[i, 0])[0] or i)
 
-    return Obstacles(stamp, reader.text(frame), _trimmed(found, count, count), Names(count, name))
+    return Obstacles(stamp, reader.text(frame.tolist()), _trimmed(found, count, count), Names(count, name))
 
 
 def decode_polygon(data: bytes, has_id: bool = False) -> Polygon:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.runtime.decorators import inline, kernel
+from ...core.runtime.decorators import inline, kernel, linked
 from ...engine.outlines import HOLE, POLYGON, POLYLINE
 from ...engine.transforms import quaternion_yaw
 
@@ -111,7 +111,10 @@ def _share_frame(body: Body, start: int, length: int, frame: Ints) -> bool:
     return same
 
 
-@kernel
+_BODY = Body(np.empty(0, np.uint8), np.empty(0, np.uint32), np.empty(0, np.float32), np.empty(0), 0)
+
+
+@linked(_BODY, 0, np.empty(0, np.int64), np.empty((0, 7)), np.empty(0, np.int64), from_python=True)
 def walk_path(body: Body, at: int, frame: Ints, poses: Floats, stamps: Ints) -> tuple[int, int]:
     """PoseStamped[] into rows of position and quaternion. Returns the count and the end."""
     count, at = _count(body, at, POSE_BYTES)

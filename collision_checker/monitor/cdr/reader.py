@@ -1,5 +1,6 @@
 """Reads a message's first few fields one by one, and hands the rest to a kernel."""
 
+import functools
 import struct
 import sys
 from typing import Any
@@ -15,6 +16,14 @@ _OWN_ORDER = "<" if sys.byteorder == "little" else ">"
 _MOST_PADDING = 3
 _DAMAGED = "the message is cut short, damaged or of another definition"
 
+Span = list[int]
+"""Where a text starts in the body, and its length."""
+
+
+@functools.lru_cache(maxsize=64)
+def _layout(order: str, code: str, count: int) -> tuple[int, struct.Struct]:
+    return struct.calcsize(f"={code}"), struct.Struct(f"{order}{count}{code}")
+
 
 class Reader:
     def __init__(self, data: bytes) -> None:
@@ -25,8 +34,8 @@ class Reader:
         self.at = 0
 
     def numbers(self, code: str, count: int = 1) -> tuple[Any, ...]:
-        size = struct.calcsize(f"={code}")
-        return struct.unpack(f"{self.order}{count}{code}", self._take(size, size * count))
+        alignment, layout = _layout(self.order, code, count)
+        return layout.unpack(self._take(alignment, layout.size))
 
     def flag(self) -> bool:
         (value,) = self.numbers("B")
@@ -45,11 +54,11 @@ class Reader:
         seconds, nanoseconds = self.numbers("i", 2)
         return int(seconds * 1_000_000_000 + nanoseconds % 2**32)
 
-    def header(self) -> tuple[int, NDArray[np.int64]]:
+    def header(self) -> tuple[int, Span]:
         """The stamp and the frame."""
         return self.time(), self.frame()
 
-    def frame(self) -> NDArray[np.int64]:
+    def frame(self) -> Span:
         """As a span for `text`, less any leading slash."""
         (length,) = self.numbers("I")
         start = self.at
@@ -57,10 +66,11 @@ class Reader:
         if length and name[-1] != 0:
             raise ValueError(_DAMAGED)
         slash = int(name[:1] == b"/")
-        return np.array([start + slash, max(length - 1 - slash, 0)], np.int64)
+        return [start + slash, max(length - 1 - slash, 0)]
 
-    def text(self, span: NDArray[np.int64]) -> str:
-        return str(self.bytes[span[0] : span[0] + span[1]], "utf-8", "replace")
+    def text(self, span: Span) -> str:
+        start, length = span
+        return str(self.bytes[start : start + length], "utf-8", "replace")
 
     def body(self) -> Body:
         size = len(self.bytes)
