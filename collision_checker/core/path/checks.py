@@ -12,7 +12,7 @@ from ..filter.swept_boxes import forget_swept_boxes
 from ..geometry import POSE, Array, record_type, unsigned
 from ..handle import EXAMPLE, contents_of
 from ..runtime.decorators import inline, linked
-from ..runtime.memory import allocate, array_at, free, on_stack
+from ..runtime.memory import CACHE_LINE, allocate, array_at, free, on_stack, prefetch
 from ..scratch import borrow_scratch, return_scratch
 from ..tolerances import WORK_PER_TURN
 from .answers import EXAMPLE_OPTIONS, Options, answer
@@ -25,7 +25,9 @@ from .runs import LONGEST_PART, MOST_RUNS, count_runs, cut_into_runs
 UNCUT = 255
 """In place of a Reason: the path is to be asked again in parts."""
 
-_PENDING = record_type(fault="i8", roundoff="f8", first_run="i8", end_run="i8")
+_PENDING = record_type(fault="i8", roundoff="f8", spacing="f8", first_run="i8", end_run="i8")
+
+_RESULT_BYTES = RESULT.itemsize
 
 _TABLE, _NUMBERS = read_only(0, 3), read_only(0)
 _PATHS = EXAMPLE, _TABLE, _NUMBERS, _NUMBERS
@@ -79,7 +81,9 @@ def check_paths(
             if credit[0] >= 0 and not requests.longest < len(path.poses) <= MAX_POSES:
                 found = inspect(handle, path, options.step)
             entry.fault, entry.roundoff, entry.first_run = found.fault, found.roundoff, count
-            results[unsigned(end)].s = found.spacing
+            entry.spacing = found.spacing
+            for line in (0, CACHE_LINE):
+                prefetch(results.ctypes.data + end * _RESULT_BYTES + line)
             if found.fault == NONE:
                 placed = Path(path.poses, path.times, path.margins, path.arcs, requests.firsts[unsigned(end)])
                 cut_into_runs(
@@ -99,6 +103,7 @@ def check_paths(
         for number in range(first, end):
             path, entry = _path_of(whole, requests, number), pending[unsigned(number - first)]
             effort.work, effort.fault = requests.work, BUDGET if credit[0] < 0 else entry.fault
+            results[unsigned(number)].s = entry.spacing
             if effort.fault == NONE:
                 query = PathQuery(path, contents.margin, contents.tolerance, entry.roundoff, NO_CONTACT)
                 own = runs[unsigned(entry.first_run) : unsigned(entry.end_run)]
