@@ -121,6 +121,26 @@ def _fields_of(
     }
 
 
+class _Column:
+    """One field of all the results, or several side by side. `cached_property` takes as long as 25 paths."""
+
+    def __init__(self, *fields: str) -> None:
+        self._fields = fields
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, results: "PathResults", owner: type | None = None) -> Array:
+        if results is None:
+            return self
+        records, fields = results._records, self._fields
+        column = (
+            records[fields[0]].copy() if len(fields) == 1 else np.column_stack([records[f] for f in fields])
+        )
+        vars(results)[self._name] = read_only(column)
+        return column
+
+
 class PathResults(Frozen):
     """The fields of `PathResult` as read-only arrays, a row for each path. `results[i]` is one path's."""
 
@@ -155,29 +175,20 @@ class PathResults(Frozen):
 
     __bool__ = _no_truth
 
-    @staticmethod
-    def _column(*fields: str) -> "functools.cached_property[Array]":
-        def read(self: "PathResults") -> Array:
-            if len(fields) == 1:
-                return read_only(self._records[fields[0]].copy())
-            return read_only(np.column_stack([self._records[field] for field in fields]))
-
-        return functools.cached_property(read)
-
-    status = _column("status")
-    proved = _column("proved")
-    reason_code = _column("reason")
-    segment = _column("segment")
-    fraction = _column("fraction")
-    travelled = _column("travelled")
-    time = _column("time")
-    pose = _column("x", "y", "yaw")
-    obstacle_index = _column("obstacle")
-    point = _column("point_x", "point_y")
-    normal = _column("normal_x", "normal_y")
-    clearance = _column("clearance")
-    s = _column("s")
-    started_in_contact = _column("started_in_contact")
+    status = _Column("status")
+    proved = _Column("proved")
+    reason_code = _Column("reason")
+    segment = _Column("segment")
+    fraction = _Column("fraction")
+    travelled = _Column("travelled")
+    time = _Column("time")
+    pose = _Column("x", "y", "yaw")
+    obstacle_index = _Column("obstacle")
+    point = _Column("point_x", "point_y")
+    normal = _Column("normal_x", "normal_y")
+    clearance = _Column("clearance")
+    s = _Column("s")
+    started_in_contact = _Column("started_in_contact")
 
     @property
     def free(self) -> Array:

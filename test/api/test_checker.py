@@ -173,3 +173,21 @@ def test_a_bad_setting_is_named(name, value):
 def test_a_malformed_question_is_named(ask, message):
     with pytest.raises(ValueError, match=message):
         ask(cc.Checker([wall(2)], ROBOT))
+
+
+@pytest.mark.parametrize("clearance", [False, True])
+@pytest.mark.parametrize("budget", [2_000, 100_000, 10**9])
+def test_an_array_of_paths_is_answered_as_a_list_of_them_is(budget, clearance):
+    rng = np.random.default_rng(0)
+    checker = cc.Checker(clutter(30, 15.0), cc.box(1, 0.6), budget=budget)
+    paths = rng.uniform(0, 15, (100, 1, 3)) + np.linspace(0, 1, 20)[:, None] * rng.normal(size=(100, 1, 3))
+    paths[3, 5, 1], paths[4, 0, 0] = np.nan, 1e11
+    found, expected = (checker.check_paths(given, clearance=clearance) for given in (paths, list(paths)))
+    for field in ("status", "reason_code", "segment", "fraction", "clearance", "obstacle_index", "pose"):
+        np.testing.assert_array_equal(getattr(found, field), getattr(expected, field))
+    assert cc.Reason.BUDGET in found.reason_code or budget > 2_000
+
+
+def test_a_pose_of_texts_is_refused_although_they_spell_numbers():
+    with pytest.raises(ValueError, match="numbers"):
+        cc.Checker([], cc.box(1, 0.6)).is_free(("1", "2", "3"))

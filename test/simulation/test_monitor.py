@@ -10,6 +10,7 @@ import pytest
 
 from collision_checker.monitor import driving, frames, monitor, plans, route, streams, timing
 from collision_checker.monitor.clock import Clock
+from collision_checker.monitor.faults import CannotCheck
 from collision_checker.monitor.feeds import Decoder
 from collision_checker.monitor.monitor import Monitor
 from collision_checker.monitor.parameters import Parameters
@@ -157,6 +158,21 @@ def test_memory_stays_level_through_a_long_storm(seed, tmp_path):
         episode.run(ticks)
         sizes.append(bytes_held(episode.network.monitor))
     assert sizes[1] < 1.25 * sizes[0]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_message_waits_for_the_garbage_collector(seed, tmp_path):
+    """An exception that is kept in a local holds each caller's frame in a cycle, and with it whole clouds."""
+    episode = Episode(seed, tmp_path)
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        episode.run(200)
+        gc.collect()
+        assert not [item for item in gc.garbage if isinstance(item, CannotCheck)]
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
 
 
 def test_memory_stays_level_while_a_map_lacks_its_transform_and_a_costmap_is_updated():

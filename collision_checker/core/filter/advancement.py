@@ -74,7 +74,7 @@ _AHEAD, _BEHIND = 15 * AT_ONCE, 16 * AT_ONCE
 """The rows of the room's frames, with a column for each probe. The accelerations are doubled."""
 
 _YAW, _STATIONS, _SIZE = _COS, _OF_ENDS, _ERROR
-"""Rows that hold other numbers until `_aim` has finished."""
+"""Rows that hold other numbers until `_place` has finished."""
 
 _GAPS, _CLOSING, _FARTHER, _FASTER, _CURVATURE, _BENT, _SLOPES, _SLAB = (
     LANES * row for row in (0, 1, 2, 4, 6, 7, 8, 10)
