@@ -160,6 +160,7 @@ class Answer:
         first, end = routes.offsets.tolist()[number : number + 2]
         source, obstacle = snapshot.world.name(result.obstacle_index)
         segment, fraction = result.segment, result.fraction
+        timing = "" if result.reason_code in (Reason.NON_FINITE, Reason.OUT_OF_RANGE) else routes.timing
         if segment >= 0 and routes.places is not None:
             located = self._located(np.array([first + segment + fraction]), np.array([0]))
             segment, fraction = (each.item() for each in located)
@@ -180,8 +181,8 @@ class Answer:
             pose=tuple(result.pose.tolist()),
             point=tuple(result.point.tolist()),
             normal=tuple(result.normal.tolist()),
-            heading=routes.timing and ("tangent" if routes.tangent else "given"),
-            timing=routes.timing,
+            heading=timing and ("tangent" if routes.tangent else "given"),
+            timing=timing,
             poses=routes.poses[first:end],
             result=result,
             **shown,
