@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..geometry import Array, Box, common, empty_box, joined, overlap, unsigned
-from ..runtime.decorators import inline, kernel
+from ..runtime.decorators import inline, kernel, linked
 from .entries import EMPTY_INDEX, ENTRY, Gathered, Index
 from .lattice import gather_in_lattice
 from .sorting import radix_order
@@ -55,3 +55,9 @@ def gather(index: Index, box: Box, found: Array) -> Gathered:
     for item in found[: gathered.found]:
         found[unsigned(kept)], kept = item, kept + int(not index.hidden[unsigned(item)])
     return Gathered(kept, gathered.work)
+
+
+@linked(EMPTY_INDEX, EMPTY_INDEX.bounds, np.empty(0, np.int64))
+def gather_by_call(index: Index, box: Box, found: Array) -> Gathered:
+    """The same, outside the hottest loops: each copy of `gather` takes a third of a second to compile."""
+    return gather(index, box, found)

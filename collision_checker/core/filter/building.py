@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..broadphase.index import gather
+from ..broadphase.index import gather_by_call
 from ..broadphase.sorting import sort_items
 from ..geometry import Array, Box, Point, Record, grown, length, minus, unsigned
 from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count
@@ -156,7 +156,7 @@ def _find_pieces(handle: int, box: Box, found: Array, nearby: Nearby) -> int:
     count, segments, scale = 0, 0, 255 / (box.xmax - box.xmin)
     for number in range(layer_count(handle)):
         layer = layer_at(handle, number)
-        for item in found[: 0 if moves(layer) else gather(layer.broadphase, box, found).found]:
+        for item in found[: 0 if moves(layer) else gather_by_call(layer.broadphase, box, found).found]:
             piece = layer.geometry.pieces[item]
             if is_outline(piece):
                 segments += _segments_in(piece)

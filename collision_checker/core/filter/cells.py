@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..broadphase.index import gather
+from ..broadphase.index import gather_by_call
 from ..broadphase.sorting import sort_items
 from ..codes import NONE
 from ..geometry import Array, Point, Record, box_around, unsigned
@@ -150,7 +150,7 @@ def _is_inside(handle: int, point: Point, found: Array) -> bool:
         layer = layer_at(handle, number)
         if reason_at(layer.grid, point) != NONE:
             return True
-        items = found[: gather(layer.broadphase, box_around(point, 0.0), found).found]
+        items = found[: gather_by_call(layer.broadphase, box_around(point, 0.0), found).found]
         sort_items(items)
         if fill_holding(layer.geometry, items, point).piece != NOWHERE:
             return True

@@ -1,7 +1,6 @@
 """What the filter proves about runs of poses, among the obstacles that stand still.
 
-It follows the body's rounded bounding rectangle, on chords. So it proves where any body is clear. Where it
-stops, float64 must confirm a contact or search on.
+It follows a rounded rectangle, on chords. Where it stops, float64 must confirm a contact or search on.
 """
 
 import math

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..broadphase.index import gather
+from ..broadphase.index import gather_by_call
 from ..broadphase.sorting import sort_items
 from ..codes import NONE
 from ..geometry import (
@@ -112,7 +112,7 @@ def _find(handle: int, obstacle: Obstacle, box: Box, found: Array) -> int:
     count = 0
     for number in range(obstacle.layer, obstacle.layer + 1 + int(continues(handle, obstacle.layer + 1))):
         layer = layer_at(handle, number)
-        for item in found[count : count + gather(layer.broadphase, box, found[count:]).found]:
+        for item in found[count : count + gather_by_call(layer.broadphase, box, found[count:]).found]:
             found[unsigned(count)] = number << 32 | item
             count += int(layer.geometry.pieces[unsigned(item)].owner == obstacle.owner)
     return count

@@ -50,7 +50,8 @@ _LEAST_TURN = 1e-3
 def count_runs(handle: int, path: Path) -> int:
     """0 if the filter does not take the path, whose poses may be anything."""
     contents, segments = contents_of(handle), len(path.poses) - 1
-    if not (contents.filtered and contents.still > 0 and SHORTEST_RUN <= segments <= LONGEST_PART):
+    suits = contents.filtered and contents.body.rectangle.is_body and contents.still > 0
+    if not (suits and SHORTEST_RUN <= segments <= LONGEST_PART):
         return 0
     middle = (segments - SHORTEST_RUN) >> 1
     way = minus(path.poses[unsigned(middle + SHORTEST_RUN)], path.poses[unsigned(middle)])
@@ -77,7 +78,7 @@ def cut_into_runs(
         if path.arcs:
             run.floor += largest_deviation(path.poses[start : end + 1])
         start = end
-    if clearance and len(runs) and body_of(handle).rectangle.is_body and not path.arcs and _turns(path):
+    if clearance and len(runs) and not path.arcs and _turns(path):
         runs[0].limit = 0.0
 
 
@@ -108,7 +109,7 @@ def answer_of_runs(handle: int, query: PathQuery, runs: Array, clearance: bool) 
 @inline
 def _confirmed_contact(handle: int, query: PathQuery, run: Record, offset: int) -> Hit:
     # At a run's start the outlines may cross.
-    if run.doubtful or run.piece == NOWHERE or run.station == 0 or not body_of(handle).rectangle.is_body:
+    if run.doubtful or run.piece == NOWHERE or run.station == 0:
         return no_hit()
     hit = _measure_again(handle, query, run, offset)
     is_near = hit.gap <= margin_at(query, hit.at.segment, hit.at.fraction) + query.tolerance - query.roundoff

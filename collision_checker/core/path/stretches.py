@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..broadphase.index import gather
+from ..broadphase.index import gather_by_call
 from ..broadphase.sorting import sort_items
 from ..codes import TOO_LARGE
 from ..geometry import POSE, Array, Integer, Point, record_type
@@ -95,7 +95,7 @@ def _by_pieces(
     layers, count = (number, number + 1 + continues(handle, number + 1)), 0
     for part in range(layers[0], layers[1]):
         layer = layer_at(handle, part)
-        items = scratch.found[: gather(layer.broadphase, span.box, scratch.found).found]
+        items = scratch.found[: gather_by_call(layer.broadphase, span.box, scratch.found).found]
         sort_items(items)
         for item in items:
             piece = layer.geometry.pieces[item]

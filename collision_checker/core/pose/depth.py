@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..broadphase.index import gather
+from ..broadphase.index import gather_by_call
 from ..broadphase.sorting import sort_items
 from ..codes import OBSTACLE
 from ..filter.surroundings import Obstacle
@@ -57,7 +57,7 @@ def deepest_overlap(
             continue
         count = 1  # a grid is one obstacle
         if layer.grid.cells.size == 0:
-            count = gather(layer.broadphase, box_around(at, reach), items).found
+            count = gather_by_call(layer.broadphase, box_around(at, reach), items).found
             sort_items(items[:count])
         previous, lost = NOWHERE, False
         for item in items[:count]:

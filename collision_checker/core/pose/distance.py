@@ -2,7 +2,7 @@
 
 import math
 
-from ..broadphase.index import gather
+from ..broadphase.index import gather, gather_by_call
 from ..broadphase.sorting import sort_items
 from ..geometry import (
     Array,
@@ -128,7 +128,7 @@ def _nearest_standing(
 def _nearest_moving(
     body: Body, at: Transform, layer: Layer, query: DistanceQuery, scratch: Scratch, time: float
 ) -> Nearest:
-    found, work = gather(layer.broadphase, box_around(at, body.reach + query.limit), scratch.found)
+    found, work = gather_by_call(layer.broadphase, box_around(at, body.reach + query.limit), scratch.found)
     work += sort_items(scratch.found[:found])
     best = nothing(query.limit, 0)
     for item in scratch.found[:found]:

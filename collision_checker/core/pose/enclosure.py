@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..broadphase.entries import Gathered
-from ..broadphase.index import gather
+from ..broadphase.index import gather_by_call
 from ..broadphase.sorting import sort_items
 from ..codes import NONE, OBSTACLE
 from ..geometry import (
@@ -75,7 +75,7 @@ def gather_beneath(body: Body, at: Transform, layer: Layer, scratch: Scratch) ->
     """
     if not (body.has_interior or (layer.has_interior and layer.grid.cells.size == 0)):
         return Gathered(0, 0)
-    found, work = gather(layer.broadphase, box_around(at, body.reach), scratch.found)
+    found, work = gather_by_call(layer.broadphase, box_around(at, body.reach), scratch.found)
     return Gathered(found, work + sort_items(scratch.found[:found]) + found * len(body.geometry.pieces))
 
 

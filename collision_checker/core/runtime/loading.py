@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import logging
 import pickle
 import threading
@@ -83,7 +84,7 @@ def missing_kernels() -> set[str]:
 def _dispatcher_for(kernel: Kernel, signature: tuple[Any, ...]) -> Any:
     dispatcher = numba.njit(**kernel.options)(kernel.function)
     dispatcher._cache = _Cache(kernel)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), _collecting_seldom():
         # numba remarks whenever one record type begins with the fields of another.
         warnings.simplefilter("ignore", numba.NumbaExperimentalFeatureWarning)
         dispatcher.compile(signature)
@@ -92,6 +93,17 @@ def _dispatcher_for(kernel: Kernel, signature: tuple[Any, ...]) -> Any:
     address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
     llvmlite.binding.add_symbol(kernel.name, address)
     return dispatcher
+
+
+@contextlib.contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """The compiler's many objects would keep Python's collector busy for a tenth of the time."""
+    first, *others = gc.get_threshold()
+    gc.set_threshold(first and max(first, 50_000), *others)
+    try:
+        yield
+    finally:
+        gc.set_threshold(first, *others)
 
 
 class _Cache(NullCache):
