@@ -125,7 +125,7 @@ class _Column:
     """One field of all the results, or several side by side. `cached_property` takes as long as 25 paths."""
 
     def __init__(self, *fields: str) -> None:
-        self._fields = fields
+        self._selected = fields
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
@@ -133,7 +133,7 @@ class _Column:
     def __get__(self, results: "PathResults", owner: type | None = None) -> Array:
         if results is None:
             return self
-        records, fields = results._records, self._fields
+        records, fields = results._records, self._selected
         column = (
             records[fields[0]].copy() if len(fields) == 1 else np.column_stack([records[f] for f in fields])
         )

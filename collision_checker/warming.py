@@ -27,6 +27,7 @@ def warm_up_checks() -> None:
     checker.collides(np.zeros((1, 3)))
     checker.clearance(np.zeros((1, 3)))
     checker.check_path(np.zeros((1, 3)))
+    checker.check_paths(np.zeros((1, 1, 3)))
     Scene.from_grid([[100]], 1.0, cell_shape="center")
     Scene.from_points([(0, 0)]).without(inside=robot | robot)
     long_path = np.zeros((5000, 2))

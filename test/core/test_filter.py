@@ -192,9 +192,9 @@ def test_the_paths_filter_settles_most_arcs_alone_and_agrees_with_the_search(sce
 def test_a_path_of_many_poses_is_described_by_what_is_nearest(scene, footprint):
     rng = np.random.default_rng(1)
     checker = cc.Checker(SCENES[scene](np.zeros(2)), FOOTPRINTS[footprint], 0.01)
-    starts = rng.uniform((0, 0, -4), (3, 3, 4), (COUNT // 10, 3))
+    starts = rng.uniform((0, 0, -4), (3, 3, 4), (COUNT, 3))
     paths = starts[:, None] + np.linspace(0, 1, 12)[:, None] * rng.normal(size=(len(starts), 1, 3))
-    paths = paths[~checker.collides(starts)]
+    paths = paths[~checker.collides(starts)][: COUNT // 10]
     found = checker.check_paths(paths, clearance=True)
     there = unfiltered(checker).nearest(found.pose)
     assert len(paths) and (found.status != cc.Status.UNKNOWN).all()

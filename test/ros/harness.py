@@ -95,6 +95,11 @@ class RunningNode:
         assert "Traceback" not in self.log
         return self.log
 
+    def freeze(self):
+        """Returns once it has stopped: on a busy machine its threads can outrun the signal."""
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED)
+
     def stop(self, number=signal.SIGINT):
         """Returns the exit code."""
         self._is_stopped = True

@@ -73,7 +73,7 @@ def test_a_late_answer_is_logged(start_node):
     node = start_node(robot_radius=0.25, serve_is_path_valid=True)
     request = nav2.IsPathValid.Request()
     node.call("is_path_valid", nav2.IsPathValid, request)
-    node.process.send_signal(signal.SIGSTOP)
+    node.freeze()
     late = node.service("is_path_valid", nav2.IsPathValid).call_async(request)
     time.sleep(0.6)
     node.process.send_signal(signal.SIGCONT)

@@ -32,7 +32,7 @@ def test_an_update_that_is_lost_while_the_node_is_held_up_is_noticed(start_node)
     node.publish("costmap_updates", grid_update([[0]], 0, 0), QoSProfile(depth=1))
     assert node.plan(ROW).free
     publisher = node.publisher("costmap_updates", None)
-    node.process.send_signal(signal.SIGSTOP)
+    node.freeze()
     publisher.publish(grid_update([[100]], 5, 1))
     # More than the transport holds, and fewer than the node's own queue does.
     harmless = serialize_message(grid_update([[0]], 0, 0))
@@ -54,7 +54,7 @@ def test_what_was_sent_before_the_node_listened_is_missed(start_node):
         "seen": {"type": "polygon", "timeout": 900},
     }
     node = start_node(wait=False, robot_radius=0.25, **options)
-    node.process.send_signal(signal.SIGSTOP)
+    node.freeze()
     early = {
         "costmap": grid(EMPTY),
         "costmap_updates": grid_update([[100]], 5, 1),
@@ -81,7 +81,7 @@ def test_a_latched_map_is_heard_after_a_volatile_publisher_has_come_and_gone(sta
     node.plan(ROW)
     node.until(lambda: volatile.publish(grid(EMPTY)) or node.result().free)
     node.client.destroy_publisher(volatile)
-    node.process.send_signal(signal.SIGSTOP)
+    node.freeze()
     node.client.create_publisher(OccupancyGrid, "map", LATCHED).publish(grid(WALL))
     node.process.send_signal(signal.SIGCONT)
     node.result(status=COLLISION)
@@ -95,7 +95,7 @@ def test_plans_are_reliable_again_after_a_best_effort_publisher_has_come_and_gon
     node.client.destroy_publisher(hasty)
     large, planner = path(np.linspace((0, 5, 0), (9, 5, 0), 30_000)), node.publisher("plan", Path)
     node.until(lambda: planner.get_subscription_count() == 2)
-    node.process.send_signal(signal.SIGSTOP)
+    node.freeze()
     planner.publish(large)
     node.process.send_signal(signal.SIGCONT)
     node.result(status=COLLISION)
@@ -111,7 +111,7 @@ def test_an_unstamped_update_that_overtakes_a_large_grid_is_kept(start_node):
     for _ in range(4):
         node.publish("costmap", large)
         assert node.check_path(ROW).free
-        node.process.send_signal(signal.SIGSTOP)
+        node.freeze()
         grids.publish(large)
         updates.publish(update)
         node.process.send_signal(signal.SIGCONT)
@@ -138,16 +138,16 @@ def test_two_publishers_of_which_one_sees_the_block_are_never_free(start_node):
 
 HELD_UP = """
 import pathlib, time
-from collision_checker.monitor import driving
-real = driving.drive
+from collision_checker.monitor import check
+real = check.routes_along
 
-def drive(batch, heading):
+def routes_along(batch, *others):
     while len(batch.poses) == 3 and not pathlib.Path({flag!r}).exists():
         print("held up", flush=True)
         time.sleep(0.05)
-    return real(batch, heading)
+    return real(batch, *others)
 
-driving.drive = drive
+check.routes_along = routes_along
 """
 
 
@@ -206,7 +206,7 @@ def test_a_latched_publishers_earlier_polygons_are_taken_in(start_node):
     node.publish("obstacle_polygon", polygon(box(5, 9)))
     assert node.plan(ROW).free
     keeping = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    node.process.send_signal(signal.SIGSTOP)
+    node.freeze()
     zones = node.client.create_publisher(PolygonStamped, "obstacle_polygon", keeping)
     zones.publish(polygon(box(5, 1.5)))
     node.process.send_signal(signal.SIGCONT)

@@ -67,7 +67,7 @@ def test_a_peer_that_hangs_dies_and_returns_never_holds_the_node(start_node, sta
 
 
 BUGS = """
-from collision_checker.monitor import driving, paths
+from collision_checker.monitor import check, paths
 from collision_checker.monitor.sources import obstacle_arrays
 from collision_checker.ros import markers
 
@@ -75,7 +75,7 @@ def sabotage(owner, name, is_victim):
     real = getattr(owner, name)
     setattr(owner, name, lambda *arguments: 1 / 0 if is_victim(*arguments) else real(*arguments))
 
-sabotage(driving, "drive", lambda batch, _: len(batch.poses) == 3)
+sabotage(check, "routes_along", lambda batch, *_: len(batch.poses) == 3)
 sabotage(paths, "decode_path", lambda data: b"cursed" in data)
 sabotage(obstacle_arrays, "decode_obstacles", lambda data: b"cursed" in data)
 sabotage(markers.Markers, "encode", lambda *_: True)

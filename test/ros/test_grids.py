@@ -117,7 +117,7 @@ def test_an_unstamped_update_that_queues_beside_a_grid_hides_nothing(node, updat
         (node.publisher("costmap_updates", type(update)), update),
         (node.publisher("costmap", OccupancyGrid), grid(cells(c2=100, c6=100 * (not update_is_newer)))),
     ]
-    node.process.send_signal(signal.SIGSTOP)
+    node.freeze()
     for publisher, message in reversed(sends) if update_is_newer else sends:
         publisher.publish(message)
     node.process.send_signal(signal.SIGCONT)

@@ -136,7 +136,7 @@ def test_a_flood_of_plans_drops_the_old_and_each_result_names_its_own(node):
     # Plans with odd stamps are blocked. The node is held still, so that they surely pile up.
     plans = [serialize_message(path([(0, 0, 0), (10 * (n % 2), 0, 0)], stamp=n)) for n in range(1, 301)]
     publisher, seen = node.publisher("plan", PathMessage), len(node.results)
-    node.process.send_signal(signal.SIGSTOP)
+    node.freeze()
     for plan in plans[:50]:
         publisher.publish(plan)
     node.process.send_signal(signal.SIGCONT)

@@ -30,7 +30,7 @@ NO_TF2 = "import sys; sys.modules['tf2_ros'] = None"
 def test_an_unstamped_message_ages_while_the_node_is_held_up(start_node, prelude):
     node = start_node(robot_radius=0.3, source_timeout=1.0, prelude=prelude)
     publisher = node.publisher("obstacles", ObstacleArray)
-    os.kill(node.process.pid, signal.SIGSTOP)
+    node.freeze()
     publisher.publish(messages.obstacles(stamp=0))
     time.sleep(1.5)
     os.kill(node.process.pid, signal.SIGCONT)

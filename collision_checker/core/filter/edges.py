@@ -123,8 +123,8 @@ def _keep_near(geometry: Geometry, keys: Array, poses: Array, runs: Array, room:
         is_edge, is_passed = int(piece.count <= 2), int((near != 0) & is_outline(piece))
         keys[unsigned(kept)] = key | is_edge << 44 | lowest_bit(near | 256) << 40
         kept, edges = kept + is_passed, edges + (is_passed & is_edge)
-        prefetch(geometry.vertices.ctypes.data + piece.first * _POINT_BYTES)
-        prefetch(geometry.vertices.ctypes.data + (piece.first + piece.count - 1) * _POINT_BYTES)
+        prefetch(geometry.vertices.ctypes.data + int(piece.first) * _POINT_BYTES)
+        prefetch(geometry.vertices.ctypes.data + int(piece.first + piece.count - 1) * _POINT_BYTES)
         fetch_upcoming(room)
     first = 0
     # Edges are packed alike, whatever the broadphase's order was.
