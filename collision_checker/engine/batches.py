@@ -26,7 +26,7 @@ def is_plain(poses: Any, axes: int = 1) -> TypeGuard[Array]:
     """Whether a kernel can take them as they are. They have so many axes before their three numbers."""
     return (
         type(poses) is np.ndarray
-        and poses.dtype is _FLOAT
+        and poses.dtype == _FLOAT
         and poses.shape[axes:] == (3,)
         and poses.flags.carray
     )
@@ -36,7 +36,7 @@ def fits(values: Any, poses: int) -> TypeGuard[Array]:
     """Whether a kernel can take them as they are, one for each pose."""
     return (
         type(values) is np.ndarray
-        and values.dtype is _FLOAT
+        and values.dtype == _FLOAT
         and values.shape == (poses,)
         and values.flags.carray
     )

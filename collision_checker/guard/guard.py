@@ -14,9 +14,9 @@ from ..scene import Scene, has_movers
 from ..shapes import Shape, ShapeLike, as_shape
 from .base import STOP, Base, Twist
 from .in_flight import CommandsInFlight
-from .leaving import TOLERANCE, Leaving
+from .leaving import Leaving
 from .premises import PremiseWatch
-from .proof import Situation, checker_for, creeping_share, refusal, unseen_refusal
+from .proof import Situation, creeping_share, refusal, unseen_refusal
 from .result import GuardResult, LimitReason, guard_result
 from .slowing import Slowing, largest_share, look_ahead
 
@@ -172,9 +172,7 @@ class Guard:
                 unseen_speed=self._unseen_speed,
                 footprint=footprint,
                 margin=margin,
-                room=self._leaving[number].room(
-                    checker_for(scene, footprint, place, margin, TOLERANCE), place, time or 0.0
-                ),
+                leaving=self._leaving[number],
                 base=base,
                 pose=place,
                 measured=measured,
@@ -198,8 +196,8 @@ class Guard:
         self._in_flight.add(twist)
         self._watch.sent(twist)
         if twist != STOP:
-            for number, situation in enumerate(situations):
-                self._leaving[number].drives_on(situation.room, situation.margin)
+            for situation in situations:
+                situation.leaving.drives_on(situation.room, situation.margin)
         sweep = situations[0].sweep(situations[0].bounds(twist))
         return guard_result(twist, share, reason, self._watch.premises, sweep)
 

@@ -45,7 +45,8 @@ class Leaving:
         """The checker has the whole margin."""
         entry, margin = self._entry, checker.margin
         poses = pose[None] if entry is None else np.array([pose, entry])
-        gaps = checker.clearance(poses, time if has_movers(checker.scene) else None, limit=margin + 1.0)
+        limit = margin + 2 * ALLOWANCE  # more room changes no check
+        gaps = checker.clearance(poses, time if has_movers(checker.scene) else None, limit=limit)
         gap = float(gaps[0])
         if gap > margin:
             return Room(gap, margin, margin)

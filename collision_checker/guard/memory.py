@@ -64,7 +64,7 @@ class Memory:
         self._pose = self._counted = self._stood = np.zeros(3)
         self._footprint: Shape | None = None
         self._remembered: tuple[Sequence[float], dict[Hashable, Scene]] | None = None
-        self._unseen: tuple[Array, tuple[float, ...], Scene] | None = None
+        self._unseen: tuple[Hashable, Scene] | None = None
 
     def move(self, pose: ArrayLike, footprint: Shape) -> None:
         """The robot is here now. Call this before the first `add`, and before each decision."""
@@ -156,19 +156,19 @@ class Memory:
     def unseen(
         self, reach: float = math.inf, placement: Sequence[float] = _IN_PLACE, maps: Sequence[Cells] = ()
     ) -> Scene:
-        """For `Guard.limit`. All that is over `reach` from the robot counts as unseen, which saves time.
+        """For `Guard.limit`. What is over `reach` from the robot may count as unseen, which saves time.
 
         What `maps` call free is seen. They are in the frame of the scene.
         """
-        place, reach, pose = self._pose[:2], min(self._reach, reach), np.array(placement)
-        cells, corner = self._grid.unseen(place, reach, self._odometer - self._distance)
+        cells, corner = self._grid.unseen(self._pose[:2], reach, self._odometer - self._distance)
         for grid in maps:
             centres = corner + (np.argwhere(cells)[:, ::-1] + 0.5) * CELL
-            cells[cells] = ~_are_free(transform_points(centres, pose), grid)
-        origin = (*transform_points(corner[None], pose)[0].tolist(), placement[2])
-        if not (self._unseen and self._unseen[1] == origin and np.array_equal(self._unseen[0], cells)):
-            self._unseen = cells, origin, Scene.from_grid(cells * np.int8(100), CELL, origin)
-        return self._unseen[2]
+            cells[cells] = ~_are_free(transform_points(centres, placement), grid)
+        key = corner, tuple(placement), cells.shape, cells.tobytes()
+        if not (self._unseen and self._unseen[0] == key):
+            origin = (*transform_points(np.array([corner]), placement)[0].tolist(), placement[2])
+            self._unseen = key, Scene.from_grid(cells * np.int8(100), CELL, origin)
+        return self._unseen[1]
 
     def copy(self) -> "Memory":
         """For another thread to draw."""

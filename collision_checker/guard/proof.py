@@ -21,7 +21,7 @@ from ..results import PathResult, Reason
 from ..scene import Scene, has_movers
 from ..shapes import Shape
 from .base import OVERSHOOT, STOP, Base, Bounds, Twist, lever_of, top_speed, twist_bounds
-from .leaving import ALLOWANCE, TOLERANCE, Room
+from .leaving import ALLOWANCE, TOLERANCE, Leaving
 from .result import LimitReason
 from .stopping import stopping_sweep
 
@@ -45,7 +45,7 @@ class Situation:
     unseen_speed: float
     footprint: Shape
     margin: float
-    room: Room
+    leaving: Leaving
     base: Base
     pose: Array
     measured: list[Twist]
@@ -53,6 +53,9 @@ class Situation:
     age: float
     time: float
     _checkers: dict[tuple[bool, float, float], Checker] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.room = self.leaving.room(self._checker(False, self.margin, TOLERANCE), self.pose, self.time)
 
     @property
     def horizon(self) -> float:
@@ -84,18 +87,16 @@ class Situation:
         return self._checker(True, 0.0, TOLERANCE).check_path(path, between="arc", margins=margins)
 
     def _checker(self, is_unseen: bool, margin: float, tolerance: float) -> Checker:
+        """With a coarser tolerance if float64 needs it."""
         key = is_unseen, margin, tolerance
         if key not in self._checkers:
             scene = self.unseen if is_unseen and self.unseen is not None else self.scene
-            self._checkers[key] = checker_for(scene, self.footprint, self.pose, margin, tolerance)
+            extent = max(scene._stack.extent, *map(abs, self.pose.tolist()[:2]))
+            finest = 1e-8 + 2 * finest_tolerance(extent, self.footprint._body.reach)
+            self._checkers[key] = Checker(
+                scene, self.footprint, margin, max(finest, tolerance), budget=BUDGET
+            )
         return self._checkers[key]
-
-
-def checker_for(scene: Scene, footprint: Shape, pose: Array, margin: float, tolerance: float) -> Checker:
-    """With a coarser tolerance if float64 needs it."""
-    extent = max(scene._stack.extent, abs(pose[0]), abs(pose[1]))
-    finest = 1e-8 + 2 * finest_tolerance(extent, footprint._body.reach)
-    return Checker(scene, footprint, margin, max(finest, tolerance), budget=BUDGET)
 
 
 def refusal(situation: Situation, twist: Twist) -> LimitReason | None:

@@ -24,12 +24,15 @@ _NEIGHBOURS = 0.06
 _ROLL = 16
 """Cells by which the robot may be off the middle before the grid follows."""
 
+_BLOCK = 8
+"""Cells to which the square that is asked for is rounded up, so that one answer serves many checks."""
+
 _NEVER = -math.inf
 
 
 class SeenGrid:
     def __init__(self, reach: float) -> None:
-        side = 2 * (math.ceil(reach / CELL) + _ROLL)
+        self._reach, side = reach, 2 * (math.ceil(reach / CELL) + _ROLL)
         self._odometer = np.full((side, side), _NEVER)
         # In cells. Half a cell off, or the sides of many a robot would start on the grid's lines.
         self._corner = np.full(2, -side / 2 - 0.5)
@@ -77,14 +80,24 @@ class SeenGrid:
         found[..., 1] = np.arange(rows.start, rows.stop)[:, None] + self._corner[1]
         return (found.reshape(-1, 2) + 0.5) * CELL
 
-    def unseen(self, place: Array, reach: float, since: float) -> tuple[Array, Array]:
+    def unseen(self, place: Array, reach: float, since: float) -> tuple[Array, tuple[float, float]]:
         """Which cells in a square about a place were not seen since then, and the square's corner."""
-        rows, columns = self._window(place, reach)
-        return self._odometer[rows, columns] < since, (self._corner + (columns.start, rows.start)) * CELL
+        rows, columns = (
+            slice(
+                max(span.start // _BLOCK * _BLOCK, most.start),
+                min(span.stop + -span.stop % _BLOCK, most.stop),
+            )
+            for span, most in zip(
+                self._window(place, min(reach, self._reach)), self._window(place, self._reach)
+            )
+        )
+        x, y = self._corner.tolist()
+        return self._odometer[rows, columns] < since, ((x + columns.start) * CELL, (y + rows.start) * CELL)
 
     def _window(self, place: Array, reach: float) -> tuple[slice, slice]:
         side, spans = len(self._odometer), []
-        for middle in (place / CELL - self._corner).tolist():
+        for at, corner in zip(place.tolist(), self._corner.tolist()):
+            middle = at / CELL - corner
             start = min(max(math.floor(middle - reach / CELL), 0), side - 1)
             spans.append(slice(start, max(min(math.ceil(middle + reach / CELL), side), start + 1)))
         return spans[1], spans[0]
