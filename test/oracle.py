@@ -211,6 +211,7 @@ def broken_promises(
     touched = spare <= margin + TOUCHING
     with np.errstate(invalid="ignore"):
         misstated = ~(np.abs(np.maximum(clearance, 0) - at_contact) <= noise).any(axis=0)
+    misstated &= ~(np.isnan(clearance) & (station == 0) & (at_contact[0] == 0))  # a depth past the budget
     faults = {
         "no verdict": ~free & ~blocked,
         "a miss": free & touched,

@@ -103,14 +103,14 @@ class PathCheck:
         self._handle = indexed_for(handle, batch.times, len(batch.poses))
         self._core, self._batch, self._options, self._threads = core or handle, batch, options, threads
         self._credit = np.empty(1, np.int64)
-        self._is_unfinished = False
+        self._is_unfinished, self._detail = False, answers.DEPTH_TOO
 
     def run(self, budget: int) -> Array:
-        """A RESULT for each path. One whose clearance is out of reach gets its verdict without."""
+        """A RESULT for each path. One whose clearance or depth is out of reach gets its verdict without."""
         firsts, ends = self._batch.offsets[:-1], self._batch.offsets[1:]
         results = self._within(budget, firsts, ends)
-        if self._options.clearance and self._is_unfinished:
-            self._options = self._options._replace(clearance=False)
+        if self._is_unfinished:
+            self._options, self._detail = self._options._replace(clearance=False), answers.PLACE
             again = np.flatnonzero(np.isin(results["reason"], (BUDGET, SOLVER)))
             results[again] = self._within(budget, firsts[again], ends[again])
         return results
@@ -145,7 +145,7 @@ class PathCheck:
 
     def _check(self, firsts: Array, ends: Array, work: int, longest: int) -> Array:
         results, batch = np.empty(len(firsts), RESULT), self._batch
-        options = answers.Options(*self._options, True, self._core.address)
+        options = answers.Options(*self._options, self._detail, self._core.address)
 
         def check(block: slice) -> int:
             requests = Requests(firsts[block], ends[block], work, self._credit, longest)

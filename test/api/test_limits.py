@@ -68,6 +68,13 @@ def test_a_proved_free_stays_free_when_its_clearance_is_past_the_budget():
     assert np.isnan(result.clearance)
 
 
+@pytest.mark.parametrize("count", [10, 40])
+def test_a_collision_stays_one_when_its_depth_is_past_the_budget(count):
+    yard, paths = cc.outside(cc.box(1, 1)), np.zeros((count, 2, 3))  # in which it fits nowhere
+    results = cc.Checker([yard], cc.box(2, 2), budget=20_000_000).check_paths(paths)
+    assert (results.status == cc.Status.COLLISION).all() and np.isnan(results.clearance).all()
+
+
 def test_a_costly_path_does_not_starve_the_rest_of_its_batch():
     results = cc.Checker([wall(1.001)], PEAR, budget=200_000).check_paths([ROCKING, ROCKING[:1], STRAIGHT])
     assert results.status.tolist() == [cc.Status.UNKNOWN, cc.Status.FREE, cc.Status.COLLISION]

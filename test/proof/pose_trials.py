@@ -78,6 +78,7 @@ def pose_faults(trial, rng):
     checker, limit = filtered(trial.checker(), given[measured[::8]], times[measured[::8]]), rng.choice(gaps)
     hits, near = checker.collides(given, times), checker.nearest(given[measured], times[measured])
     limited = plain.clearance(given[measured], times[measured], limit=limit)
+    plain_near = plain.nearest(given[measured], times[measured], limit=0.0)
 
     def among_all(found):
         return np.isin(np.arange(len(poses)), measured[found])
@@ -93,6 +94,8 @@ def pose_faults(trial, rng):
             # The filter orders the search for a depth, which shows in its last digits.
             "the limit or the filter changes a gap": among_all(
                 ~np.isclose(limited, np.minimum(near.clearance, limit), 0, 100 * trial.noise * (limited < 0))
+                & ~_along_a_ray(near)
+                & ~_along_a_ray(plain_near)
             ),
         }
     found = [(pose, name) for name, wrong in faults.items() for pose in np.flatnonzero(wrong).tolist()]
@@ -109,6 +112,12 @@ def pose_faults(trial, rng):
         ):
             found.append((measured[pose], complaint))
     return found, hits, near
+
+
+def _along_a_ray(near):
+    """Whether a depth was too costly to be exact: see docs/limits.md."""
+    is_ray = np.isclose((near.normal @ [1, 1j]) ** 16, 1, 0, 1e-9)
+    return (near.clearance < 0) & (near.gradient[:, 2] == 0) & is_ray
 
 
 def _wrong_slopes(trial, poses, times, near, chosen, rng):

@@ -43,13 +43,16 @@ from .search import closest_approach, first_contact
 
 _SEED_SPACING = 2048
 
+VERDICT, PLACE, DEPTH_TOO = range(3)
+"""The detail that is wanted. Without the last, an overlap's clearance is NaN."""
+
 
 class Options(NamedTuple):
     step: float  # between samples; inf for the given poses, and 0 to follow the path continuously
     arcs: bool
     leaves: bool  # a contact at the start may be left
     clearance: bool
-    described: bool  # more than the verdict is wanted
+    detail: int
     core: int  # to leave a contact: the handle of discs that lie well inside the body
 
 
@@ -79,13 +82,14 @@ def answer(
     write_hit(result, query.path, hit)
     result.proved, result.started_in_contact = proved or is_blocked, leaving
     result.reason = hit.near.reason if is_blocked else NONE
-    result.clearance = hit.near.gap if is_blocked else math.nan
+    is_measured = is_blocked and (hit.near.gap >= 0 or options.detail == DEPTH_TOO)
+    result.clearance = hit.near.gap if is_measured else math.nan
     if options.clearance and not is_blocked:
         # The search for contact has proved the margin, whatever slack the search for clearance left.
         result.clearance = max(hit.clearance, -math.inf if leaving else query.margin + query.roundoff / 2)
 
 
-EXAMPLE_OPTIONS = Options(0.0, False, False, False, False, EXAMPLE)
+EXAMPLE_OPTIONS = Options(0.0, False, False, False, VERDICT, EXAMPLE)
 
 
 @linked(EXAMPLE, EXAMPLE_PATH_QUERY, EXAMPLE_OPTIONS, 0.0, False, np.empty(0, RUN), EXAMPLE_SCRATCH)
@@ -122,16 +126,16 @@ def _search(
     hit = contact
     if options.clearance and not is_hit(contact) and not gave_up(scratch.effort):
         hit = _closest(handle, swept, query, runs, closest, scratch)
-    if not options.described or gave_up(scratch.effort):
+    if options.detail == VERDICT or gave_up(scratch.effort):
         hit = no_hit()
     elif is_hit(contact):
         at_start = hit.at.segment == 0 and hit.at.fraction == 0
         # After leaving, what is nearest may be excused.
         if at_start or hit.near.owner == NOWHERE or not (leaving or (hit.is_nearest and hit.near.gap > 0)):
             within = margin_at(query, hit.at.segment, hit.at.fraction) + query.tolerance
-            hit = _with_nearest(handle, (0, swept[1]), within, hit, scratch)
+            hit = _with_nearest(handle, (0, swept[1]), within, hit, options.detail, scratch)
     elif is_hit(hit) and not hit.is_nearest:
-        hit = _with_nearest(handle, swept, max(hit.gap, 0.0) + query.tolerance, hit, scratch)
+        hit = _with_nearest(handle, swept, max(hit.gap, 0.0) + query.tolerance, hit, options.detail, scratch)
     return Answer(hit, is_hit(contact), proved, leaving)
 
 
@@ -184,18 +188,20 @@ def _closest(
             best = Hit(at, near.gap, min(best.clearance, near.gap - query.roundoff), near, True)
         if is_leaving(query.allowed) and best.gap <= query.tolerance:
             # Depths are not searched, but none is more than the tolerance beyond that at the start.
-            best = _with_nearest(handle, layers, 2 * query.tolerance, best, scratch)
+            best = _with_nearest(handle, layers, 2 * query.tolerance, best, DEPTH_TOO, scratch)
             return Hit(best.at, best.near.gap, best.near.gap - query.tolerance, best.near, True)
     return closest_approach(handle, layers, query, best, scratch)
 
 
-@linked(EXAMPLE, (0, 0), 0.0, EXAMPLE_HIT, EXAMPLE_SCRATCH)
-def _with_nearest(handle: int, layers: tuple[int, int], within: float, hit: Hit, scratch: Scratch) -> Hit:
+@linked(EXAMPLE, (0, 0), 0.0, EXAMPLE_HIT, VERDICT, EXAMPLE_SCRATCH)
+def _with_nearest(
+    handle: int, layers: tuple[int, int], within: float, hit: Hit, detail: int, scratch: Scratch
+) -> Hit:
     """Described as its pose would be."""
     # A mover is placed by the time, whose last digit may be worth some way.
     limit = within + (1.0 if contents_of(handle).longest_track else 0.0)
     near = nearest_at(handle, handle, layers, hit.at, limit, scratch)
-    if near.gap < 0:
+    if near.gap < 0 and detail == DEPTH_TOO:
         areas = open_bins(1)
         deepest, _ = deepest_overlap(
             handle, hit.at.pose, DistanceQuery(0.0, POINT_TOO, scratch.effort[0].work), scratch, areas

@@ -15,7 +15,7 @@ from ..runtime.decorators import inline, linked
 from ..runtime.memory import CACHE_LINE, allocate, array_at, free, on_stack, prefetch
 from ..scratch import borrow_scratch, return_scratch
 from ..tolerances import WORK_PER_TURN
-from .answers import EXAMPLE_OPTIONS, Options, answer
+from .answers import DEPTH_TOO, EXAMPLE_OPTIONS, VERDICT, Options, answer
 from .inspection import MAX_POSES, Inspection, inspect
 from .leaving import NO_CONTACT
 from .queries import Path, PathQuery, read_only
@@ -150,7 +150,7 @@ def answer_paths(
     numbers[-1] = budget
     work = budget // 2 // count if count > 1 else budget
     requests = Requests(numbers, numbers[1:], work, numbers[-1:], LONGEST_PART + 1)
-    options = Options(0.0, arcs, False, clearance, True, handle)
+    options = Options(0.0, arcs, False, clearance, DEPTH_TOO, handle)
     done, unfinished = check_paths(
         handle,
         array_at(paths.ctypes.data, count * length, POSE),
@@ -171,7 +171,7 @@ def path_is_free(handle: int, table: Array, times: Array, arcs: bool) -> bool:
     if table.shape[1] != 3 or len(times) != (len(table) if timed else 0):
         return False
     results = on_stack(1, RESULT)
-    _check_one(handle, table, times, times[:0], Options(0.0, arcs, False, False, False, handle), results)
+    _check_one(handle, table, times, times[:0], Options(0.0, arcs, False, False, VERDICT, handle), results)
     return results[0].status == FREE
 
 
@@ -189,7 +189,9 @@ def answer_path(
 ) -> tuple[Any, ...]:
     """The fields of one path's RESULT. Python passes plain numbers faster than it does Options."""
     results = on_stack(1, RESULT)
-    _check_one(handle, table, times, margins, Options(step, arcs, leaves, clearance, True, core), results)
+    _check_one(
+        handle, table, times, margins, Options(step, arcs, leaves, clearance, DEPTH_TOO, core), results
+    )
     r = results[0]
     verdict = r.status, r.reason, r.proved, r.started_in_contact, r.obstacle, r.clearance, r.s
     return (
