@@ -94,8 +94,8 @@ def pose_faults(trial, rng):
             # The filter orders the search for a depth, which shows in its last digits.
             "the limit or the filter changes a gap": among_all(
                 ~np.isclose(limited, np.minimum(near.clearance, limit), 0, 100 * trial.noise * (limited < 0))
-                & ~_along_a_ray(near)
-                & ~_along_a_ray(plain_near)
+                & ~_along_a_ray(trial, given[measured], near)
+                & ~_along_a_ray(trial, given[measured], plain_near)
             ),
         }
     found = [(pose, name) for name, wrong in faults.items() for pose in np.flatnonzero(wrong).tolist()]
@@ -114,9 +114,12 @@ def pose_faults(trial, rng):
     return found, hits, near
 
 
-def _along_a_ray(near):
+def _along_a_ray(trial, poses, near):
     """Whether a depth was too costly to be exact: see docs/limits.md."""
     is_ray = np.isclose((near.normal @ [1, 1j]) ** 16, 1, 0, 1e-9)
+    if trial.times is not None:  # a mover's rays turn with it, but all start at the robot's origin
+        start = near.point - near.clearance[:, None] * near.normal
+        is_ray |= np.abs(start - poses[:, :2]).max(axis=1) <= trial.noise
     return (near.clearance < 0) & (near.gradient[:, 2] == 0) & is_ray
 
 
