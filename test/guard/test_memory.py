@@ -160,3 +160,19 @@ def test_it_is_bounded_and_takes_any_numbers(monkeypatch):
     assert len(memory.remembered()) > 1000
     with pytest.raises(ValueError, match="rays need"):
         cloud(origin, np.ones((2, 3)), np.ones(3, bool), 0.05)
+
+
+def test_the_unseen_scene_is_kept_while_its_cells_stand_and_ends_at_the_memorys_reach():
+    memory = Memory(reach=2.0)
+    memory.move((0, 0, 0), cc.box(1.0, 0.6))
+    nothing = np.zeros(0, bool)
+    memory.add(fan(np.zeros(3), np.zeros((0, 3)), nothing, nothing, 0.0), shows_all=True)
+    assert memory.unseen(1.25) is memory.unseen(1.3)
+    for reach in (1.99, 9):
+        assert cc.Checker(memory.unseen(reach), DOT).collides([(1.9, 0, 0), (2.06, 0, 0)]).tolist() == [
+            False,
+            True,
+        ]
+    near = memory.unseen(1.25)
+    memory.forget()
+    assert memory.unseen(1.25) is not near and not cc.Checker(memory.unseen(1.25), DOT).is_free((1, 0, 0))
