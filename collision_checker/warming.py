@@ -56,7 +56,8 @@ def _warm_up_memory() -> None:
     memory, ends = Memory(), np.ones((1, 3))
     memory.move((0, 0, 0), box(1.0, 1.0))
     memory.add(fan(np.zeros(3), ends, np.ones(1, bool), np.zeros(1, bool), 0.0))
-    memory.add(cloud(np.zeros(3), ends, np.ones(1, bool), 0.1))
+    memory.add(cloud(np.zeros(3), -ends, np.ones(1, bool), 0.1))
+    memory.remembered()
 
 
 def _warm_up_pairs() -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checker import Checker
-from ..core.geometry import Array
+from ..core.geometry import Array, Transform
 from ..engine.layers import Cells
 from ..engine.outlines import Outlines
 from ..engine.transforms import transform_points
@@ -206,10 +206,11 @@ class Memory:
 def _scene_of(boxes: Array, placement: Sequence[float]) -> Scene:
     if not len(boxes):
         return _NOTHING
-    ends, radii = returns.capsules(boxes)
-    points, owners = transform_points(ends.reshape(-1, 2), np.array(placement)), np.arange(len(ends))
+    x, y, yaw = map(float, placement)
+    points, radii, owners = np.empty((2 * len(boxes), 2)), np.empty(len(boxes)), np.arange(len(boxes))
+    returns.fill_capsules(boxes, Transform(x, y, math.cos(yaw), math.sin(yaw)), points, radii)
     outlines = Outlines(points, np.arange(0, len(points) + 1, 2), 0 * owners, radii, owners)
-    return scene_of_outlines(outlines, [REMEMBERED] * len(ends), "auto")
+    return scene_of_outlines(outlines, [REMEMBERED] * len(boxes), "auto")
 
 
 @functools.lru_cache(maxsize=4)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.geometry import Array, Record, record_type
+from ..core.geometry import Array, Point, Record, Transform, record_type, to_world
 from ..core.runtime.decorators import inline, kernel
 
 BOX = record_type(
@@ -262,8 +262,14 @@ def centres(boxes: Array) -> Array:
     )
 
 
-def capsules(boxes: Array) -> tuple[Array, Array]:
-    """(N, 2, 2) ends and the radii of capsules that hold the boxes, seen from above."""
-    errors = np.column_stack([boxes["dx"], boxes["dy"]])[:, None] * [[-1], [1]]
-    radii = np.hypot(boxes["x1"] - boxes["x0"], boxes["y1"] - boxes["y0"]) / 2 + boxes["radius"]
-    return centres(boxes)[:, None, :2] + errors, radii
+@kernel
+def fill_capsules(boxes: Array, frame: Transform, ends: Array, radii: Array) -> None:
+    """Seen from above, each holds a box. `ends` has two rows for each, and is in the frame's parent."""
+    for index in range(len(boxes)):
+        box = boxes[index]
+        x, y = (box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2
+        for end in range(2):
+            side = 2 * end - 1
+            point = to_world(Point(x + side * box.dx, y + side * box.dy), frame)
+            ends[2 * index + end, 0], ends[2 * index + end, 1] = point
+        radii[index] = math.hypot(box.x1 - box.x0, box.y1 - box.y0) / 2 + box.radius

@@ -49,7 +49,7 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
         for source in self._monitor.sources:
             source.start_work = self._start_work
             if isinstance(source.decoder, SensorDecoder):
-                source.decoder.deciding = self._inputs.lock
+                source.decoder.give_way = self._give_way
         self._start(warm_up_guard)
 
     def serve(self) -> None:
@@ -60,6 +60,12 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
         future = self._worker.submit(work)
         future.add_done_callback(lambda _: self._inputs.waiter.wake())
         return future
+
+    def _give_way(self) -> None:
+        """So that a decision waits for one step at most. Only a sleep frees the core, as well as the GIL."""
+        time.sleep(1e-5)
+        with self._inputs.lock:
+            pass
 
     def _forget(self, _: Empty.Request, response: Empty.Response) -> Empty.Response:
         with self._inputs.changing():

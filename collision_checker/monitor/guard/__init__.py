@@ -101,8 +101,10 @@ class GuardMonitor(Monitor):
         """What a sensor shows is remembered at once, since its next message may come before a decision."""
         has_changed = super().advance(now)
         if has_changed and self.sight.has_news and (footprint := self._known_footprint()):
-            with contextlib.suppress(CannotCheck):  # the next decision says why
+            with contextlib.suppress(CannotCheck, ValueError):  # the next decision says why
                 self.sight.update(self.odometry.newest()[0].place, footprint)
+                if self._sent != _STOP:
+                    self.sight.prepare()
         return has_changed
 
     def decide(self, steady_time: float = 0.0) -> Decision:

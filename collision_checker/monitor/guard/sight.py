@@ -24,6 +24,7 @@ class Sight:
         self._last_placed: dict[str, Shape] = {}  # zones, in the memory's frame
         self._own_footprints = [source.decoder.footprint for source in sources if source.decoder.footprint]
         self._sensors: list[Source] = []
+        self._last_asked: tuple[float, Scene] | None = None
         for source in sources:
             if isinstance(source.decoder, SensorDecoder):
                 source.decoder.gives_rays = True
@@ -62,8 +63,15 @@ class Sight:
 
     def unseen(self, reach: float, scene: Scene) -> Scene:
         """What the scene's grids call free is seen."""
+        self._last_asked = reach, scene
         maps = [layer.grid for layer in layers_of(scene) if layer.grid]
         return self.memory.unseen(reach, self.placement, maps)
+
+    def prepare(self) -> None:
+        """Build the scenes that the next decision is likely to ask for, so that no command waits for that."""
+        if self._last_asked:
+            self.remembered()
+            self.unseen(*self._last_asked)
 
     def copy(self) -> "Sight":
         """For another thread to draw."""

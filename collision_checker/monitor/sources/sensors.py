@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -85,7 +84,6 @@ class PointFilter(NamedTuple):
 class SensorDecoder(Decoder[Layer]):
     KIND = Kind.VIEW
     gives_rays = False
-    deciding: AbstractContextManager[Any] = nullcontext()  # held by whoever decides
 
     def __init__(self, name: str, settings: SourceSettings, context: Context) -> None:
         super().__init__(name, settings, context)
@@ -94,11 +92,7 @@ class SensorDecoder(Decoder[Layer]):
                 raise ValueError(f"{name}.{low} must be below {name}.{high}")
         point_kernels.warm_up()
         load_kernels()
-
-    def give_way(self) -> None:
-        """Between the steps of placing a message, so that another thread's decision waits for one at most."""
-        with self.deciding:
-            pass
+        self.give_way: Callable[[], None] = lambda: None  # called between the steps of placing a message
 
     def _layer(self, cylinders: Cylinders, placement: Placement, rays: Rays | None) -> SensorLayer:
         anchor, broadphase = placement.anchor, self._context.settings.broadphase
