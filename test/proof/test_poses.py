@@ -44,8 +44,8 @@ def test_paths(variant):
     ],
 )
 def test_the_oracle_notices_a_slightly_wrong_answer(monkeypatch, field, factor, complaint):
-    def wrong(*arguments, nearest=cc.Checker.nearest):
-        right = nearest(*arguments)
+    def wrong(*arguments, nearest=cc.Checker.nearest, **options):
+        right = nearest(*arguments, **options)
         return replace(right, **{field: getattr(right, field) * factor})
 
     monkeypatch.setattr(cc.Checker, "nearest", wrong)
