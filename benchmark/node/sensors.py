@@ -66,11 +66,14 @@ def main() -> None:
         node.create_publisher(TFMessage, "/tf", 10),
     )
 
+    # With the camera, driving on in this scene gets no command slowed, so that robot keeps its place.
+    pace = _SPEED if sys.argv[1] == "scan" else 0.0
+
     def drive() -> None:
         now = node.get_clock().now()
         odometry.header.stamp = now.to_msg()
         odometry.pose.pose.position.x = link.transform.translation.x = (
-            _SPEED * (now.nanoseconds - started) / 1e9
+            pace * (now.nanoseconds - started) / 1e9
         )
         transforms.publish(TFMessage(transforms=[link]))
         odometer.publish(odometry)
