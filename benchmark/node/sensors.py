@@ -67,7 +67,7 @@ def main() -> None:
     )
 
     # With the camera, driving on in this scene gets no command slowed, so that robot keeps its place.
-    pace = _SPEED if sys.argv[1] == "scan" else 0.0
+    pace = _SPEED
 
     def drive() -> None:
         now = node.get_clock().now()

@@ -20,10 +20,10 @@ def unwrapped(yaws: Array) -> Array:
     return tame - math.tau * np.append(0.0, np.rint((tame[1:] - tame[:-1]) / math.tau).cumsum())
 
 
-def quaternion_yaw(x: Any, y: Any, z: Any, w: Any) -> Any:
+def quaternion_yaw(x: Any, y: Any, z: Any, w: Any, atan2: Any = np.arctan2) -> Any:
     """Any length of quaternion will do, and zero is yaw 0. NaN if a part is not finite."""
     forward, aside = w * w + x * x, y * y + z * z
-    return np.arctan2(2 * (w * z + x * y), forward - aside) + 0 * (forward + aside)
+    return atan2(2 * (w * z + x * y), forward - aside) + 0 * (forward + aside)
 
 
 def transform_points(points: Array, pose: Any) -> Array:

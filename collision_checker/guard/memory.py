@@ -171,9 +171,9 @@ class Memory:
         return self._unseen[1]
 
     def copy(self) -> "Memory":
-        """For another thread to draw."""
+        """To change, while another thread reads this one."""
         twin = copy.copy(self)
-        twin._grid, twin._sensors = copy.deepcopy(self._grid), dict(self._sensors)
+        twin._grid, twin._sensors, twin._bodies = self._grid.copy(), dict(self._sensors), dict(self._bodies)
         return twin
 
     def _are_near(self, boxes: Array) -> Array:

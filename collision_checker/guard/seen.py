@@ -1,5 +1,6 @@
 """A rolling grid of the cells that were seen, and how far the robot had driven by then."""
 
+import copy
 import functools
 import math
 
@@ -33,16 +34,21 @@ _NEVER = -math.inf
 class SeenGrid:
     def __init__(self, reach: float) -> None:
         self._reach, side = reach, 2 * (math.ceil(reach / CELL) + _ROLL)
-        self._odometer = np.full((side, side), _NEVER)
+        self._odometer = np.full((side, side), _NEVER, np.float32)
         # In cells. Half a cell off, or the sides of many a robot would start on the grid's lines.
         self._corner = np.full(2, -side / 2 - 0.5)
+
+    def copy(self) -> "SeenGrid":
+        twin = copy.copy(self)
+        twin._odometer = self._odometer.copy()
+        return twin
 
     def follow(self, place: Array) -> None:
         side = len(self._odometer)
         shift = np.rint(place / CELL - side / 2 - self._corner).astype(np.int64)
         if np.abs(shift).max() <= _ROLL:
             return
-        before, self._odometer = self._odometer, np.full((side, side), _NEVER)
+        before, self._odometer = self._odometer, np.full((side, side), _NEVER, np.float32)
         self._corner = self._corner + shift
         if np.abs(shift).max() < side:
             into, out_of = (

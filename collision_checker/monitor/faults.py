@@ -35,7 +35,9 @@ class Fault(NamedTuple):
 class CannotCheck(Exception):
     def __init__(self, code: IntEnum, reason: str, source: str = "") -> None:
         self.fault = Fault(code, reason, source)
-        super().__init__(str(self.fault))
+
+    def __str__(self) -> str:
+        return str(self.fault)
 
 
 def data_fault_of(error: Exception) -> Fault:

@@ -1,6 +1,7 @@
 """An input that must be placed in a frame: a stream, a queue that waits for transforms, and a decoder."""
 
 import math
+import operator
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
@@ -108,6 +109,7 @@ class Feed(Generic[Value]):
         self._missed: Fault | None = None  # lasts until good data comes
         self.start_work: Callable[[Callable[[], Any]], Future[Any]] | None = None  # on another thread
         self._working: list[tuple[Arrival, Future[Any]]] = []
+        self.is_paused = False  # by whoever cannot keep up with its messages
         if decoder.from_the_start is not None:
             self._held[None] = 0, decoder.from_the_start
 
@@ -123,7 +125,7 @@ class Feed(Generic[Value]):
     def advance(self) -> bool:
         """Returns whether any waiting message was taken in."""
         has_changed = self._collect()
-        if not self._working:  # meanwhile, newer messages replace those that wait
+        if not (self._working or self.is_paused):  # meanwhile, newer messages replace those that wait
             has_changed |= self._queue.advance()
         if len(self._held) > 1:
             newest = max(time for time, _ in self._held.values())
@@ -146,8 +148,11 @@ class Feed(Generic[Value]):
         """With their ages, the newest last. Raises CannotCheck unless they can be relied on."""
         if fault := self.fault():
             raise CannotCheck(*fault)
-        held = sorted(self._held.values(), key=lambda item: item[0])
-        return [(value, self._age(time)) for time, value in held if not isinstance(value, Fault)]
+        return [(value, self._age(time)) for time, value in self.held() if not isinstance(value, Fault)]
+
+    def held(self) -> list[tuple[int, Value | Fault]]:
+        """With their times, whether they can be relied on or not."""
+        return sorted(self._held.values(), key=operator.itemgetter(0))
 
     def newest(self) -> tuple[Value, float]:
         return self.values()[-1]
@@ -166,14 +171,16 @@ class Feed(Generic[Value]):
         return fault and fault._replace(source=self.name)
 
     def _fault(self) -> Fault | None:
-        bad = next((value for _, value in self._held.values() if isinstance(value, Fault)), None)
-        if fault := self._queue.fault or self._missed or bad:
+        if fault := self._queue.fault or self._missed:
             return fault
+        held = self.held()
+        for _, value in held:
+            if isinstance(value, Fault):
+                return value
         if len(self._held) >= _MOST_HELD:
             return Fault(Code.BAD_DATA, "its publishers cannot be told apart: give each a source of its own")
         if self._held and self.streams:
-            newest = max(time for time, _ in self._held.values())
-            return self._stale(newest) or self.streams[0].stale_sensor(self._timeout_parameter)
+            return self._stale(held[-1][0]) or self.streams[0].stale_sensor(self._timeout_parameter)
         if self._held:
             return None
         if self._queue.waiting:

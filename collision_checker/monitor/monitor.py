@@ -114,9 +114,21 @@ class Monitor:
             return self._snapshot(paths, strictness)
 
     def _snapshot(self, paths: Paths, strictness: Strictness) -> Snapshot:
-        heard = [source for source in self.sources if source.settings.required or source.is_heard]
         anchor = paths.anchor or _attempt(lambda: self.frames.anchor_path(paths.frame, paths.stamp)[0])
-        frame = anchor.fixed_frame if isinstance(anchor, Anchor) else ""
+        return Snapshot(
+            self.clock.now,
+            self.settings,
+            *self._surroundings(anchor.fixed_frame if isinstance(anchor, Anchor) else "", strictness),
+            self._published_footprint(),
+            _attempt(self.frames.robot),
+            _attempt(lambda: self.frames.to_global(require(anchor))),
+        )
+
+    def _surroundings(
+        self, frame: str, strictness: Strictness
+    ) -> tuple[World, float, Fault | None, Fault | None]:
+        """A snapshot's world, age, fault and doubt, for paths that are fixed in this frame."""
+        heard = [source for source in self.sources if source.settings.required or source.is_heard]
         found = {
             source.name: _attempt(functools.partial(source.scene, frame, strictness)) for source in heard
         }
@@ -129,16 +141,11 @@ class Monitor:
         elif not heard:
             names = ", ".join(f"'{source.name}'" for source in self.sources)
             fault = Fault(Code.NO_DATA, f"no data yet from any source: {names}")
-        return Snapshot(
-            self.clock.now,
-            self.settings,
+        return (
             World(layers, self.zones.placed(), self._own_footprints),
             max(itertools.filterfalse(math.isnan, (source.age for source in heard)), default=math.nan),
             fault,
             next(filter(None, (feed.doubt() for feed in (*self.sources, self._footprint) if feed)), None),
-            self._published_footprint(),
-            _attempt(self.frames.robot),
-            _attempt(lambda: self.frames.to_global(require(anchor))),
         )
 
     def verdict(self) -> Verdict:
@@ -163,8 +170,12 @@ class Monitor:
         )
 
     def _known_footprint(self) -> Shape | None:
+        return None if isinstance(shape := self._footprint_now(), Fault) else shape
+
+    def _footprint_now(self) -> Shape | Fault:
         shape = self._published_footprint() or self.settings.shape
-        return None if isinstance(shape, Fault) else shape
+        assert shape is not None  # Settings.checked has seen to it
+        return shape
 
     def _published_footprint(self) -> Shape | Fault | None:
         if not self._footprint:

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.geometry import Array
 from ..engine.batches import Batch, many_paths, one_path
 from ..results import Reason
-from .cdr.decoding import Path, decode_path, flatten, header_of
+from .cdr.decoding import Path, decode_path, header_of
 from .faults import Code, Fault, fault_of
 from .frames import Anchor
 
@@ -28,7 +28,7 @@ class Paths(NamedTuple):
 
 
 def path_of(path: Path) -> Paths:
-    return Paths(path.stamp, path.frame, one_path(flatten(path.poses), None), path.stamps)
+    return Paths(path.stamp, path.frame, one_path(path.poses, None), path.stamps)
 
 
 def unreadable(stamp: int, error: Exception) -> Paths:

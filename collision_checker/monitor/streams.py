@@ -182,8 +182,10 @@ class Stream:
 
     def stale_sensor(self, parameter: str) -> Fault | None:
         """Of several that share the topic."""
-        frame = min(self._sensors, key=self._frames.__getitem__, default=None)
-        fault = None if frame is None else self.staleness(self._frames[frame], parameter)
+        if not self._sensors:
+            return None
+        frame = min(self._sensors, key=self._frames.__getitem__)
+        fault = self.staleness(self._frames[frame], parameter)
         return fault and fault._replace(reason=f"in the frame '{frame}' {fault.reason}")
 
     @property

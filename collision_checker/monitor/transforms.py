@@ -41,7 +41,7 @@ class Transform3D(NamedTuple):
 
     @property
     def pose(self) -> tuple[float, float, float]:
-        return self.x, self.y, float(quaternion_yaw(*self[3:]))
+        return self.x, self.y, quaternion_yaw(*self[3:], math.atan2)
 
     def __matmul__(self, inner: "Transform3D") -> "Transform3D":
         """First `inner`, then this."""

@@ -235,7 +235,7 @@ def _reason(result: PathResult, obstacle: str, is_grid: bool, assumed: str) -> s
         told = explain(result.reason_code, obstacle)
         if is_grid:  # whose name says nothing of the place
             told += f" at ({result.point[0]:.2f}, {result.point[1]:.2f}), {result.travelled:.2f} m ahead"
-    return "; ".join(filter(None, [told, assumed and f"assuming that the robot {assumed}"]))
+    return f"{told}{'; ' * bool(told)}assuming that the robot {assumed}" if assumed else told
 
 
 def _unknown_columns(fault: Fault, count: int, with_names: bool) -> dict[str, Any]:

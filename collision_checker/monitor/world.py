@@ -69,7 +69,7 @@ def has_no_yaw(bodies: Bodies) -> bool:
 
 
 def sum_of(scenes: Sequence[Scene]) -> Scene:
-    return functools.reduce(operator.add, scenes or [Scene([])])
+    return functools.reduce(operator.add, scenes) if scenes else Scene([])
 
 
 _cached_sum = functools.lru_cache(maxsize=1)(sum_of)

@@ -46,6 +46,7 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
         self._premises: Premises | None = None  # of the last proof
         node.create_service(Empty, "~/forget", self._forget)
         self._worker = ThreadPoolExecutor(len(self._monitor.sources), "sensors")
+        self._monitor.sight.start_work, self._monitor.sight.give_way = self._worker.submit, self._give_way
         for source in self._monitor.sources:
             source.start_work = self._start_work
             if isinstance(source.decoder, SensorDecoder):
@@ -69,7 +70,7 @@ class VelocityGuardNode(MonitorNode[GuardMonitor]):
 
     def _forget(self, _: Empty.Request, response: Empty.Response) -> Empty.Response:
         with self._inputs.changing():
-            self._monitor.sight.memory.forget()
+            self._monitor.sight.forget()
         return response
 
     def _purpose(self) -> str:

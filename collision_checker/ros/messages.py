@@ -7,7 +7,7 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from rclpy.serialization import deserialize_message
 
-from ..monitor.cdr.decoding import Path
+from ..monitor.cdr.decoding import Path, flatten
 from ..monitor.cdr.encoding import encode_result
 from ..monitor.clock import SECOND
 from ..monitor.verdict import Verdict
@@ -41,7 +41,7 @@ def convert_path(message: Any) -> Path:
     places = [(pose.pose.position, pose.pose.orientation) for pose in message.poses]
     poses = np.array([(p.x, p.y, p.z, q.x, q.y, q.z, q.w) for p, q in places], np.float64).reshape(-1, 7)
     stamps = np.array([nanoseconds(header.stamp) for header in headers], np.int64)
-    return Path(nanoseconds(message.header.stamp), "".join(frames), poses, stamps)
+    return Path(nanoseconds(message.header.stamp), "".join(frames), flatten(poses), stamps)
 
 
 def result_message(verdict: Verdict, frame: str) -> PathResult:

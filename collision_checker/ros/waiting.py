@@ -4,6 +4,7 @@ The executor sorts through all of a node's entities twice for each message, whic
 It also hands over one message at a time, and on Humble without what DDS knows of it.
 """
 
+import functools
 import threading
 from typing import Any
 
@@ -24,6 +25,7 @@ class Waiter(CallbackGroup):
         self._subscriptions: tuple[Any, ...] = ()
         self._services: tuple[Service, ...] = ()
         self._thread: int | None = None
+        self._wait_set_for = functools.lru_cache(1)(rclpy_implementation.WaitSet)
         self.lock = threading.RLock()  # held for each event's callback
 
     def add_entity(self, entity: Any) -> None:
@@ -43,16 +45,16 @@ class Waiter(CallbackGroup):
 
     def wait(self, seconds: float | None = None) -> None:
         """Until something can be taken. Calls back for the subscriptions' events, such as a lost message."""
-        self._thread, subscriptions = threading.get_ident(), self._subscriptions
+        self._thread, subscriptions, services = threading.get_ident(), self._subscriptions, self._services
         events = [event for subscription in subscriptions for event in subscription.event_handlers]
-        # Kept until the next wait, since destroying it would hold up the answer.
-        self._wait_set = wait_set = rclpy_implementation.WaitSet(
-            len(subscriptions), 1, 0, 0, len(self._services), len(events), self._context.handle
+        wait_set = self._wait_set_for(
+            len(subscriptions), 1, 0, 0, len(services), len(events), self._context.handle
         )
+        wait_set.clear_entities()
         wait_set.add_guard_condition(self._woken.handle)
         for subscription in subscriptions:
             wait_set.add_subscription(subscription.handle)
-        for service in self._services:
+        for service in services:
             wait_set.add_service(service.handle)
         for event in events:
             event.add_to_wait_set(wait_set)

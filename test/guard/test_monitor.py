@@ -275,7 +275,7 @@ def test_a_return_that_is_out_of_view_is_named_as_remembered_until_it_is_forgott
     decision = reverse()
     assert (decision.why.code, decision.why.source) == (Reason.OBSTACLE, "scan")
     assert decision.obstacle == "remembered return" and decision.obstacle in decision.why.reason
-    rig.monitor.sight.memory.forget()
+    rig.monitor.sight.forget()
     assert reverse().why.code == Reason.UNSEEN
 
 

@@ -90,7 +90,7 @@ def test_a_thin_post_in_the_blind_zone_is_not_hit(speed):
     run, thing = Run(Lidar(0.5, 270, range_min=0.15)), post(0.7 + speed)
     run.hold((speed, 0, 0), 10, thing)
     assert 0.05 < gaps(BOX, run.base.states[-1:], thing)[0] < 0.1
-    run.guarded.monitor.sight.memory.forget()
+    run.guarded.monitor.sight.forget()
     assert not any(result.share for result in run.hold((speed, 0, 0), 1, thing))
 
 

@@ -22,9 +22,10 @@ def xyz(points):
 
 
 def same_path(decoded, message):
-    assert_array_equal(decoded.poses[:, :3], xyz(pose.pose.position for pose in message.poses))
-    assert_array_equal(decoded.poses[:, 3:6], xyz(pose.pose.orientation for pose in message.poses))
-    assert_array_equal(decoded.poses[:, 6], [pose.pose.orientation.w for pose in message.poses])
+    assert_array_equal(decoded.poses[:, :2], xyz(pose.pose.position for pose in message.poses)[:, :2])
+    turns = [pose.pose.orientation for pose in message.poses]
+    yaws = [math.atan2(2 * (q.w * q.z + q.x * q.y), q.w**2 + q.x**2 - q.y**2 - q.z**2) for q in turns]
+    assert decoded.poses[:, 2].tolist() == pytest.approx(yaws)
     assert decoded.stamps.tolist() == [nanoseconds(pose.header.stamp) for pose in message.poses]
 
 
@@ -163,5 +164,5 @@ def test_a_grids_resolution_is_the_decimal_that_was_meant():
 def test_yaw_comes_from_a_quaternion_of_any_length(quaternion, yaw):
     message = messages.path([(0, 0, 0)])
     message.poses[0].pose.orientation = Quaternion(**dict(zip("xyzw", map(float, quaternion))))
-    poses = decoding.flatten(decoding.decode_path(serialize_message(message)).poses)
-    assert poses[0, 2] == pytest.approx(yaw, nan_ok=True)
+    for path in (decoding.decode_path(serialize_message(message)), convert_path(message)):
+        assert path.poses[0, 2] == pytest.approx(yaw, nan_ok=True)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.runtime.decorators import unchecked
+from ...engine.transforms import quaternion_yaw
 from ..transforms import StampedTransform, Transform3D
 from . import kernels
 from .kernels import Floats, Found, Ints
@@ -18,7 +19,7 @@ _walk_path = unchecked(kernels.walk_path)
 class Path(NamedTuple):
     stamp: int  # nanoseconds, as every stamp here
     frame: str
-    poses: Floats  # x, y, z, then the quaternion's x, y, z, w
+    poses: Floats  # x, y, yaw
     stamps: Ints
 
 
@@ -51,12 +52,12 @@ class Names(Sequence[str]):
 
 def decode_path(data: bytes) -> Path:
     reader = Reader(data)
-    stamp, frame = reader.time(), np.array(reader.frame())
+    stamp, frame = reader.header()
     room = len(data) // kernels.POSE_BYTES
-    poses, stamps = np.empty((room, 7)), np.empty(room, np.int64)
-    count, end = _walk_path(reader.body(), reader.at, frame, poses, stamps)
+    poses, stamps = np.empty((room, 3)), np.empty(room, np.int64)
+    count, end, frame = _walk_path(reader.body(), reader.at, frame, poses, stamps)
     reader.finish(end, f"pose {count}")
-    return Path(stamp, reader.text(frame.tolist()), poses[:count], stamps[:count])
+    return Path(stamp, reader.text(frame), poses[:count], stamps[:count])
 
 
 def header_of(data: bytes) -> tuple[int, str]:
@@ -80,16 +81,16 @@ def decode_obstacles(data: bytes) -> Obstacles:
 
 def decode_converter_obstacles(data: bytes) -> Obstacles:
     reader = Reader(data)
-    stamp, frame = reader.time(), np.array(reader.frame())
+    stamp, frame = reader.header()
     found = _room_for(len(data))
-    count, end = kernels.walk_converter_obstacles(reader.body(), reader.at, frame, found)
+    count, end, frame = kernels.walk_converter_obstacles(reader.body(), reader.at, frame, found)
     reader.finish(end, f"obstacle {count}")
 
     def name(i: int) -> str:
         # The converter leaves every id 0.
         return str(np.frombuffer(reader.bytes, reader.order + "i8", 1, found.names[i, 0])[0] or i)
 
-    return Obstacles(stamp, reader.text(frame.tolist()), _trimmed(found, count, count), Names(count, name))
+    return Obstacles(stamp, reader.text(frame), _trimmed(found, count, count), Names(count, name))
 
 
 def decode_polygon(data: bytes, has_id: bool = False) -> Polygon:
@@ -126,14 +127,13 @@ def decode_clock(data: bytes) -> int:
 
 def flatten(poses: Floats) -> Floats:
     """Rows of position and quaternion as rows of x, y, yaw."""
-    flat = np.empty((len(poses), 3))
-    kernels.flatten_poses(poses, flat)
-    return flat
+    with np.errstate(all="ignore"):
+        return np.column_stack([poses[:, :2], quaternion_yaw(*poses[:, 3:].T)])
 
 
 def warm_up() -> None:
     nothing = b"\0\1\0\0" + bytes(16)
-    flatten(decode_path(nothing).poses)
+    decode_path(nothing)
     decode_obstacles(nothing)
     decode_converter_obstacles(nothing)
 

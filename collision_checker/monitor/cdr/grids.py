@@ -17,7 +17,7 @@ class Grid(NamedTuple):
     frame: str
     cells: NDArray[np.int8]
     resolution: float
-    origin: Floats  # one row as in Path.poses
+    origin: Floats  # one row of position and quaternion
 
 
 class GridUpdate(NamedTuple):

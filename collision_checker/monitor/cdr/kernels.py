@@ -5,11 +5,13 @@ as the next position, and so does every read after it. A sequence's length is ch
 that are left, so no output can outgrow the room that `decoding` makes for it from the message's size.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.geometry import unsigned
 from ...core.runtime.decorators import inline, kernel, linked
 from ...engine.outlines import HOLE, POLYGON, POLYLINE
 from ...engine.transforms import quaternion_yaw
@@ -33,13 +35,14 @@ MOTION_COLUMNS = 7
 
 
 class Body(NamedTuple):
-    """One message after its four-byte prefix, in this machine's byte order. CDR aligns each number."""
+    """One message after its four-byte prefix, from where CDR aligns each number. It has at least a header."""
 
     octets: NDArray[np.uint8]
-    words: NDArray[np.uint32]
-    singles: NDArray[np.float32]
-    doubles: Floats
-    size: int
+    is_big_endian: bool
+
+
+Span = tuple[int, int]
+"""Where a text starts in the body, and its length."""
 
 
 class Found(NamedTuple):
@@ -57,10 +60,39 @@ class Found(NamedTuple):
 
 
 @inline
+def _bits(body: Body, at: int, size: int) -> np.int64:
+    """The compiler makes one load of either loop."""
+    bits = np.int64(0)
+    if body.is_big_endian:
+        for i in range(size):
+            bits = bits << 8 | np.int64(body.octets[unsigned(at + i)])
+    else:
+        for i in range(size):
+            bits |= np.int64(body.octets[unsigned(at + i)]) << 8 * i
+    return bits
+
+
+@inline
+def _word(body: Body, at: int, number: int) -> int:
+    """Of a row that starts `at`, as are the next two."""
+    return int(_bits(body, at + 4 * number, 4))
+
+
+@inline
+def _single(body: Body, at: int, number: int) -> np.float32:
+    return np.uint32(_word(body, at, number)).view(np.float32)
+
+
+@inline
+def _double(body: Body, at: int, number: int) -> np.float64:
+    return np.int64(_bits(body, at + 8 * number, 8)).view(np.float64)
+
+
+@inline
 def _take(body: Body, at: int, alignment: int, size: int) -> tuple[int, int]:
     """Where the next `size` bytes start and end. After a failure they start at 0, which is safe to read."""
     start = (at + alignment - 1) & -alignment
-    if at < 0 or start + size > body.size:
+    if at < 0 or start + size > len(body.octets):
         return 0, BAD
     return start, start + size
 
@@ -68,8 +100,8 @@ def _take(body: Body, at: int, alignment: int, size: int) -> tuple[int, int]:
 @inline
 def _count(body: Body, at: int, item_bytes: int) -> tuple[int, int]:
     start, at = _take(body, at, 4, 4)
-    count = int(np.int64(body.words[start >> 2]))
-    if at < 0 or count * item_bytes > body.size - at:
+    count = _word(body, start, 0)
+    if at < 0 or count * item_bytes > len(body.octets) - at:
         return 0, BAD
     return count, at
 
@@ -87,36 +119,30 @@ def _string(body: Body, at: int) -> tuple[int, int, int]:
 
 @inline
 def _doubles(body: Body, at: int, count: int) -> tuple[int, int]:
-    """The index in `doubles` of the first, and the next position."""
-    if count == 0:
-        return 0, at
-    start, at = _take(body, at, 8, 8 * count)
-    return start >> 3, at
+    """Where they start and end."""
+    return _take(body, at, 8, 8 * count) if count else (0, at)
 
 
 @inline
-def _share_frame(body: Body, start: int, length: int, frame: Ints) -> bool:
-    """Whether an item's frame is empty or the same as `frame`, which it sets if that is still empty."""
+def _shared_frame(body: Body, start: int, length: int, frame: Span) -> Span:
+    """An item's frame or that of the rest, of which one may be empty. Its length is BAD if they differ."""
     if length > 0 and body.octets[start] == ord("/"):
         start, length = start + 1, length - 1
-    if length == 0:
-        return True
-    if frame[1] == 0:
-        frame[0], frame[1] = start, length
-    if length != frame[1]:
-        return False
-    same = True
-    for i in range(length):
+    if length == 0 or frame[1] == 0:
+        return (start, length) if length else frame
+    same = length == frame[1]
+    for i in range(length if same else 0):
         same &= body.octets[start + i] == body.octets[frame[0] + i]
-    return same
+    return frame if same else (0, BAD)
 
 
-_BODY = Body(np.empty(0, np.uint8), np.empty(0, np.uint32), np.empty(0, np.float32), np.empty(0), 0)
+_yaw = inline(quaternion_yaw)
+_BODY = Body(np.frombuffer(b"", np.uint8), False)
 
 
-@linked(_BODY, 0, np.empty(0, np.int64), np.empty((0, 7)), np.empty(0, np.int64), from_python=True)
-def walk_path(body: Body, at: int, frame: Ints, poses: Floats, stamps: Ints) -> tuple[int, int]:
-    """PoseStamped[] into rows of position and quaternion. Returns the count and the end."""
+@linked(_BODY, 0, (0, 0), np.empty((0, 3)), np.empty(0, np.int64), from_python=True)
+def walk_path(body: Body, at: int, frame: Span, poses: Floats, stamps: Ints) -> tuple[int, int, Span]:
+    """PoseStamped[] into rows of x, y and yaw. Returns the count, the end and the frame."""
     count, at = _count(body, at, POSE_BYTES)
     for i in range(count):
         stamp, at = _take(body, at, 4, 8)
@@ -124,14 +150,15 @@ def walk_path(body: Body, at: int, frame: Ints, poses: Floats, stamps: Ints) -> 
         pose, at = _doubles(body, at, 7)
         if at < 0:
             break
-        if not _share_frame(body, start, length, frame):
-            return i, MIXED_FRAMES
-        seconds = np.int64(body.words[stamp >> 2])
-        seconds -= (seconds >> 31) << 32
-        stamps[i] = seconds * 1_000_000_000 + np.int64(body.words[(stamp >> 2) + 1])
-        for column in range(7):
-            poses[i, column] = body.doubles[pose + column]
-    return count, at
+        frame = _shared_frame(body, start, length, frame)
+        if frame[1] == BAD:
+            return i, MIXED_FRAMES, frame
+        seconds = _word(body, stamp, 0)
+        stamps[i] = (seconds - (seconds >> 31 << 32)) * 1_000_000_000 + _word(body, stamp, 1)
+        poses[i, 0], poses[i, 1] = _double(body, pose, 0), _double(body, pose, 1)
+        x, y = _double(body, pose, 3), _double(body, pose, 4)
+        poses[i, 2] = _yaw(x, y, _double(body, pose, 5), _double(body, pose, 6), math.atan2)
+    return count, at, frame
 
 
 @inline
@@ -165,30 +192,30 @@ def walk_obstacles(body: Body, at: int, found: Found) -> tuple[int, int, int]:
 
         first = found.offsets[rings]
         for k in range(3 * point_count):
-            found.vertices[first + k // 3, k % 3] = body.doubles[points + k]
+            found.vertices[first + k // 3, k % 3] = _double(body, points, k)
         kind = POLYLINE if body.octets[polyline] else POLYGON
         for k in range(hole_count):
-            end = first + np.int64(body.words[(holes >> 2) + k])
+            end = first + _word(body, holes, k)
             if kind == POLYLINE or end - found.offsets[rings] < 3 or first + point_count - end < 3:
                 return i, rings, BAD_HOLES
-            rings = _add_ring(found, rings, end, kind, body.doubles[radius], i)
+            rings = _add_ring(found, rings, end, kind, _double(body, radius, 0), i)
             kind = HOLE
-        rings = _add_ring(found, rings, first + point_count, kind, body.doubles[radius], i)
+        rings = _add_ring(found, rings, first + point_count, kind, _double(body, radius, 0), i)
 
         found.names[i, 0], found.names[i, 1] = name, name_length
         for column in range(6):
-            found.motions[i, column] = body.doubles[velocity + column]
-        found.motions[i, GROWTH] = body.doubles[growth]
+            found.motions[i, column] = _double(body, velocity, column)
+        found.motions[i, GROWTH] = _double(body, growth, 0)
         first = found.track_offsets[i]
         for k in range(4 * track_count):
-            found.tracks[first + k // 4, k % 4] = body.doubles[track + k]
+            found.tracks[first + k // 4, k % 4] = _double(body, track, k)
         found.track_offsets[i + 1] = first + track_count
     return count, rings, at
 
 
 @kernel
-def walk_converter_obstacles(body: Body, at: int, frame: Ints, found: Found) -> tuple[int, int]:
-    """costmap_converter's ObstacleMsg[], one ring each. Returns the count and the end."""
+def walk_converter_obstacles(body: Body, at: int, frame: Span, found: Found) -> tuple[int, int, Span]:
+    """costmap_converter's ObstacleMsg[], one ring each. Returns the count, the end and the frame."""
     count, at = _count(body, at, OBSTACLE_BYTES)
     for i in range(count):
         _, at = _take(body, at, 4, 8)
@@ -201,27 +228,18 @@ def walk_converter_obstacles(body: Body, at: int, frame: Ints, found: Found) -> 
         velocity, at = _doubles(body, at, 6 + 36)
         if at < 0:
             break
-        if not _share_frame(body, start, length, frame):
-            return i, MIXED_FRAMES
+        frame = _shared_frame(body, start, length, frame)
+        if frame[1] == BAD:
+            return i, MIXED_FRAMES, frame
 
         first = found.offsets[i]
         for k in range(3 * point_count):
-            found.vertices[first + k // 3, k % 3] = body.singles[(points >> 2) + k]
-        _add_ring(found, i, first + point_count, POLYGON, body.doubles[radius], i)
+            found.vertices[first + k // 3, k % 3] = _single(body, points, k)
+        _add_ring(found, i, first + point_count, POLYGON, _double(body, radius, 0), i)
 
-        found.names[i, 0], found.names[i, 1] = 8 * number, 8
+        found.names[i, 0], found.names[i, 1] = number, 8
         for column in range(6):
-            found.motions[i, column] = body.doubles[velocity + column]
+            found.motions[i, column] = _double(body, velocity, column)
         found.motions[i, GROWTH] = 0.0
         found.track_offsets[i + 1] = 0
-    return count, at
-
-
-_yaw = inline(quaternion_yaw)
-
-
-@kernel
-def flatten_poses(poses: Floats, flat: Floats) -> None:
-    for row in range(len(poses)):
-        flat[row, 0], flat[row, 1] = poses[row, 0], poses[row, 1]
-        flat[row, 2] = _yaw(poses[row, 3], poses[row, 4], poses[row, 5], poses[row, 6])
+    return count, at, frame

@@ -2,22 +2,17 @@
 
 import functools
 import struct
-import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .kernels import BAD_HOLES, MIXED_FRAMES, Body
+from .kernels import BAD_HOLES, MIXED_FRAMES, Body, Span
 
 _PREFIX_BYTES = 4
 _BYTE_ORDERS = {b"\0\0": ">", b"\0\1": "<"}
-_OWN_ORDER = "<" if sys.byteorder == "little" else ">"
 _MOST_PADDING = 3
 _DAMAGED = "the message is cut short, damaged or of another definition"
-
-Span = list[int]
-"""Where a text starts in the body, and its length."""
 
 
 @functools.lru_cache(maxsize=64)
@@ -30,7 +25,7 @@ class Reader:
         if len(data) < _PREFIX_BYTES or data[:2] not in _BYTE_ORDERS:
             raise ValueError("the message is not plain CDR")
         self.order = _BYTE_ORDERS[data[:2]]
-        self.bytes = memoryview(data)[_PREFIX_BYTES:]
+        self.bytes = memoryview(data).toreadonly()[_PREFIX_BYTES:]
         self.at = 0
 
     def numbers(self, code: str, count: int = 1) -> tuple[Any, ...]:
@@ -66,20 +61,14 @@ class Reader:
         if length and name[-1] != 0:
             raise ValueError(_DAMAGED)
         slash = int(name[:1] == b"/")
-        return [start + slash, max(length - 1 - slash, 0)]
+        return start + slash, max(length - 1 - slash, 0)
 
     def text(self, span: Span) -> str:
         start, length = span
         return str(self.bytes[start : start + length], "utf-8", "replace")
 
     def body(self) -> Body:
-        size = len(self.bytes)
-        doubles = np.empty(size // 8 + 1)
-        octets, words = doubles.view(np.uint8), doubles.view(np.uint32)
-        doubles[-1], octets.data[:size] = 0.0, self.bytes
-        if self.order != _OWN_ORDER:
-            words, doubles = words.byteswap(), doubles.byteswap()
-        return Body(octets, words, words.view(np.float32), doubles, size)
+        return Body(np.frombuffer(self.bytes, np.uint8), self.order == ">")
 
     def finish(self, end: int, item: str = "") -> None:
         """Raise unless the reading stopped where the message does. A damaged count leaves bytes over."""

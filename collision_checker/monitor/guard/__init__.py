@@ -4,9 +4,10 @@ import contextlib
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from ...engine.limits import MAX_COORDINATE
 from ...guard import Guard, GuardResult
-from ...guard.memory import Memory
 from ...results import Reason
 from ...scene import Scene, advanced, has_movers, span_of
 from ...shapes import DOT, Shape
@@ -18,6 +19,7 @@ from ..monitor import Monitor
 from ..parameters import Parameters
 from ..snapshot import require
 from ..source_settings import SourceSettings
+from ..sources.layers import AS_SET
 from ..world import World, sum_of, whole_robot
 from ..zones import PlacedZone
 from .commands import CommandCode, Commands, Triple
@@ -99,12 +101,11 @@ class GuardMonitor(Monitor):
 
     def advance(self, now: int) -> bool:
         """What a sensor shows is remembered at once, since its next message may come before a decision."""
+        self.sight.collect()
         has_changed = super().advance(now)
         if has_changed and self.sight.has_news and (footprint := self._known_footprint()):
             with contextlib.suppress(CannotCheck, ValueError):  # the next decision says why
                 self.sight.update(self.odometry.newest()[0].place, footprint)
-                if self._sent != _STOP:
-                    self.sight.prepare()
         return has_changed
 
     def decide(self, steady_time: float = 0.0) -> Decision:
@@ -133,7 +134,7 @@ class GuardMonitor(Monitor):
     def _rewind(self) -> None:
         super()._rewind()
         self.commands.rewind()
-        self.sight.memory = Memory()
+        self.sight.rewind()
         self._moved_at = self.clock.now
 
     def _time(self) -> float:
@@ -153,18 +154,19 @@ class GuardMonitor(Monitor):
 
         The pose and the velocity are those of one earlier moment, and the proof starts from then.
         """
-        snapshot = self.snapshot()
-        self._zones_on = snapshot.world.zones
-        shown = require(snapshot.fault or snapshot.doubt or snapshot.world)
+        with np.errstate(all="ignore"):
+            shown, _, fault, doubt = self._surroundings(self.frames.global_frame, AS_SET)
+        self._zones_on = shown.zones
+        require(fault or doubt)
         # Where nothing tells publishers apart, all their recent messages are held.
-        motions = [] if self.odometry.has_second_speaker else [motion for motion, _ in self.odometry.values()]
-        if not motions or (len(motions) > 2 and zigzags(motions)):
+        motions = [] if self.odometry.has_second_speaker else self.odometry.values()
+        if not motions or (len(motions) > 2 and zigzags([motion for motion, _ in motions])):
             raise CannotCheck(Code.BAD_DATA, "two publishers send odometry", self.odometry.name)
-        footprint, (motion, age) = snapshot.footprint(snapshot.settings), self.odometry.newest()
+        footprint, (motion, age) = require(self._footprint_now()), motions[-1]
         if footprint is not self._guard.footprint:
             self._guard.footprint = footprint
-        if snapshot.settings.margin != self._guard.margin:
-            self._guard.margin = snapshot.settings.margin
+        if self.settings.margin != self._guard.margin:
+            self._guard.margin = self.settings.margin
         command, time = self.commands.current(), self._time()
         twist, age = _STOP if isinstance(command, Fault) else command, max(age, 0.0) + motion.unknown_age
         worlds = [shown]
@@ -172,6 +174,8 @@ class GuardMonitor(Monitor):
             self.sight.update(motion.place, footprint)
             if any(twist):  # zero needs no proof
                 worlds.append(shown.holding(self.sight.remembered()))
+            else:
+                self.sight.rest()
         bodies = _bodies_among(worlds, footprint, time)
         result = self._guard.limit(
             bodies[0][1],
@@ -193,7 +197,7 @@ class GuardMonitor(Monitor):
             else Fault(result.reason_code, _reason(result, shown), source)
         )
         whole = whole_robot(*(body for body, _ in bodies))
-        return Decision(snapshot.now, why, result, obstacle, shown.scene, whole, shown.zones)
+        return Decision(self.clock.now, why, result, obstacle, shown.scene, whole, shown.zones)
 
     def _unseen(self, worlds: list[World], scene: Scene) -> Callable[[float], Scene] | Scene | None:
         """Where the robot only creeps: what no sensor has seen, and what a zone hides."""

@@ -1,11 +1,22 @@
-"""Feeds the guard's memory from the sources, and puts what it holds in the global frame."""
+"""Feeds the guard's memory from the sources, and puts what it holds in the global frame.
 
+Another thread may bring the memory up to date. It works on a copy, and decisions use the old one meanwhile.
+That is safe: the old one has seen less and cleared less, and the messages that it lacks still count whole.
+"""
+
+import contextlib
 import copy
-from collections.abc import Iterator, Sequence
-from typing import cast
+import functools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from typing import Any, NamedTuple, cast
 
+from ...engine.layers import Cells
 from ...engine.limits import MAX_COORDINATE
 from ...guard.memory import Memory
+from ...guard.rays import Rays
+from ...guard.seen import CELL
 from ...results import Reason
 from ...scene import Scene, layers_of
 from ...shapes import Shape
@@ -15,20 +26,80 @@ from ..sources import Source
 from ..sources.sensors import SensorDecoder, SensorLayer
 from ..world import sum_of, whole_robot
 from ..zones import PlacedZone, Zones
+from .commands import Triple
+
+_SPARE_REACH = 0.2
+"""Metres by which the next decision may look farther than the last, and still find its scene ready."""
+
+_MOST_WAITING = 3
+"""Messages of one source that the memory lacks. Then newer ones replace each other unread."""
+
+
+class _Robot(NamedTuple):
+    """In the memory's frame."""
+
+    pose: Triple
+    shape: Shape
+
+    def stands_as(self, other: "_Robot | None") -> bool:
+        """Whether no point is half a cell from where the other has it."""
+        if other is None or other.shape is not self.shape:
+            return False
+        turn = abs(math.remainder(self.pose[2] - other.pose[2], math.tau))
+        return math.dist(self.pose[:2], other.pose[:2]) + turn * self.shape._body.reach < CELL / 2
+
+
+class _Message(NamedTuple):
+    """On its way into the memory."""
+
+    sensor: tuple[str, str]  # its source and frame
+    rays: Rays
+    shows_all: bool
+    robot: _Robot
+    body: Shape
+    zones: list[Shape]
+    replaces: SensorLayer | None  # whose returns count as remembered only once this one is in
+
+
+class _Question(NamedTuple):
+    """What a decision asks of the memory."""
+
+    reach: float
+    placement: Triple
+    maps: list[Cells]
+
+    def covers(self, other: "_Question") -> bool:
+        has_same_maps = [*map(id, self.maps)] == [*map(id, other.maps)]
+        return self.reach >= other.reach and self.placement == other.placement and has_same_maps
+
+
+class _Update(NamedTuple):
+    """Once made, its memory is never changed."""
+
+    memory: Memory
+    robot: _Robot | None = None
+    messages: int = 0  # that it has added
+    unseen: tuple[_Question, Scene] | None = None
 
 
 class Sight:
     def __init__(self, sources: Sequence[Source], frames: Frames, zones: Zones) -> None:
-        self.memory, self.placement, self._frames = Memory(), (0.0, 0.0, 0.0), frames
-        self._zones = zones
+        self.placement: Triple = (0.0, 0.0, 0.0)
+        self.start_work: Callable[[Callable[[], Any]], Future[Any]] | None = None  # on another thread
+        self.give_way: Callable[[], None] = lambda: None  # called between the steps of that work
+        self._frames, self._zones = frames, zones
         self._last_placed: dict[str, Shape] = {}  # zones, in the memory's frame
         self._own_footprints = [source.decoder.footprint for source in sources if source.decoder.footprint]
         self._sensors: list[Source] = []
-        self._last_asked: tuple[float, Scene] | None = None
         for source in sources:
             if isinstance(source.decoder, SensorDecoder):
                 source.decoder.gives_rays = True
                 self._sensors.append(source)
+        self.rewind()
+
+    @property
+    def memory(self) -> Memory:
+        return self._known.memory
 
     @property
     def has_sensors(self) -> bool:
@@ -39,45 +110,94 @@ class Sight:
     def has_news(self) -> bool:
         return any(self._news())
 
+    def rewind(self) -> None:
+        self._known = _Update(Memory())
+        self._robot: _Robot | None = None
+        self._asked: _Question | None = None
+        self._newest: dict[tuple[str, str], SensorLayer] = {}
+        self._working: Future[_Update] | None = None
+        self._set_waiting([])
+
+    def forget(self) -> None:
+        """Messages that are still on their way are added afterwards."""
+        memory = self.memory.copy()
+        memory.forget()
+        self._known, self._working = _Update(memory, self._known.robot), None
+        self._start()
+
+    def collect(self) -> None:
+        """Take over what the other thread has finished. If that failed, it raises, and is tried again."""
+        if self._working and self._working.done():
+            work, self._working = self._working, None
+            self._adopt(work.result())
+            self._start()
+
     def update(self, robot: Anchor, footprint: Shape) -> None:
         """The memory is in the robot's fixed frame, so that a localiser's jumps move all of it."""
         placement, pose = self._frames.transform(robot.fixed_frame).pose, robot.transform.pose
-        if not all(abs(number) <= MAX_COORDINATE / 4 for number in placement + pose):
+        if not max(map(abs, placement + pose)) <= MAX_COORDINATE / 4 or math.isnan(sum(placement + pose)):
             raise CannotCheck(Reason.OUT_OF_RANGE, "the robot's pose is out of range")
-        self.placement = placement
-        self.memory.move(pose, whole_robot(footprint, *self._own_footprints))
-        for source, layer in self._news():
-            rays, layer.rays = layer.rays, None
-            if rays:
-                body, zones = source.decoder.footprint or footprint, self._zones_of(source, robot.fixed_frame)
-                self.memory.add(
-                    rays, (source.name, layer.frame), shows_all=layer.shows_all, body=body, zones=zones
-                )
+        self.placement, self._robot = placement, _Robot(pose, whole_robot(footprint, *self._own_footprints))
+        for source, layer, rays in self._news():
+            sensor, body = (source.name, layer.frame), source.decoder.footprint or footprint
+            zones, before = self._zones_of(source, robot.fixed_frame), self._newest.get(sensor)
+            layer.rays, self._newest[sensor] = None, layer
+            message = _Message(sensor, rays, layer.shows_all, self._robot, body, zones, before)
+            self._set_waiting([*self._waiting, message])
+        self._start()
 
     def remembered(self) -> dict[str, Scene]:
-        """By source."""
+        """By source. With the newest message of each, that is all that they have shown."""
         scenes: dict[str, list[Scene]] = {}
         for sensor, scene in self.memory.by_source(self.placement).items():
             scenes.setdefault(cast(tuple[str, str], sensor)[0], []).append(scene)
+        for message in self._waiting:
+            if message.replaces:
+                scene = message.replaces.scene_in(self._frames.global_frame)
+                scenes.setdefault(message.sensor[0], []).append(scene)
         return {name: sum_of(of_its_sensors) for name, of_its_sensors in scenes.items()}
 
     def unseen(self, reach: float, scene: Scene) -> Scene:
         """What the scene's grids call free is seen."""
-        self._last_asked = reach, scene
-        maps = [layer.grid for layer in layers_of(scene) if layer.grid]
-        return self.memory.unseen(reach, self.placement, maps)
+        known, maps = self._known, [layer.grid for layer in layers_of(scene) if layer.grid]
+        self._asked = question = _Question(reach, self.placement, maps)
+        if self._robot and known.robot:
+            question = question._replace(reach=reach + math.dist(self._robot.pose[:2], known.robot.pose[:2]))
+        if known.unseen and known.unseen[0].covers(question):
+            return known.unseen[1]
+        return known.memory.unseen(*question)
 
-    def prepare(self) -> None:
-        """Build the scenes that the next decision is likely to ask for, so that no command waits for that."""
-        if self._last_asked:
-            self.remembered()
-            self.unseen(*self._last_asked)
+    def rest(self) -> None:
+        """No scenes need be built ahead, until a decision asks again."""
+        self._asked = None
 
     def copy(self) -> "Sight":
         """For another thread to draw."""
         twin = copy.copy(self)
-        twin.memory = self.memory.copy()
+        twin._known = self._known._replace(memory=copy.copy(self.memory))  # which keeps the scenes last built
         return twin
+
+    def _start(self) -> None:
+        if self._working or not self._robot:
+            return
+        if self._waiting or not self._robot.stands_as(self._known.robot):
+            asked = self._asked and _Question(
+                self._asked.reach + _SPARE_REACH, self.placement, self._asked.maps
+            )
+            work = functools.partial(_updated, self.memory, self._waiting, self._robot, asked, self.give_way)
+            if self.start_work:
+                self._working = self.start_work(work)
+            else:
+                self._adopt(work())
+
+    def _adopt(self, update: _Update) -> None:
+        self._known = update
+        self._set_waiting(self._waiting[update.messages :])
+
+    def _set_waiting(self, messages: list[_Message]) -> None:
+        self._waiting = messages
+        for source in self._sensors:
+            source.is_paused = sum(each.sensor[0] == source.name for each in messages) >= _MOST_WAITING
 
     def _zones_of(self, source: Source, frame: str) -> list[Shape]:
         """A stale transform must not erase the pallet that the forks are in: its last place counts."""
@@ -88,8 +208,34 @@ class Sight:
                 self._last_placed.pop(name, None)
         return [shape for name, shape in self._last_placed.items() if name in source.settings.exclusion_zones]
 
-    def _news(self) -> Iterator[tuple[Source, SensorLayer]]:
+    def _news(self) -> Iterator[tuple[Source, SensorLayer, Rays]]:
         for source in self._sensors:
-            for layer, _ in [] if source.fault() else source.values():
-                if isinstance(layer, SensorLayer) and layer.rays:
-                    yield source, layer
+            for _, layer in source.held():
+                if isinstance(layer, SensorLayer) and layer.rays and not source.fault():
+                    yield source, layer, layer.rays
+
+
+def _updated(
+    memory: Memory,
+    messages: list[_Message],
+    robot: _Robot,
+    question: _Question | None,
+    give_way: Callable[[], None],
+) -> _Update:
+    """With the scenes that the next decision is likely to ask for, so that no command waits for those."""
+    give_way()
+    memory, unseen = memory.copy(), None
+    for message in messages:
+        memory.move(*message.robot)
+        give_way()
+        memory.add(
+            message.rays, message.sensor, shows_all=message.shows_all, body=message.body, zones=message.zones
+        )
+    memory.move(*robot)
+    if question:
+        with contextlib.suppress(ValueError):  # the decision says why
+            give_way()
+            memory.by_source(question.placement)
+            give_way()
+            unseen = question, memory.unseen(*question)
+    return _Update(memory, robot, len(messages), unseen)
