@@ -15,7 +15,7 @@ _COMMANDS, _MEAN_PAUSE = 1000, 0.025
 _PATIENCE = 0.2
 """Seconds. A command that is stopped, as for a stale sensor, counts as having taken this long."""
 
-_ABOVE_FLOOR = {"sensor.min_height": 0.05}
+_ROBOTS_HEIGHTS = {"sensor.min_height": 0.05, "sensor.max_height": 0.8}
 
 
 def rows() -> Iterator[Row]:
@@ -23,7 +23,7 @@ def rows() -> Iterator[Row]:
         ("scan", "a 1,080-beam scan at 40 Hz", {"peer": "the limit", "theirs": 5.0, "at_most": 1}),
         ("pointcloud", "a 640 x 480 cloud at 15 Hz", {"peer": "the limit", "theirs": 10.0, "at_most": 1}),
     ]:
-        settings = {"sources": ["sensor"], "sensor.type": kind} | ({} if kind == "scan" else _ABOVE_FLOOR)
+        settings = {"sources": ["sensor"], "sensor.type": kind} | ({} if kind == "scan" else _ROBOTS_HEIGHTS)
         with (
             node_with_transforms("velocity_guard", **settings) as guard,
             running(guard.namespace, "-m", "benchmark.node.sensors", kind, "--ros-args"),

@@ -66,14 +66,11 @@ def main() -> None:
         node.create_publisher(TFMessage, "/tf", 10),
     )
 
-    # With the camera, driving on in this scene gets no command slowed, so that robot keeps its place.
-    pace = _SPEED
-
     def drive() -> None:
         now = node.get_clock().now()
         odometry.header.stamp = now.to_msg()
         odometry.pose.pose.position.x = link.transform.translation.x = (
-            pace * (now.nanoseconds - started) / 1e9
+            _SPEED * (now.nanoseconds - started) / 1e9
         )
         transforms.publish(TFMessage(transforms=[link]))
         odometer.publish(odometry)

@@ -15,7 +15,7 @@ import numba
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 
-from .inner_functions import inner_function
+from .compiling import inner_function
 from .loading import Kernel, known_kernels, load_kernel, loaded_kernels
 
 __all__ = ["helper", "inline", "kernel", "kernel_that_allocates", "linked", "load", "natively", "unchecked"]

@@ -19,6 +19,7 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 
 from . import cache
+from .compiling import KernelCompiler
 from .versions import version_of
 
 _PROBES_TO_COMPILE_ALL = 45_000
@@ -82,7 +83,7 @@ def missing_kernels() -> set[str]:
 
 
 def _dispatcher_for(kernel: Kernel, signature: tuple[Any, ...]) -> Any:
-    dispatcher = numba.njit(**kernel.options)(kernel.function)
+    dispatcher = numba.njit(**kernel.options, pipeline_class=KernelCompiler)(kernel.function)
     dispatcher._cache = _Cache(kernel)
     with warnings.catch_warnings(), _collecting_seldom():
         # numba remarks whenever one record type begins with the fields of another.
