@@ -1,6 +1,7 @@
 """A lidar among walls, and the one way in which these tests drive a guard with a sensor."""
 
 import math
+from concurrent.futures import Future
 from typing import NamedTuple
 
 import numpy as np
@@ -60,10 +61,28 @@ class Lidar(NamedTuple):
         return fan((origin.real, origin.imag, self.height), ends, is_return, ~is_return, self.range_min)
 
 
+class Worker:
+    """In the place of the node's other thread. Each job takes `lag` checks."""
+
+    def __init__(self, lag):
+        self.lag, self.jobs = lag, []
+
+    def submit(self, work):
+        self.jobs.append([0, Future(), work])
+        return self.jobs[-1][1]
+
+    def tick(self):
+        for job in self.jobs:
+            job[0] += 1
+        while self.jobs and self.jobs[0][0] >= self.lag:
+            _, future, work = self.jobs.pop(0)
+            future.set_result(work())
+
+
 class Guarded:
     """All that the node runs but ROS. It takes what a robot publishes, and gives what its base is sent."""
 
-    def __init__(self, robot, lidar, period=0.05, **parameters):
+    def __init__(self, robot, lidar, period=0.05, lag=0, **parameters):
         given = {
             "footprint": str(shapely.get_coordinates(robot.outline)[:-1].tolist()),
             "deceleration": float(robot.deceleration),
@@ -73,6 +92,8 @@ class Guarded:
             "check_rate": 1 / period,
         }
         self.monitor, self._lidar = GuardMonitor(Parameters(given | parameters), TransformBuffer()), lidar
+        self.worker = Worker(lag)
+        self.monitor.sight.start_work = self.worker.submit if lag else None
         mount = wire.Writer().put("I", 1).header(0, "base_link").text("laser")
         self._send("/tf_static", mount.put("d", lidar.x, 0, lidar.height, 0, 0, 0, 1).done(), 0.0)
 
@@ -87,6 +108,7 @@ class Guarded:
         self._send("/tf", wire.transforms(_stamp(time), [link]), time)
         self._send("odom", odometry(_stamp(time), pose, velocity), time)
         self._send("cmd_vel_smoothed", twist(*command), time)
+        self.worker.tick()
         self.monitor.advance(_stamp(time))
         decision = self.monitor.decide()
         assert decision.result, decision.why

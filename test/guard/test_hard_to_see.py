@@ -76,6 +76,21 @@ def test_a_low_post_that_comes_too_near_for_a_depth_camera(least_depth, height, 
     assert 0.04 < gap_at_rest(rig, sense, 0.5, post.real - 0.02) < 0.15
 
 
+@pytest.mark.parametrize(("max_height", "follows"), [(0.8, True), (3.0, False)])
+def test_a_camera_clears_only_what_stays_in_its_view(max_height, follows):
+    """Something tall keeps 0.8 m ahead of the robot. Its top was last seen at the edge of the view."""
+    band = {"scan.min_height": 0.05, "scan.max_height": max_height}
+    rig = Rig(footprint=BOX, **{"scan.type": "pointcloud"}, **band)
+    mount = wire.Writer().put("I", 1).header(0, "base_link").text("eye").put("d", 0, 0, 0.5, 0, 0, 0, 1)
+    rig.send("/tf_static", mount.done())
+    sideways, downwards = np.meshgrid(np.linspace(-0.9, 0.9, 80), np.linspace(-0.6, 0.6, 60))
+    ahead = 1 / np.maximum(downwards / 0.5, 1 / 1.3)
+    points = np.stack([ahead, ahead * sideways, -ahead * downwards], -1).reshape(-1, 3)
+
+    gap = gap_at_rest(rig, lambda _: rig.send("scan", wire.cloud(rig.stamp(), "eye", points)), 0.5, 3.0)
+    assert gap < 0 if follows else gap > 1
+
+
 @pytest.mark.parametrize(
     "ranges", [[0.0] * 359 + [0.03], [math.inf] * 359 + [0.03], [0.03, 0.03, 0.0] * 120], ids=range(3)
 )

@@ -28,7 +28,8 @@ class Trial:
     def __init__(self, name, obstacles, lidar, delay, seed=0, adapter=Guarded):
         self.base, self._lidar, self._rng = Base(name, obstacles, delay), lidar, np.random.default_rng(seed)
         robot = robot_of(name)._replace(reaction_time=PERIOD + delay + MOTOR_LAG)
-        self._guarded, self._shown, self._steps = adapter(robot, lidar, PERIOD), [np.array([math.inf])], 0
+        self._guarded = adapter(robot, lidar, PERIOD, lag=seed % 4)
+        self._shown, self._steps = [np.array([math.inf])], 0
         self.top_speed, self.reasons = 0.0, set()
 
     def step(self, command):

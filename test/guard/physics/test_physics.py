@@ -15,7 +15,7 @@ from .reckless import Trial, drive
 
 
 class Unguarded:
-    def __init__(self, *_):
+    def __init__(self, *_, lag):
         self.scan = lambda *_: None
         self.limit = lambda time, pose, velocity, command: SimpleNamespace(twist=command, reason_code=0)
 
