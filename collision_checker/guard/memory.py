@@ -75,7 +75,8 @@ class Memory:
             return
         self._pose, self._footprint = pose, footprint
         if (stride := math.dist(pose[:2], self._counted[:2])) >= _STRIDE:
-            self._odometer, self._counted = self._odometer + stride, pose
+            # One wild pose must not leave the odometer too large for the grid's float32.
+            self._odometer, self._counted = self._odometer + min(stride, 2 * self._distance), pose
             is_old = self._boxes["odometer"] < self._odometer - self._distance
             self._drop(is_old | ~self._are_near(self._boxes))
         turn = abs(math.remainder(pose[2] - self._stood[2], math.tau))
@@ -121,6 +122,11 @@ class Memory:
         returns.merge(boxes, len(old), returns.table_for(len(new)), kept)
         self._boxes, self._remembered = boxes.compress(kept), None
         self._drop(np.arange(len(self._boxes)) < len(self._boxes) - MOST_RETURNS)
+
+    def retire(self, source: Hashable) -> None:
+        """Its newest message is no longer in the scene, so those returns count as remembered too."""
+        self._boxes, self._remembered = self._boxes.copy(), None
+        self._boxes["is_new"] &= self._boxes["source"] != list(self._sensors).index(source)
 
     def forget(self) -> None:
         """All is unseen again. What is too close for a sensor to show is kept: backing away shows it."""

@@ -109,7 +109,6 @@ class Feed(Generic[Value]):
         self._missed: Fault | None = None  # lasts until good data comes
         self.start_work: Callable[[Callable[[], Any]], Future[Any]] | None = None  # on another thread
         self._working: list[tuple[Arrival, Future[Any]]] = []
-        self.is_paused = False  # by whoever cannot keep up with its messages
         if decoder.from_the_start is not None:
             self._held[None] = 0, decoder.from_the_start
 
@@ -125,7 +124,7 @@ class Feed(Generic[Value]):
     def advance(self) -> bool:
         """Returns whether any waiting message was taken in."""
         has_changed = self._collect()
-        if not (self._working or self.is_paused):  # meanwhile, newer messages replace those that wait
+        if not self._working:  # meanwhile, newer messages replace those that wait
             has_changed |= self._queue.advance()
         if len(self._held) > 1:
             newest = max(time for time, _ in self._held.values())

@@ -25,7 +25,7 @@ class Waiter(CallbackGroup):
         self._subscriptions: tuple[Any, ...] = ()
         self._services: tuple[Service, ...] = ()
         self._thread: int | None = None
-        self._wait_set_for = functools.lru_cache(1)(rclpy_implementation.WaitSet)
+        self._wait_set_for: Any = functools.lru_cache(1)(rclpy_implementation.WaitSet)
         self.lock = threading.RLock()  # held for each event's callback
 
     def add_entity(self, entity: Any) -> None:

@@ -94,14 +94,17 @@ class Guarded:
         self.monitor, self._lidar = GuardMonitor(Parameters(given | parameters), TransformBuffer()), lidar
         self.worker = Worker(lag)
         self.monitor.sight.start_work = self.worker.submit if lag else None
-        mount = wire.Writer().put("I", 1).header(0, "base_link").text("laser")
-        self._send("/tf_static", mount.put("d", lidar.x, 0, lidar.height, 0, 0, 0, 1).done(), 0.0)
+        self.mount("laser", lidar.height)
 
-    def scan(self, time, ranges):
+    def mount(self, frame, height):
+        mount = wire.Writer().put("I", 1).header(0, "base_link").text(frame)
+        self._send("/tf_static", mount.put("d", self._lidar.x, 0, height, 0, 0, 0, 1).done(), 0.0)
+
+    def scan(self, time, ranges, frame="laser"):
         lidar = self._lidar
         angles = lidar.bearings[0], math.radians(lidar.view) / lidar.beams
         limits = lidar.range_min, lidar.range_max
-        self._send("scan", wire.scan(_stamp(time), "laser", ranges, *angles, limits=limits), time)
+        self._send("scan", wire.scan(_stamp(time), frame, ranges, *angles, limits=limits), time)
 
     def limit(self, time, pose, velocity, command):
         link = "odom", "base_link", (complex(*pose[:2]), pose[2])

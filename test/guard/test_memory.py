@@ -101,8 +101,10 @@ def test_a_camera_clears_a_person_who_has_left(step):
     assert distance_to_remembered(memory, (1.2, 0)) > 3 and is_seen(memory, 3)
 
 
-def test_driving_forgets_and_leaves_the_place_unseen():
+@pytest.mark.parametrize("first_x", [0, 1e9])
+def test_driving_forgets_and_leaves_the_place_unseen(first_x):
     memory, thing = Memory(distance=3.0), shapely.Point(1, 0.6).buffer(0.05)
+    memory.move((first_x, 0, 0), ROBOT)
     for x in np.arange(0, 3.5, 0.05):
         scan(memory, (x, 0, 0), thing, ROOM)
     assert distance_to_remembered(memory, (1, 0.6)) < 0.06 and is_seen(memory, 1, -0.6)

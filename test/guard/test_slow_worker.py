@@ -3,15 +3,15 @@
 import math
 from concurrent.futures import Future
 
-import numpy as np
 import pytest
+import shapely
 
 import collision_checker as cc
-from collision_checker.monitor.faults import Code
+from collision_checker.guard.memory import REMEMBERED
 
 from .drives import gaps
 from .sensing import Lidar
-from .test_unseen import BOX, REST, Run, post
+from .test_unseen import BOX, HALL, REST, Run, post
 
 FRONT = Lidar(0.5, 270, range_min=0.15)
 AHEAD = (1, 0, 0)
@@ -46,27 +46,52 @@ def test_space_is_unseen_until_its_scan_is_in():
     assert {result.reason_code for result in results} == {cc.Reason.UNSEEN}
 
 
-def test_a_worker_that_hangs_makes_the_sensor_stale_and_then_recovers():
+def test_a_worker_that_hangs_hides_no_new_obstacle_and_piles_nothing_up():
     run = Run(FRONT, lag=1)
     run.hold(REST, 0.5)
     run.guarded.worker.lag = math.inf
-    with pytest.raises(AssertionError):
-        run.hold(AHEAD, 2)
-    assert run.guarded.monitor.decide().why.code == Code.STALE_DATA and len(run.guarded.worker.jobs) == 1
+    run.hold(REST, 2)
+    assert run.hold(AHEAD, 0.05, post(0.7, 0, 0.03))[0].share < 0.5
+    assert len(run.guarded.worker.jobs) == 1 and len(run.guarded.monitor.sight._waiting) == 3
     run.guarded.worker.lag = 1
-    run.guarded.scan(run.base.time, FRONT.readings(np.full(FRONT.beams, 4.0), run.rng))
     assert run.hold(AHEAD, 0.5)[-1].share == 1
 
 
-def test_an_update_that_fails_is_made_again():
+@pytest.mark.parametrize("lag", [0, 2, math.inf])
+def test_what_a_sensor_showed_counts_when_its_frame_is_heard_no_more(lag):
+    run = Run(FRONT, lag=lag, unseen_speed=3.0)
+    walls = shapely.GeometryCollection([HALL, post(0.7, 0, 0.03)])
+    run.guarded.mount("low", 0.0)
+    run.guarded.scan(0.0, FRONT.scan(REST, walls, run.rng), "low")
+    run.hold(REST, 1)
+    result = run.hold(AHEAD, 0.05)[0]
+    assert result.share < 0.5 and result.point[0] == pytest.approx(0.67, abs=0.04)
+
+
+def test_it_stops_while_updates_fail():
     run, failed = Run(FRONT, lag=1), Future()
     failed.set_exception(MemoryError())
+    run.hold(REST, 0.5)
     run.guarded.monitor.sight.start_work = lambda _: failed
-    run.hold(REST, 0.05, post(0.7, 0, 0.03))
+    run.hold(REST, 0.05)
+    for _ in range(3):
+        with pytest.raises(AssertionError, match="MemoryError"):
+            run.hold(AHEAD, 0.05)
     run.guarded.monitor.sight.start_work = run.guarded.worker.submit
-    with pytest.raises(MemoryError):
-        run.hold(REST, 0.05)
-    assert run.hold((0.1, 0, 0), 0.5)[-1].share == 1
+    with pytest.raises(AssertionError, match="MemoryError"):
+        run.hold(AHEAD, 0.05)
+    assert run.hold(AHEAD, 0.1)[-1].share == 1
+
+
+def test_forget_keeps_what_has_gone_into_the_blind_zone_meanwhile():
+    run, walls = Run(FRONT, lag=1), shapely.GeometryCollection([HALL, post(0.72)])
+    for step, x in enumerate([0, 0, 0.09, 0.12, 0.155, 0.155, 0.155]):
+        run.guarded.worker.lag = math.inf if step in (2, 3) else 1
+        if step == 4:
+            run.guarded.monitor.sight.forget()
+        run.guarded.scan(step / 10, FRONT._replace(noise=0).scan((x, 0, 0), walls, run.rng))
+        result = run.guarded.limit(step / 10, (x, 0, 0), REST, AHEAD)
+    assert result.share == 0 and result.obstacle == REMEMBERED
 
 
 def test_an_update_that_was_under_way_does_not_undo_forget():

@@ -20,8 +20,9 @@ from ...guard.seen import CELL
 from ...results import Reason
 from ...scene import Scene, layers_of
 from ...shapes import Shape
-from ..faults import CannotCheck
+from ..faults import CannotCheck, Fault, fault_of
 from ..frames import Anchor, Frames
+from ..snapshot import require
 from ..sources import Source
 from ..sources.sensors import SensorDecoder, SensorLayer
 from ..world import sum_of, whole_robot
@@ -32,7 +33,10 @@ _SPARE_REACH = 0.2
 """Metres by which the next decision may look farther than the last, and still find its scene ready."""
 
 _MOST_WAITING = 3
-"""Messages of one source that the memory lacks. Then newer ones replace each other unread."""
+"""Messages of one sensor that the memory lacks. Newer ones then count only until they are replaced."""
+
+_Sensor = tuple[str, str]
+"""Its source and frame."""
 
 
 class _Robot(NamedTuple):
@@ -52,13 +56,12 @@ class _Robot(NamedTuple):
 class _Message(NamedTuple):
     """On its way into the memory."""
 
-    sensor: tuple[str, str]  # its source and frame
+    sensor: _Sensor
+    layer: SensorLayer
     rays: Rays
-    shows_all: bool
     robot: _Robot
     body: Shape
     zones: list[Shape]
-    replaces: SensorLayer | None  # whose returns count as remembered only once this one is in
 
 
 class _Question(NamedTuple):
@@ -77,6 +80,7 @@ class _Update(NamedTuple):
     """Once made, its memory is never changed."""
 
     memory: Memory
+    newest: dict[_Sensor, SensorLayer]  # whose returns the memory does not list
     robot: _Robot | None = None
     messages: int = 0  # that it has added
     unseen: tuple[_Question, Scene] | None = None
@@ -111,25 +115,30 @@ class Sight:
         return any(self._news())
 
     def rewind(self) -> None:
-        self._known = _Update(Memory())
+        self._known = _Update(Memory(), {})
         self._robot: _Robot | None = None
         self._asked: _Question | None = None
-        self._newest: dict[tuple[str, str], SensorLayer] = {}
+        self._waiting: list[_Message] = []
         self._working: Future[_Update] | None = None
-        self._set_waiting([])
+        self._failure: Fault | None = None  # of the last update
 
     def forget(self) -> None:
-        """Messages that are still on their way are added afterwards."""
-        memory = self.memory.copy()
-        memory.forget()
-        self._known, self._working = _Update(memory, self._known.robot), None
-        self._start()
+        """Messages that are on their way come first: they say where each sensor is blind now."""
+        if self._robot:
+            messages = [] if self._failure else self._waiting
+            update = _updated(self._known, [], messages, self._robot, None, lambda: None)
+            update.memory.forget()
+            self._waiting, self._working = [], None
+            self._adopt(update)
 
     def collect(self) -> None:
-        """Take over what the other thread has finished. If that failed, it raises, and is tried again."""
+        """Take over what the other thread has finished. What failed is tried again."""
         if self._working and self._working.done():
             work, self._working = self._working, None
-            self._adopt(work.result())
+            try:
+                self._adopt(work.result())
+            except Exception as error:
+                self._failure = fault_of(error, "the memory's update")
             self._start()
 
     def update(self, robot: Anchor, footprint: Shape) -> None:
@@ -140,21 +149,19 @@ class Sight:
         self.placement, self._robot = placement, _Robot(pose, whole_robot(footprint, *self._own_footprints))
         for source, layer, rays in self._news():
             sensor, body = (source.name, layer.frame), source.decoder.footprint or footprint
-            zones, before = self._zones_of(source, robot.fixed_frame), self._newest.get(sensor)
-            layer.rays, self._newest[sensor] = None, layer
-            message = _Message(sensor, rays, layer.shows_all, self._robot, body, zones, before)
-            self._set_waiting([*self._waiting, message])
+            if sum(message.sensor == sensor for message in self._waiting) < _MOST_WAITING:
+                zones, layer.rays = self._zones_of(source, robot.fixed_frame), None
+                self._waiting = [*self._waiting, _Message(sensor, layer, rays, self._robot, body, zones)]
         self._start()
+        require(self._failure)
 
     def remembered(self) -> dict[str, Scene]:
-        """By source. With the newest message of each, that is all that they have shown."""
+        """By source. With the messages that each holds, that is all that they have shown."""
         scenes: dict[str, list[Scene]] = {}
         for sensor, scene in self.memory.by_source(self.placement).items():
-            scenes.setdefault(cast(tuple[str, str], sensor)[0], []).append(scene)
-        for message in self._waiting:
-            if message.replaces:
-                scene = message.replaces.scene_in(self._frames.global_frame)
-                scenes.setdefault(message.sensor[0], []).append(scene)
+            scenes.setdefault(cast(_Sensor, sensor)[0], []).append(scene)
+        for (source, _), layer in self._replaced():
+            scenes.setdefault(source, []).append(layer.scene_in(self._frames.global_frame))
         return {name: sum_of(of_its_sensors) for name, of_its_sensors in scenes.items()}
 
     def unseen(self, reach: float, scene: Scene) -> Scene:
@@ -180,24 +187,27 @@ class Sight:
     def _start(self) -> None:
         if self._working or not self._robot:
             return
-        if self._waiting or not self._robot.stands_as(self._known.robot):
+        gone = [*dict(self._replaced()).keys() - {message.sensor for message in self._waiting}]
+        if self._waiting or gone or self._failure or not self._robot.stands_as(self._known.robot):
             asked = self._asked and _Question(
                 self._asked.reach + _SPARE_REACH, self.placement, self._asked.maps
             )
-            work = functools.partial(_updated, self.memory, self._waiting, self._robot, asked, self.give_way)
+            work = functools.partial(
+                _updated, self._known, gone, self._waiting, self._robot, asked, self.give_way
+            )
             if self.start_work:
                 self._working = self.start_work(work)
             else:
                 self._adopt(work())
 
     def _adopt(self, update: _Update) -> None:
-        self._known = update
-        self._set_waiting(self._waiting[update.messages :])
+        self._known, self._waiting, self._failure = update, self._waiting[update.messages :], None
 
-    def _set_waiting(self, messages: list[_Message]) -> None:
-        self._waiting = messages
-        for source in self._sensors:
-            source.is_paused = sum(each.sensor[0] == source.name for each in messages) >= _MOST_WAITING
+    def _replaced(self) -> list[tuple[_Sensor, SensorLayer]]:
+        """The messages that neither their source holds nor the memory lists."""
+        held = {id(layer) for source in self._sensors for _, layer in source.held()}
+        unlisted = [*self._known.newest.items(), *(message[:2] for message in self._waiting)]
+        return [(sensor, layer) for sensor, layer in unlisted if id(layer) not in held]
 
     def _zones_of(self, source: Source, frame: str) -> list[Shape]:
         """A stale transform must not erase the pallet that the forks are in: its last place counts."""
@@ -216,7 +226,8 @@ class Sight:
 
 
 def _updated(
-    memory: Memory,
+    known: _Update,
+    gone: list[_Sensor],
     messages: list[_Message],
     robot: _Robot,
     question: _Question | None,
@@ -224,13 +235,15 @@ def _updated(
 ) -> _Update:
     """With the scenes that the next decision is likely to ask for, so that no command waits for those."""
     give_way()
-    memory, unseen = memory.copy(), None
-    for message in messages:
-        memory.move(*message.robot)
+    memory, newest, unseen = known.memory.copy(), dict(known.newest), None
+    for sensor in gone:
+        memory.retire(sensor)
+        del newest[sensor]
+    for sensor, layer, rays, then, body, zones in messages:
+        memory.move(*then)
         give_way()
-        memory.add(
-            message.rays, message.sensor, shows_all=message.shows_all, body=message.body, zones=message.zones
-        )
+        memory.add(rays, sensor, shows_all=layer.shows_all, body=body, zones=zones)
+        newest[sensor] = layer
     memory.move(*robot)
     if question:
         with contextlib.suppress(ValueError):  # the decision says why
@@ -238,4 +251,4 @@ def _updated(
             memory.by_source(question.placement)
             give_way()
             unseen = question, memory.unseen(*question)
-    return _Update(memory, robot, len(messages), unseen)
+    return _Update(memory, newest, robot, len(messages), unseen)
