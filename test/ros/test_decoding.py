@@ -21,11 +21,17 @@ def xyz(points):
     return np.reshape([(point.x, point.y, point.z) for point in points], (-1, 3))
 
 
+def yaw_of(q):
+    """A quaternion too long to square has none."""
+    xx, yy, zz, ww = (part * part for part in (q.x, q.y, q.z, q.w))
+    is_sound = math.isfinite(xx + yy + zz + ww)
+    return math.atan2(2 * (q.w * q.z + q.x * q.y), ww + xx - yy - zz) if is_sound else math.nan
+
+
 def same_path(decoded, message):
     assert_array_equal(decoded.poses[:, :2], xyz(pose.pose.position for pose in message.poses)[:, :2])
-    turns = [pose.pose.orientation for pose in message.poses]
-    yaws = [math.atan2(2 * (q.w * q.z + q.x * q.y), q.w**2 + q.x**2 - q.y**2 - q.z**2) for q in turns]
-    assert decoded.poses[:, 2].tolist() == pytest.approx(yaws)
+    yaws = [yaw_of(pose.pose.orientation) for pose in message.poses]
+    assert decoded.poses[:, 2].tolist() == pytest.approx(yaws, nan_ok=True)
     assert decoded.stamps.tolist() == [nanoseconds(pose.header.stamp) for pose in message.poses]
 
 
