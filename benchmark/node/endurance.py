@@ -58,7 +58,7 @@ def _with_sensors(seconds: int) -> bool:
         print(f"{seconds} s of scans and costmap updates", flush=True)
         nodes, memory = {"checker": checker, "guard": guard}, []
         cpu = [node.cpu_seconds() for node in nodes.values()]
-        world.run(seconds, lambda: memory.append([node.megabytes() for node in nodes.values()]))
+        world.run(seconds, lambda: memory.append([node.megabytes("RssAnon") for node in nodes.values()]))
         checks = {}
         for (name, node), before, megabytes in zip(nodes.items(), cpu, np.transpose(memory)):
             print(f"  the {name} used {(node.cpu_seconds() - before) / seconds:.0%} of a core")
@@ -103,7 +103,7 @@ def _soak(node: Process, traffic: Traffic, inputs: Inputs, seconds: int, factor:
         ready.wait()
         started, cpu = time.monotonic(), node.cpu_seconds()
         rate = factor * _TOPIC_RATE
-        traffic.run(seconds, rate, rate, lambda: memory.append(node.megabytes()))
+        traffic.run(seconds, rate, rate, lambda: memory.append(node.megabytes("RssAnon")))
         elapsed, cpu = time.monotonic() - started, node.cpu_seconds() - cpu
         calls, losses = zip(*(client.result() for client in clients))
 

@@ -25,8 +25,8 @@ class Process(NamedTuple):
     namespace: str
     seconds_to_ready: float
 
-    def megabytes(self, field: str = "VmRSS") -> float:
-        """Resident now, or at most so far with "VmHWM"."""
+    def megabytes(self, field: str) -> float:
+        """VmHWM is the peak. RssAnon leaves out mapped files, whose eviction would hide a leak."""
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
 

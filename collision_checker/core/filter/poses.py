@@ -51,6 +51,7 @@ from .tiles import (
     directory_of,
     memory_of,
     place_of,
+    prefetch_cell,
     tile_at,
     tiling_at,
 )
@@ -72,6 +73,7 @@ PROBE = record_type(
 
 CONTACTS_AT_ONCE, GAPS_AT_ONCE = 256, 32
 CANDIDATES_AT_ONCE = GAPS_AT_ONCE * 16
+_POSE_BYTES = POSE.itemsize
 _MOST_SEEN = GAPS_AT_ONCE * (LONGEST_LIST + 2) * LANES
 
 
@@ -84,12 +86,23 @@ def aim(probe: Record, tiling: Record, pose: Record) -> None:
 
 @linked(EXAMPLE, 0, np.empty(0, POSE), np.empty(0, np.uint8), np.empty(0, PROBE))
 def look_up(handle: int, tiling: int, poses: Array, states: Array, probes: Array) -> int:
-    """Write what each pose's cell says, or BLOCKED if it is not usable. Returns the number of probes."""
+    """Write what each pose's cell says, or BLOCKED if it is not usable. Returns the number of probes.
+
+    It takes up to CONTACTS_AT_ONCE poses.
+    """
     count, grid = 0, tiling_at(tiling)
+    columns, rows = on_stack(CONTACTS_AT_ONCE, np.int64), on_stack(CONTACTS_AT_ONCE, np.int64)
+    for index in range(len(poses)):
+        prefetch(poses.ctypes.data + (index + len(poses)) * _POSE_BYTES)  # of the next call
+        states[index] = BLOCKED
+        if is_usable(poses[index]):
+            states[index] = UNTILED
+            columns[index], rows[index] = cell_under(grid, poses[index])
+            prefetch_cell(tiling, columns[index], rows[index])
     for index in range(len(poses)):
         place = Place(BLOCKED, 0, 0)
-        if is_usable(poses[index]):
-            column, row = cell_under(grid, poses[index])
+        if states[index] == UNTILED:
+            column, row = columns[index], rows[index]
             place = place_of(tiling, column, row)
             if place.state == UNTILED:
                 note_visit(handle, tiling, column, row)

@@ -8,7 +8,7 @@ import numpy as np
 from ..geometry import Array, Point, Record, record_type, to_world, transform_of, unsigned
 from ..narrowphase.segments import SIDE
 from ..runtime.decorators import inline
-from ..runtime.memory import array_at, free, published
+from ..runtime.memory import array_at, free, prefetch, published
 from .footprint import FOOTPRINT_FIELDS
 
 CONTACTS, DISTANCES, POSES_ASKED = range(3)
@@ -111,13 +111,21 @@ def slot_of(column: int, row: int) -> int:
 
 
 @inline
+def _to_cell(column: int, row: int) -> int:
+    return TO_CELLS + (row & ACROSS - 1) * ACROSS + (column & ACROSS - 1)
+
+
+@inline
+def prefetch_cell(tiling: int, column: int, row: int) -> None:
+    prefetch(directory_of(tiling).slots[unsigned(slot_of(column, row))] + 4 * _to_cell(column, row))
+
+
+@inline
 def place_of(tiling: int, column: int, row: int) -> Place:
     tile = published(directory_of(tiling).slots, slot_of(column, row))
     if tile == 0 or (tile_at(tile).column ^ column >> TILE_BITS) | (tile_at(tile).row ^ row >> TILE_BITS):
         return Place(UNTILED, tile, 0)
-    cell = int(
-        memory_of(tile).words[unsigned(TO_CELLS + (row & ACROSS - 1) * ACROSS + (column & ACROSS - 1))]
-    )
+    cell = int(memory_of(tile).words[unsigned(_to_cell(column, row))])
     return Place(cell & 3, tile, cell >> 2)
 
 
