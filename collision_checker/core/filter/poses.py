@@ -45,14 +45,15 @@ from .tiles import (
     DOUBTFUL,
     LISTED,
     UNTILED,
-    Place,
+    address_of_cell,
+    cell_at,
     cell_under,
     corner_of,
     directory_of,
     memory_of,
-    place_of,
-    prefetch_cell,
+    placing_of,
     tile_at,
+    tile_over,
     tiling_at,
 )
 
@@ -90,26 +91,31 @@ def look_up(handle: int, tiling: int, poses: Array, states: Array, probes: Array
 
     It takes up to CONTACTS_AT_ONCE poses.
     """
-    count, grid = 0, tiling_at(tiling)
-    columns, rows = on_stack(CONTACTS_AT_ONCE, np.int64), on_stack(CONTACTS_AT_ONCE, np.int64)
+    count, grid, placing = 0, tiling_at(tiling), placing_of(tiling_at(tiling))
+    tiles, cells = on_stack(CONTACTS_AT_ONCE, np.int64), on_stack(CONTACTS_AT_ONCE, np.int64)
     for index in range(len(poses)):
         prefetch(poses.ctypes.data + (index + len(poses)) * _POSE_BYTES)  # of the next call
-        states[index] = BLOCKED
-        if is_usable(poses[index]):
-            states[index] = UNTILED
-            columns[index], rows[index] = cell_under(grid, poses[index])
-            prefetch_cell(tiling, columns[index], rows[index])
+        if not is_usable(poses[index]):
+            cells[index] = BLOCKED  # where there is no cell, the state stands in for its address
+            continue
+        column, row = cell_under(placing, poses[index])
+        tiles[index] = tile = tile_over(tiling, column, row)
+        if tile:
+            cells[index] = cell = address_of_cell(tile, column, row)
+            prefetch(cell)
+        else:
+            cells[index] = UNTILED
+            note_visit(handle, tiling, column, row)
     for index in range(len(poses)):
-        place = Place(BLOCKED, 0, 0)
-        if states[index] == UNTILED:
-            column, row = columns[index], rows[index]
-            place = place_of(tiling, column, row)
-            if place.state == UNTILED:
-                note_visit(handle, tiling, column, row)
+        state, entry = cells[index], 0
+        if cells[index] > UNTILED:
+            state, entry = cell_at(cells[index])
         probe = probes[unsigned(count)]
-        states[index], probe.tile, probe.pose, probe.entry = place.state, place.tile, index, place.listed
-        prefetch(place.tile + 4 * place.listed)
-        count += place.state >> 1 & 1  # LISTED or DOUBTFUL
+        states[index], probe.pose, probe.entry = state, index, entry
+        count += state >> 1 & 1  # LISTED or DOUBTFUL
+    for probe in probes[:count]:
+        probe.tile = tiles[unsigned(probe.pose)]
+        prefetch(probe.tile + 4 * probe.entry)
     for probe in probes[:count]:
         aim(probe, grid, poses[unsigned(probe.pose)])
         probe.deviation = 0.0
@@ -158,9 +164,12 @@ def state_of_one(handle: int, pose: Record) -> int:
     tiling = tiling_for(handle, CONTACTS, 0)
     if tiling == 0 or not is_usable(pose):
         return UNTILED
-    column, row = cell_under(tiling_at(tiling), pose)
-    state, tile, entry = place_of(tiling, column, row)
-    more = BLOCKED < state < UNTILED
+    column, row = cell_under(placing_of(tiling_at(tiling)), pose)
+    tile = tile_over(tiling, column, row)
+    if tile == 0:
+        return UNTILED
+    state, entry = cell_at(address_of_cell(tile, column, row))
+    more = state > BLOCKED
     probe = on_stack(1, PROBE)[0]
     if more:
         probe.tile, probe.entry = tile, entry

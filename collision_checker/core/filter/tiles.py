@@ -8,7 +8,7 @@ import numpy as np
 from ..geometry import Array, Point, Record, record_type, to_world, transform_of, unsigned
 from ..narrowphase.segments import SIDE
 from ..runtime.decorators import inline
-from ..runtime.memory import array_at, free, prefetch, published
+from ..runtime.memory import array_at, free, published
 from .footprint import FOOTPRINT_FIELDS
 
 CONTACTS, DISTANCES, POSES_ASKED = range(3)
@@ -50,12 +50,6 @@ A list has two words for each block: the least gap that it may have, and its pla
 """
 
 
-class Place(NamedTuple):
-    state: int
-    tile: int  # address
-    listed: int  # words from there to the cell's list
-
-
 @inline
 def tiling_at(address: int) -> Record:
     return array_at(address, 1, TILING)[0]
@@ -95,13 +89,27 @@ def memory_of(tile: int) -> Memory:
     )
 
 
+class Placing(NamedTuple):
+    """What a pose needs of a TILING to find its cell. A loop would read a record again after each store."""
+
+    anchor: Point
+    is_centred: bool
+    scale: float
+
+
 @inline
-def cell_under(tiling: Record, pose: Record) -> tuple[int, int]:
+def placing_of(tiling: Record) -> Placing:
+    x, y = tiling.anchor_x, tiling.anchor_y
+    return Placing(Point(x, y), (x == 0) & (y == 0), tiling.scale)
+
+
+@inline
+def cell_under(placing: Placing, pose: Record) -> tuple[int, int]:
     """The column and row of the body's anchor."""
     anchor = Point(pose.x, pose.y)
-    if tiling.anchor_x != 0 or tiling.anchor_y != 0:
-        anchor = to_world(Point(tiling.anchor_x, tiling.anchor_y), transform_of(pose.x, pose.y, pose.yaw))
-    return math.floor(anchor.x * tiling.scale), math.floor(anchor.y * tiling.scale)
+    if not placing.is_centred:
+        anchor = to_world(placing.anchor, transform_of(pose.x, pose.y, pose.yaw))
+    return math.floor(anchor.x * placing.scale), math.floor(anchor.y * placing.scale)
 
 
 @inline
@@ -111,22 +119,24 @@ def slot_of(column: int, row: int) -> int:
 
 
 @inline
-def _to_cell(column: int, row: int) -> int:
-    return TO_CELLS + (row & ACROSS - 1) * ACROSS + (column & ACROSS - 1)
-
-
-@inline
-def prefetch_cell(tiling: int, column: int, row: int) -> None:
-    prefetch(directory_of(tiling).slots[unsigned(slot_of(column, row))] + 4 * _to_cell(column, row))
-
-
-@inline
-def place_of(tiling: int, column: int, row: int) -> Place:
+def tile_over(tiling: int, column: int, row: int) -> int:
+    """The address of a cell's tile, or 0."""
     tile = published(directory_of(tiling).slots, slot_of(column, row))
     if tile == 0 or (tile_at(tile).column ^ column >> TILE_BITS) | (tile_at(tile).row ^ row >> TILE_BITS):
-        return Place(UNTILED, tile, 0)
-    cell = int(memory_of(tile).words[unsigned(_to_cell(column, row))])
-    return Place(cell & 3, tile, cell >> 2)
+        return 0
+    return tile
+
+
+@inline
+def address_of_cell(tile: int, column: int, row: int) -> int:
+    return tile + 4 * (TO_CELLS + (row & ACROSS - 1) * ACROSS + (column & ACROSS - 1))
+
+
+@inline
+def cell_at(address: int) -> tuple[int, int]:
+    """Its state, and the words from its tile to its list."""
+    cell = int(array_at(address, 1, np.int32)[0])
+    return cell & 3, cell >> 2
 
 
 @inline
