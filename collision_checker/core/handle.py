@@ -32,7 +32,8 @@ class Contents(NamedTuple):
 _NUMBERS = np.empty(0, np.int64)
 pack_layer, read_layer = packing(EMPTY_LAYER)
 pack_contents, contents_of = packing(
-    Contents(EMPTY_BODY, _NUMBERS, 0, _NUMBERS, _NUMBERS, True, _NUMBERS, 0.0, 0.0, 0, 0.0, 0, 0)
+    Contents(EMPTY_BODY, _NUMBERS, 0, _NUMBERS, _NUMBERS, True, _NUMBERS, 0.0, 0.0, 0, 0.0, 0, 0),
+    checked=False,  # none of its arrays is the user's
 )
 
 

@@ -220,22 +220,19 @@ def _classify(cells: ArrayLike, reading: Reading) -> Array:
         raise ValueError(
             f"cells[{row}, {column}] is {values[row, column]}: it must be 0 to 100, or -1 for unknown"
         )
-    if reading.threshold is None:
-        _require_free_or_occupied(values)
     kinds = np.ascontiguousarray(values >= (reading.threshold or 100)).view(np.uint8)  # True is OBSTACLE
-    if reading.unknown_blocks and lowest < 0:
-        np.putmask(kinds, values < 0, UNKNOWN_CELL)
-    return kinds
-
-
-def _require_free_or_occupied(values: Array) -> None:
-    if np.count_nonzero(values > 0) > np.count_nonzero(values == 100):
+    if reading.threshold is None and np.count_nonzero(values > 0) > np.count_nonzero(kinds):
         row, column = np.unravel_index(((values > 0) & (values < 100)).argmax(), values.shape)
         raise ValueError(
             f"cells[{row}, {column}] is {values[row, column]}, so say from which value a cell is occupied: "
             "threshold=100 for a costmap, threshold=65 for a map of probabilities in percent (multiply "
             "fractions by 100), or threshold=1 for a grid of 0 and 1"
         )
+    if reading.unknown_blocks and lowest < 0:
+        unknown = (values < 0).view(np.uint8)
+        unknown *= UNKNOWN_CELL
+        kinds |= unknown
+    return kinds
 
 
 def _outline(kinds: Array, beyond: int) -> Array:

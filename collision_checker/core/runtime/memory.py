@@ -15,7 +15,7 @@ from numba.core import cgutils, types
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from .decorators import kernel, natively
+from .decorators import kernel, natively, unchecked
 
 Array: TypeAlias = np.ndarray
 Value = TypeVar("Value")
@@ -48,8 +48,11 @@ def as_addresses(addresses: list[int]) -> Array:
     return cast(Array, addresses) if _JIT_IS_OFF else np.array(addresses, np.int64)
 
 
-def packing(example: Value) -> tuple[Callable[[Value], Packed], Callable[[int], Value]]:
-    """For values of this one's type: how Python packs one, and how a kernel reads it back."""
+def packing(example: Value, checked: bool = True) -> tuple[Callable[[Value], Packed], Callable[[int], Value]]:
+    """For values of this one's type: how Python packs one, and how a kernel reads it back.
+
+    Checking a value's type takes ten times as long as packing it.
+    """
     if _JIT_IS_OFF:
         return lambda value: Packed(value, 0, lambda same, _: same), lambda same: same  # type: ignore[arg-type,return-value]
     kind, context = numba.typeof(example), cpu_target.target_context
@@ -68,6 +71,7 @@ def packing(example: Value) -> tuple[Callable[[Value], Packed], Callable[[int], 
 
     write.__name__ = write.__qualname__ = f"write_{type(example).__name__}"
     writer = kernel(write, (example, np.empty(0, np.uint8)))
+    writer = writer if checked else unchecked(writer)
     return lambda value: Packed(value, size, writer), read  # type: ignore[return-value]
 
 
