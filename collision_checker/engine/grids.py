@@ -221,7 +221,9 @@ def _classify(cells: ArrayLike, reading: Reading) -> Array:
             f"cells[{row}, {column}] is {values[row, column]}: it must be 0 to 100, or -1 for unknown"
         )
     kinds = np.ascontiguousarray(values >= (reading.threshold or 100)).view(np.uint8)  # True is OBSTACLE
-    if reading.threshold is None and np.count_nonzero(values > 0) > np.count_nonzero(kinds):
+    unknown = (values < 0 if lowest < 0 else np.empty(0, bool)).view(np.uint8)
+    count = np.count_nonzero
+    if reading.threshold is None and count(values) > count(kinds) + count(unknown):
         row, column = np.unravel_index(((values > 0) & (values < 100)).argmax(), values.shape)
         raise ValueError(
             f"cells[{row}, {column}] is {values[row, column]}, so say from which value a cell is occupied: "
@@ -229,7 +231,6 @@ def _classify(cells: ArrayLike, reading: Reading) -> Array:
             "fractions by 100), or threshold=1 for a grid of 0 and 1"
         )
     if reading.unknown_blocks and lowest < 0:
-        unknown = (values < 0).view(np.uint8)
         unknown *= UNKNOWN_CELL
         kinds |= unknown
     return kinds

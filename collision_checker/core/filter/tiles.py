@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry import Array, Point, Record, record_type, to_world, transform_of, unsigned
+from ..geometry import Array, Point, Record, record_type, to_world, transform_of
 from ..narrowphase.segments import SIDE
 from ..runtime.decorators import inline
 from ..runtime.memory import array_at, free, published

@@ -35,6 +35,7 @@ from .gaps import (
     POINT_TOO,
     DistanceQuery,
     Nearest,
+    any_within,
     may_hide_overlap,
     nearest_among,
     nothing,
@@ -223,9 +224,9 @@ def _any_standing(
             != NOWHERE
         ):
             return something_within()
-    if found == 0:
-        return nothing(query.limit, 0)
-    return nearest_among(body_of(robot), at, layer_at(scene, number).geometry, items, unenclosed(0), query)
+    if found and any_within(body_of(robot), at, layer_at(scene, number).geometry, items, query.limit):
+        return something_within()
+    return nothing(query.limit, 0)
 
 
 @inline

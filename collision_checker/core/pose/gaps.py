@@ -107,13 +107,6 @@ def nearest_among(
                 continue
             if dot(offset, offset) > max(own.outer + piece.outer + best.gap + noise, 0.0) ** 2:
                 continue
-            if query.wanted == ANY_WITHIN:
-                if dot(offset, offset) < (own.inner + piece.inner) ** 2:
-                    return something_within()
-                a, b = convex_of(body.geometry, own), convex_of(geometry, piece)
-                if not separate(a, at, b, direction_to(offset), best.gap).gap >= best.gap:
-                    return something_within()
-                continue
             formula = gap_to_piece(body.rectangle, at, geometry, piece)
             if formula > best.gap:
                 work += 8
@@ -137,6 +130,25 @@ def nearest_among(
     depth = best.gap + radii + max(radii, inside.inner)
     point = minus(best.point, scaled(best.normal, -2 * rounded_by))
     return Nearest(0.0 - depth, inside.owner, inside.reason, scaled(best.normal, -1.0), point, work)
+
+
+@inline
+def any_within(body: Body, at: Transform, geometry: Geometry, items: Array, limit: float) -> bool:
+    """Whether a gap between outlines is below the limit, or cannot be told. GJK stops once that is known."""
+    noise = least_depth_at(at.x, at.y, body.geometry.pieces[0].lever_arm)
+    for own in body.geometry.pieces:
+        centre = to_world(own, at)
+        for item in items if is_outline(own) else items[:0]:
+            piece = geometry.pieces[item]
+            offset = minus(piece, centre)
+            if not is_outline(piece) or dot(offset, offset) > (own.outer + piece.outer + limit + noise) ** 2:
+                continue
+            if dot(offset, offset) < (own.inner + piece.inner) ** 2:
+                return True
+            a, b = convex_of(body.geometry, own), convex_of(geometry, piece)
+            if not separate(a, at, b, direction_to(offset), limit).gap >= limit:
+                return True
+    return False
 
 
 @inline
