@@ -72,7 +72,7 @@ def _spread(values: ArrayLike | None, count: int, length: int, name: str) -> Arr
     array = as_numbers(values, name)
     if array.shape not in ((length,), (count, length)):
         raise ValueError(f"{name} must have the shape ({length},) or ({count}, {length}), not {array.shape}")
-    return np.broadcast_to(array, (count, length)).reshape(-1)
+    return (np.tile(array, count) if array.ndim == 1 else array).reshape(-1)
 
 
 def _with_yaws(table: Array) -> Array:

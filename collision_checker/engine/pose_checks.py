@@ -1,7 +1,6 @@
 """Run the pose kernels on poses of any shape, over threads."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -28,11 +27,11 @@ def as_pose(pose: Any) -> Array:
 def collisions(handle: Handle, poses: ArrayLike, times: ArrayLike | None, threads: int) -> Array:
     handle, records, seconds, shape = _prepared(handle, poses, times)
     hits = np.empty(len(records), bool)
-    _run(
-        lambda block: mark_collisions(handle.address, records[block], seconds[block], hits[block])[0],
-        hits,
-        threads,
-    )
+
+    def run(block: slice) -> int:
+        return mark_collisions(handle.address, records[block], seconds[block], hits[block])[0]
+
+    in_blocks(run, len(hits), len(hits), threads)
     return hits.reshape(shape)[()]
 
 
@@ -62,12 +61,8 @@ def _measured(
             handle.address, records[block], seconds[block], limit, least[block], details[block]
         )[0]
 
-    _run(run, least, threads)
+    in_blocks(run, len(least), len(least), threads)
     return least.reshape(shape)[()], details
-
-
-def _run(run: Callable[[slice], int], answers: Array, threads: int) -> None:
-    in_blocks(run, len(answers), len(answers), threads)
 
 
 def _prepared(

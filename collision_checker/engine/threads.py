@@ -28,12 +28,13 @@ def in_blocks(run: Callable[[slice], int], items: int, poses: int, threads: int)
 
     It returns how many it has done. It may stop early, so that an interrupt is heard.
     """
-    blocks = 1
-    if threads > 1:
-        blocks = max(
-            -(-poses // _LARGEST_BLOCK), min(threads * _BLOCKS_PER_THREAD, poses // _SMALLEST_BLOCK), 1
-        )
-    blocks, is_over = min(blocks, items), False
+    if threads == 1:
+        start = 0
+        while start < items:
+            start += run(slice(start, items))
+        return
+    wanted = max(-(-poses // _LARGEST_BLOCK), min(threads * _BLOCKS_PER_THREAD, poses // _SMALLEST_BLOCK), 1)
+    blocks, is_over = min(wanted, items), False
     waiting = iter(range(blocks))
 
     def work() -> None:

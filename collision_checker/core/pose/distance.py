@@ -18,7 +18,7 @@ from ..geometry import (
     transform_of,
 )
 from ..handle import EXAMPLE, body_of, contents_of, layer_at, layer_count, read_layer
-from ..layers import EMPTY_BODY, EMPTY_LAYER, Body, Layer, moves
+from ..layers import Body, Layer, moves
 from ..motion import TimedPose
 from ..narrowphase.containment import NOWHERE
 from ..pieces import is_outline
@@ -48,7 +48,8 @@ from .gaps import (
 
 _ORIGIN = Transform(0.0, 0.0, 1.0, 0.0)
 EXAMPLE_POSE = TimedPose(0.0, 0.0, 0.0, 0.0)
-_EXAMPLES = EMPTY_BODY, _ORIGIN, EMPTY_LAYER, EXAMPLE_QUERY, EXAMPLE_SCRATCH
+_EXAMPLES = EXAMPLE, _ORIGIN, EXAMPLE, EXAMPLE_QUERY, EXAMPLE_SCRATCH
+"""The body and the layer go by address: by value they are over a hundred words to copy."""
 
 
 @inline
@@ -91,9 +92,10 @@ def _box_of_cap(at: Transform, radius: float, way: Point) -> Box:
 
 @linked(*_EXAMPLES)
 def _nearest_standing(
-    body: Body, at: Transform, layer: Layer, query: DistanceQuery, scratch: Scratch
+    robot: int, at: Transform, address: int, query: DistanceQuery, scratch: Scratch
 ) -> Nearest:
     """Look ever farther, until the nearest found is within the range searched."""
+    body, layer = body_of(robot), read_layer(address)
     found, work = gather_beneath(body, at, layer, scratch)
     if work > query.budget:
         return nothing(math.nan, work)
@@ -127,8 +129,9 @@ def _nearest_standing(
 
 @linked(*_EXAMPLES, 0.0)
 def _nearest_moving(
-    body: Body, at: Transform, layer: Layer, query: DistanceQuery, scratch: Scratch, time: float
+    robot: int, at: Transform, address: int, query: DistanceQuery, scratch: Scratch, time: float
 ) -> Nearest:
+    body, layer = body_of(robot), read_layer(address)
     found, work = gather_by_call(layer.broadphase, box_around(at, body.reach + query.limit), scratch.found)
     work += sort_items(scratch.found[:found])
     best = nothing(query.limit, 0)
@@ -170,16 +173,17 @@ def distance_to_piece(body: Body, at: Transform, layer: Layer, item: int, scratc
 def _nearest_in(
     robot: int, scene: int, number: int, pose: TimedPose, query: DistanceQuery, scratch: Scratch
 ) -> Nearest:
-    body, layer, at = body_of(robot), layer_at(scene, number), transform_of(pose.x, pose.y, pose.yaw)
+    address, at = contents_of(scene).layers[number], transform_of(pose.x, pose.y, pose.yaw)
+    layer = read_layer(address)
     # Just past the limit may be a piece that only round-off put there, or a touch that hides an overlap.
-    past = query.limit + 2 * least_depth_at(at.x, at.y, body.reach + query.limit)
+    past = query.limit + 2 * least_depth_at(at.x, at.y, body_of(robot).reach + query.limit)
     query = DistanceQuery(past, max(query.wanted, GAP), query.budget)
     if moves(layer):
-        return _nearest_moving(body, at, layer, query, scratch, pose.time + layer.time_offset)
-    near = _nearest_standing(body, at, layer, query, scratch)
+        return _nearest_moving(robot, at, address, query, scratch, pose.time + layer.time_offset)
+    near = _nearest_standing(robot, at, address, query, scratch)
     if near.gap < 0 and layer.grid.patch != 0:
         # Within an updated grid's blocked cells, one of the new edges may be nearer than the old ones.
-        other = _nearest_standing(body, at, read_layer(layer.grid.patch), query, scratch)
+        other = _nearest_standing(robot, at, layer.grid.patch, query, scratch)
         return with_work(other if near.gap < other.gap < 0 else near, near.work + other.work)
     return near
 
