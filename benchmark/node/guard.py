@@ -12,6 +12,9 @@ from .probe import Caller
 from .processes import HAS_TF2, node_with_transforms, running
 
 _COMMANDS, _MEAN_PAUSE = 1000, 0.025
+_RUNS = 3
+"""The middle one counts. On a shared machine, one slow second decides a run's p99."""
+
 _PATIENCE = 0.2
 """Seconds. A command that is stopped, as for a stale sensor, counts as having taken this long."""
 
@@ -29,11 +32,13 @@ def rows() -> Iterator[Row]:
             running(guard.namespace, "-m", "benchmark.node.sensors", kind, "--ros-args"),
             contextlib.closing(_Driver(guard.namespace)) as driver,
         ):
-            latencies = driver.latencies()
-        median, most = np.percentile(latencies, [50, 99]).tolist()
+            runs = [driver.latencies() for _ in range(_RUNS)]
+        median, tails = np.median(runs), np.sort(np.percentile(runs, 99, axis=1)).tolist()
         frames = "tf2_ros" if HAS_TF2 else "the monitor's own buffer"
-        note = f"p50 {median:.2f} ms, of {len(latencies):,} commands that it slows; transforms by {frames}"
-        yield Row(f"the guard with {load}, command in to command out, p99", most, "ms", note=note, **limit)
+        each = ", ".join(f"{tail:.2f}" for tail in tails)
+        note = f"{each} ms in runs of {_COMMANDS:,} commands; p50 {median:.2f} ms; transforms by {frames}"
+        work = f"the guard with {load}, command in to command out, p99"
+        yield Row(work, tails[_RUNS // 2], "ms", note=note, **limit)
 
 
 class _Driver(Caller):
