@@ -10,5 +10,5 @@ Each speed-up, with how many times as long a benchmark row takes when the filter
 
 And when only that one is taken out: shortlists 1.25, surroundings 3.0 and the rectangle's formula 2.05, for
 rollouts; covers from a smooth run's ends 1.2, for arcs; the swept rectangle 1.14, for true arcs; the movers'
-memos 1.33, among recorded traffic; fetching the poses' cells ahead 1.4, for poses with cold caches.
+memos 1.33, among recorded traffic; fetching the poses' cells ahead 1.9, for poses with cold caches.
 """
