@@ -41,12 +41,6 @@ class Checker(Frozen):
     of paths that would take more than `budget` units of work, each a few nanoseconds, answers UNKNOWN.
     """
 
-    _scene: Scene
-    _footprint: Shape
-    _margin: float
-    _tolerance: float
-    _threads: int
-    _budget: int
     _filtered = True  # the tests turn the filter off, and compare
 
     def __init__(
@@ -59,14 +53,12 @@ class Checker(Frozen):
         *,
         budget: int = DEFAULT_BUDGET,
     ) -> None:
-        vars(self).update(  # six assignments would take as long as a check
-            _scene=scene if isinstance(scene, Scene) else Scene(scene),
-            _footprint=as_shape(footprint, "footprint"),
-            _margin=as_amount(margin, "margin"),
-            _tolerance=as_amount(tolerance, "tolerance", positive=True),
-            _threads=as_count(threads, "threads", MAX_THREADS),
-            _budget=as_count(budget, "budget", 2**63 - 1),
-        )
+        self._scene = scene if isinstance(scene, Scene) else Scene(scene)
+        self._footprint = as_shape(footprint, "footprint")
+        self._margin = as_amount(margin, "margin")
+        self._tolerance = as_amount(tolerance, "tolerance", positive=True)
+        self._threads = as_count(threads, "threads", MAX_THREADS)
+        self._budget = as_count(budget, "budget", 2**63 - 1)
         finest = finest_tolerance(self._scene._stack.extent, self._footprint._body.reach)
         if self._tolerance < finest:
             raise ValueError(

@@ -221,7 +221,8 @@ def _classify(cells: ArrayLike, reading: Reading) -> Array:
             f"cells[{row}, {column}] is {values[row, column]}: it must be 0 to 100, or -1 for unknown"
         )
     kinds = np.ascontiguousarray(values >= (reading.threshold or 100)).view(np.uint8)  # True is OBSTACLE
-    unknown = (values < 0 if lowest < 0 else np.empty(0, bool)).view(np.uint8)
+    unknown_matters = lowest < 0 and (reading.unknown_blocks or reading.threshold is None)
+    unknown = (values < 0 if unknown_matters else np.empty(0, bool)).view(np.uint8)
     count = np.count_nonzero
     if reading.threshold is None and count(values) > count(kinds) + count(unknown):
         row, column = np.unravel_index(((values > 0) & (values < 100)).argmax(), values.shape)

@@ -28,14 +28,16 @@ def in_blocks(run: Callable[[slice], int], items: int, poses: int, threads: int)
 
     It returns how many it has done. It may stop early, so that an interrupt is heard.
     """
-    if threads == 1:
-        start = 0
-        while start < items:
-            start += run(slice(start, items))
+    blocks = 1
+    if threads > 1:
+        wanted = max(-(-poses // _LARGEST_BLOCK), min(threads * _BLOCKS_PER_THREAD, poses // _SMALLEST_BLOCK))
+        blocks = min(wanted, items)
+    if blocks <= 1:
+        done = 0
+        while done < items:
+            done += run(slice(done, items))
         return
-    wanted = max(-(-poses // _LARGEST_BLOCK), min(threads * _BLOCKS_PER_THREAD, poses // _SMALLEST_BLOCK), 1)
-    blocks, is_over = min(wanted, items), False
-    waiting = iter(range(blocks))
+    waiting, is_over = iter(range(blocks)), False
 
     def work() -> None:
         for block in waiting:
@@ -43,8 +45,6 @@ def in_blocks(run: Callable[[slice], int], items: int, poses: int, threads: int)
             while start < stop and not is_over:
                 start += run(slice(start, stop))
 
-    if blocks <= 1:
-        return work()
     others = []
     with contextlib.suppress(RuntimeError):  # the pool closes when the main thread ends
         for _ in range(min(threads, blocks) - 1):

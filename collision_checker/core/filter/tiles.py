@@ -93,21 +93,19 @@ class Placing(NamedTuple):
     """What a pose needs of a TILING to find its cell. A loop would read a record again after each store."""
 
     anchor: Point
-    is_centred: bool
     scale: float
 
 
 @inline
 def placing_of(tiling: Record) -> Placing:
-    x, y = tiling.anchor_x, tiling.anchor_y
-    return Placing(Point(x, y), (x == 0) & (y == 0), tiling.scale)
+    return Placing(Point(tiling.anchor_x, tiling.anchor_y), tiling.scale)
 
 
 @inline
 def cell_under(placing: Placing, pose: Record) -> tuple[int, int]:
     """The column and row of the body's anchor."""
     anchor = Point(pose.x, pose.y)
-    if not placing.is_centred:
+    if (placing.anchor.x != 0) | (placing.anchor.y != 0):
         anchor = to_world(placing.anchor, transform_of(pose.x, pose.y, pose.yaw))
     return math.floor(anchor.x * placing.scale), math.floor(anchor.y * placing.scale)
 
